@@ -1,0 +1,33 @@
+//! `whospoke count`
+
+use super::failure::Outcome;
+use super::options::{Listing, Options};
+use super::sink::format_for;
+use crate::Diarization;
+use crate::formats::{csv, json, text};
+use clap::Args;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// [default: the output file's extension, or else text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Listing>,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome {
+        let (diarizer, output) = (self.options.diarizer()?, self.output.as_deref());
+        let (header, describe): (_, fn(&str, &Diarization) -> String) = match format_for(self.format, output) {
+            Listing::Text => ("", text::count),
+            Listing::Json => ("", json::count),
+            Listing::Csv => (csv::COUNT_HEADER, csv::count),
+        };
+        self.options.list(output, header, |id, recording| describe(id, &diarizer.diarize(recording)))
+    }
+}

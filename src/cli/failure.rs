@@ -1,0 +1,71 @@
+//! How a command fails: one line on standard error, and an exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+pub enum Failure {
+    /// The flags are wrong: status 2.
+    Usage(String),
+    /// An input or an output failed: status 1.
+    File(String),
+    /// The same, with the messages printed already.
+    Reported,
+    /// The reader of our output has gone, as `head` does. That is no fault.
+    ClosedPipe,
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// Prints one line on standard error, whatever the names in it hold.
+pub fn say(message: impl Display) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", message.to_string().replace(char::is_control, "?"));
+}
+
+impl Failure {
+    pub fn of_file(path: &Path, cause: impl Display) -> Self {
+        Self::File(format!("{}: {cause}", path.display()))
+    }
+
+    pub fn of_writing(path: &Path, error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::of_file(
+                path,
+                format!("cannot be written: {error}; check the path, its permissions and the free space"),
+            ),
+        }
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (message, status) = match self {
+            Self::Usage(message) => (Some(format!("whospoke: {message}")), 2),
+            Self::File(message) => (Some(message), 1),
+            Self::Reported => (None, 1),
+            Self::ClosedPipe => (None, 0),
+        };
+        message.inspect(|message| say(message));
+        ExitCode::from(status)
+    }
+}
+
+impl From<clap::Error> for Failure {
+    /// Keeps clap's message and tips, without its usage block.
+    fn from(error: clap::Error) -> Self {
+        let text = error.to_string();
+        let paragraphs = text
+            .trim_start_matches("error: ")
+            .split("\n\n")
+            .filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+        let paragraphs: Vec<String> =
+            paragraphs.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        Self::Usage(format!("{}; see --help", paragraphs.join("; ")))
+    }
+}
+
+/// For settings that the library refuses.
+pub fn usage(error: crate::Error) -> Failure {
+    Failure::Usage(error.to_string())
+}

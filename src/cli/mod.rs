@@ -1,0 +1,50 @@
+//! The command line: arguments, messages and exit status. Only this module prints.
+
+mod changes;
+mod count;
+mod demo;
+mod diarize;
+mod failure;
+mod options;
+mod sink;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+use failure::Failure;
+use std::process::ExitCode;
+
+/// Says who spoke when in a recording, where the speaker changes, and how many people spoke.
+#[derive(Parser)]
+#[command(name = "whospoke", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say who spoke when
+    Diarize(diarize::Arguments),
+    /// List the moments where the speaker changes
+    Changes(changes::Arguments),
+    /// Say how many people spoke, and how sure that is
+    Count(count::Arguments),
+    /// See model selection at work on a small problem
+    #[command(subcommand)]
+    Demo(demo::Demo),
+}
+
+/// Runs the `whospoke` binary.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::try_parse().map(|cli| cli.command) {
+        Ok(Command::Diarize(arguments)) => arguments.run(),
+        Ok(Command::Changes(arguments)) => arguments.run(),
+        Ok(Command::Count(arguments)) => arguments.run(),
+        Ok(Command::Demo(demo)) => demo.run(),
+        Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            help.exit()
+        }
+        Err(error) => Err(error.into()),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,3 @@
+//! Small problems that show the selection core at work.
+
+pub mod polynomial;

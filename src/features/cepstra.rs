@@ -1,0 +1,77 @@
+//! MFCCs of the speech frames, standardised over the recording.
+
+use super::filterbank::band_at;
+use super::{BANDS, LogMel};
+use crate::simd::{Matrix, vectorised};
+use rayon::prelude::*;
+
+/// c1 to c19. c0 is the level, which says little about who speaks.
+pub const COEFFICIENTS: usize = 19;
+const TELEPHONE_HERTZ: f64 = 3800.0;
+/// Clear of a resampler's transition at 4 kHz.
+const UPPER_HERTZ: f64 = 4500.0;
+/// How far the upper bands of wideband speech can lie under the lower ones, in nats (35 dB).
+const UPPER_DROP: f32 = 8.0;
+/// How far fricatives must lift the upper bands above their own noise, in nats (3 dB).
+const UPPER_SWING: f32 = 0.7;
+const BATCH: usize = 256;
+
+pub struct Cepstra {
+    /// One for each speech frame.
+    pub rows: Vec<[f32; COEFFICIENTS]>,
+    /// Whether the speech has only the telephone band, whatever the file's rate.
+    pub telephone: bool,
+}
+
+impl Cepstra {
+    pub fn new(log_mel: &LogMel, frames: &[usize]) -> Self {
+        let telephone = is_telephone(log_mel, frames);
+        let mut rows = mfcc(log_mel, frames, if telephone { band_at(TELEPHONE_HERTZ) as usize } else { BANDS });
+        standardise(&mut rows);
+        Self { rows, telephone }
+    }
+}
+
+/// Whether the upper bands are nearly empty, or hold only steady noise.
+fn is_telephone(log_mel: &LogMel, frames: &[usize]) -> bool {
+    let (lower, upper) = (band_at(TELEPHONE_HERTZ) as usize, band_at(UPPER_HERTZ) as usize + 1);
+    let mean = |bands: &[f32]| bands.iter().sum::<f32>() / bands.len() as f32;
+    let sample = frames.iter().step_by(frames.len() / 4000 + 1).map(|&frame| log_mel.frame(frame));
+    let (mut lows, mut highs): (Vec<f32>, Vec<f32>) =
+        sample.map(|bands| (mean(&bands[..lower]), mean(&bands[upper..]))).unzip();
+    let peak = crate::statistics::quantile(&mut highs, 0.95);
+    let (floor, speech) = (crate::statistics::quantile(&mut highs, 0.3), crate::statistics::quantile(&mut lows, 0.95));
+    peak < speech - UPPER_DROP || peak < floor + UPPER_SWING
+}
+
+/// The orthonormal DCT-II of the lowest `bands`.
+fn mfcc(log_mel: &LogMel, frames: &[usize], bands: usize) -> Vec<[f32; COEFFICIENTS]> {
+    let cosines = Matrix::new(bands, COEFFICIENTS, |band, c| {
+        let angle = std::f64::consts::PI * (c + 1) as f64 * (band as f64 + 0.5) / bands as f64;
+        ((2.0 / bands as f64).sqrt() * angle.cos()) as f32
+    });
+    let mut rows = vec![[0.0; COEFFICIENTS]; frames.len()];
+    rows.par_chunks_mut(BATCH).zip(frames.par_chunks(BATCH)).for_each(|(rows, frames)| {
+        let mut input = [[0.0; BANDS]; BATCH];
+        vectorised!(for (input, &frame) in input.iter_mut().zip(frames) {
+            *input = log_mel.frame(frame);
+        });
+        cosines.apply(input.as_flattened(), BANDS, rows.as_flattened_mut());
+    });
+    rows
+}
+
+fn standardise(rows: &mut [[f32; COEFFICIENTS]]) {
+    let (mut sums, mut squares, count) = ([0.0; COEFFICIENTS], [0.0; COEFFICIENTS], rows.len() as f64);
+    for row in rows.iter() {
+        for (c, &x) in row.iter().enumerate() {
+            sums[c] += f64::from(x);
+            squares[c] += f64::from(x).powi(2);
+        }
+    }
+    let means = sums.map(|sum| sum / count);
+    let scales: [f32; COEFFICIENTS] =
+        std::array::from_fn(|c| (squares[c] / count - means[c].powi(2)).max(1e-6).powf(-0.5) as f32);
+    let means = means.map(|mean| mean as f32);
+    rows.par_iter_mut().for_each(|row| *row = std::array::from_fn(|c| (row[c] - means[c]) * scales[c]));
+}

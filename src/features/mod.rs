@@ -1,0 +1,17 @@
+//! The log-mel filterbank, and the cepstra that are derived from it.
+
+mod cepstra;
+mod filterbank;
+mod log_mel;
+
+pub use cepstra::{COEFFICIENTS, Cepstra};
+pub use filterbank::{BANDS, Filterbank};
+pub use log_mel::LogMel;
+
+/// Frames in a second.
+pub const FRAME_RATE: f64 = 100.0;
+
+/// The whole number of frames nearest to `seconds`.
+pub fn frames(seconds: f64) -> usize {
+    (seconds * FRAME_RATE).round() as usize
+}

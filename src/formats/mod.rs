@@ -1,0 +1,17 @@
+//! Results as text, a module for each format.
+
+pub mod csv;
+pub mod json;
+pub mod rttm;
+pub mod text;
+
+use std::time::Duration;
+
+fn speaker_name(speaker: usize) -> String {
+    format!("S{}", speaker + 1)
+}
+
+/// Seconds to the millisecond, exactly.
+fn seconds(time: Duration) -> String {
+    format!("{}.{:03}", time.as_secs(), time.subsec_millis())
+}

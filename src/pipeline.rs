@@ -1,0 +1,77 @@
+//! The stages in order.
+
+use crate::change::{Detector, strongest};
+use crate::cluster::{GaussianSpeakers, Grid, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs};
+use crate::features::Cepstra;
+use crate::selection::{Cluster, split_gain};
+use crate::speech::Speech;
+use crate::timeline::{assemble, frame_time};
+use crate::{Change, Clustering, Count, Diarization, Recording, Result, Settings};
+use rayon::prelude::*;
+
+/// Diarizes recordings under settings that have been checked.
+///
+/// The work runs on the current [rayon] thread pool, and the result is the same for any number of threads.
+#[derive(Debug, Clone, Default)]
+pub struct Diarizer {
+    settings: Settings,
+}
+
+impl Diarizer {
+    /// # Errors
+    /// If a setting is out of range or contradicts another.
+    pub fn new(settings: Settings) -> Result<Self> {
+        settings.check()?;
+        Ok(Self { settings })
+    }
+
+    /// Says who spoke when. A recording without speech has no turns and 0 speakers.
+    pub fn diarize(&self, recording: &Recording) -> Diarization {
+        let speech = Speech::by_level(&recording.log_mel);
+        if speech.frames.is_empty() {
+            return Diarization::silence();
+        }
+        let Cepstra { rows, telephone } = Cepstra::new(&recording.log_mel, &speech.frames);
+        let (test, grid) = (self.settings.cutting_test(), Grid::new(&speech));
+        let cuts = test.peaks(&test.curve(&rows, &speech), &speech);
+        let segments = grid.segments(cuts.iter().map(|cut| cut.index));
+
+        let penalty = self.settings.cluster_penalty;
+        let (Outcome { labels, posterior }, scores) = match self.settings.clustering {
+            Clustering::Bic => self.cluster(&GaussianSpeakers::new(&grid, &rows, penalty), &segments),
+            Clustering::Elbo => {
+                self.cluster(&ShiftSpeakers::new(&grid, &[Stream::of_cepstra(&grid, &rows)], penalty), &segments)
+            }
+        };
+
+        let spans = grid.blocks.iter().map(|block| speech.frames[block.start]..speech.frames[block.end - 1] + 1);
+        let timeline = assemble(spans.zip(labels), recording.duration());
+        let changes = timeline.changes().zip(scores).map(|(turn, score)| Change { time: turn.start, score }).collect();
+        let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
+        Diarization {
+            changes: strongest(changes, gap, |change| (change.time.as_millis() as usize, change.score)),
+            posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
+            timeline,
+            telephone,
+        }
+    }
+
+    /// The peaks of the sliding-window test alone, without clustering.
+    pub fn raw_changes(&self, recording: &Recording, detector: Detector) -> Vec<Change> {
+        let speech = Speech::by_level(&recording.log_mel);
+        let (test, cepstra) = (self.settings.raw_test(detector), Cepstra::new(&recording.log_mel, &speech.frames));
+        let peaks = test.peaks(&test.curve(&cepstra.rows, &speech), &speech);
+        peaks.iter().map(|peak| Change { time: frame_time(speech.frames[peak.index]), score: peak.score }).collect()
+    }
+
+    /// The speakers, and the split test's score at each change between them.
+    fn cluster(&self, model: &impl SpeakerModel, segments: &[Run]) -> (Outcome, Vec<f64>) {
+        let outcome = decide(model, &model.oversplit(segments), &self.settings.counts());
+        let turns: Vec<Run> = runs(&outcome.labels).map(|(_, run)| run).collect();
+        let score = |pair: &[Run]| {
+            let (before, after) = (model.speaker(&pair[..1]), model.speaker(&pair[1..]));
+            split_gain(model.criterion(), &before.pooled(&after), &before, &after).unwrap_or(0.0)
+        };
+        (outcome, turns.par_windows(2).map(score).collect())
+    }
+}

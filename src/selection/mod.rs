@@ -1,0 +1,27 @@
+//! Model selection: scoring fitted models and choosing among them.
+//!
+//! A model says how well it fits through [`Fit`]. A [`Criterion`] turns that into a score in nats, and **higher is
+//! better** everywhere. On scores rest the choice of a model ([`best`], [`posterior`]), the one-or-two test
+//! ([`split_gain`]) and clustering ([`agglomerate`]). Nothing here knows what the data are.
+//!
+//! ```
+//! use whospoke::selection::{Criterion, Likelihood, best, posterior};
+//!
+//! // On 100 points, a third parameter buys 10 nats and a fourth only 1.
+//! let fits = [Likelihood::new(-60.0, 2, 100.0), Likelihood::new(-50.0, 3, 100.0), Likelihood::new(-49.0, 4, 100.0)];
+//! let scores = fits.map(|fit| Criterion::Bic.score(&fit));
+//! assert_eq!(best(&scores), Some(1));
+//! assert!(posterior(&scores).unwrap()[1] > 0.75);
+//! ```
+
+mod agglomerate;
+mod choice;
+mod criterion;
+mod fit;
+mod search;
+
+pub use agglomerate::{Cluster, Dendrogram, Merge, agglomerate};
+pub use choice::{best, posterior};
+pub use criterion::{Criterion, split_gain};
+pub use fit::{Bound, Fit, Likelihood};
+pub use search::maximise;

@@ -1,0 +1,173 @@
+//! The matrix product behind the filterbank, the likelihoods and the convolutions.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use std::ops::Range;
+
+/// Columns that are stored together: two of the widest vectors.
+const PANEL: usize = 32;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct PanelRow([f32; PANEL]);
+
+struct Panel {
+    bias: PanelRow,
+    /// The inputs of each tap that have any weight here. A mel bank is mostly zeros.
+    span: Range<usize>,
+    /// [taps, span]
+    weights: Vec<PanelRow>,
+}
+
+/// An affine map, packed once to be applied to many rows.
+///
+/// A row of input is `taps` runs of `width` numbers, read in place, so a convolution needs no unfolded copy.
+pub struct Matrix {
+    columns: usize,
+    panels: Vec<Panel>,
+}
+
+impl Matrix {
+    /// `weight(input, column)` for the `width` inputs of a plain product.
+    pub fn new(width: usize, columns: usize, weight: impl Fn(usize, usize) -> f32) -> Self {
+        Self::with_taps(1, width, columns, weight)
+    }
+
+    /// `weight(tap * width + input, column)`.
+    pub fn with_taps(taps: usize, width: usize, columns: usize, weight: impl Fn(usize, usize) -> f32) -> Self {
+        let panel = |first: usize| {
+            let row = |input: usize| {
+                PanelRow(std::array::from_fn(|i| if first + i < columns { weight(input, first + i) } else { 0.0 }))
+            };
+            let used = |input: &usize| (0..taps).any(|tap| row(tap * width + input).0 != [0.0; PANEL]);
+            let span = (0..width).find(used).unwrap_or(0)..(0..width).rfind(used).map_or(1, |last| last + 1);
+            let weights =
+                (0..taps).flat_map(|tap| span.clone().map(move |input| tap * width + input)).map(row).collect();
+            Panel { bias: PanelRow([0.0; PANEL]), span, weights }
+        };
+        Self { columns, panels: (0..columns).step_by(PANEL).map(panel).collect() }
+    }
+
+    pub fn with_bias(mut self, bias: impl Fn(usize) -> f32) -> Self {
+        for column in 0..self.columns {
+            self.panels[column / PANEL].bias.0[column % PANEL] = bias(column);
+        }
+        self
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Fills `output`, [rows, columns], from rows of `input` that lie `stride` apart.
+    pub fn apply(&self, input: &[f32], stride: usize, output: &mut [f32]) {
+        self.apply_taps(input, |row| row * stride, 0, output);
+    }
+
+    /// The same, where a row begins at `start(row)` and its taps lie `tap_stride` apart.
+    pub fn apply_taps(&self, input: &[f32], start: impl Fn(usize) -> usize, tap_stride: usize, output: &mut [f32]) {
+        let starts: Vec<usize> = (0..output.len() / self.columns).map(start).collect();
+        self.apply_at(Level::new(), input, &starts, tap_stride, output);
+    }
+
+    fn apply_at(&self, level: Level, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {
+        dispatch!(level, simd => self.product(simd, input, starts, tap_stride, output));
+    }
+
+    #[inline(always)]
+    fn product<S: Simd>(&self, simd: S, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {
+        // Only AVX-512 has the registers for a taller tile.
+        if S::f32s::LEN == 16 {
+            self.tiles::<S, 8>(simd, input, starts, tap_stride, output);
+        } else {
+            self.tiles::<S, 6>(simd, input, starts, tap_stride, output);
+        }
+    }
+
+    /// Accumulates tiles of `ROWS` rows by two vectors in registers.
+    #[inline(always)]
+    fn tiles<S: Simd, const ROWS: usize>(
+        &self,
+        simd: S,
+        input: &[f32],
+        starts: &[usize],
+        tap_stride: usize,
+        output: &mut [f32],
+    ) {
+        let lanes = S::f32s::LEN;
+        for (starts, output) in starts.chunks(ROWS).zip(output.chunks_mut(ROWS * self.columns)) {
+            for first in (0..self.columns).step_by(2 * lanes) {
+                let (panel, offset) = (&self.panels[first / PANEL], first % PANEL / (2 * lanes) * (2 * lanes));
+                let width = panel.span.len();
+                let mut sums = [load_pair(simd, &panel.bias.0[offset..]); ROWS];
+                for (tap, weights) in panel.weights.chunks_exact(width).enumerate() {
+                    // A short last tile repeats its last row.
+                    let mut rows = [&input[..width]; ROWS];
+                    for (i, row) in rows.iter_mut().enumerate() {
+                        *row = &input[starts[i.min(starts.len() - 1)] + tap * tap_stride + panel.span.start..][..width];
+                    }
+                    for k in 0..width {
+                        let [left, right] = load_pair(simd, &weights[k].0[offset..]);
+                        for i in 0..ROWS {
+                            let x = S::f32s::splat(simd, rows[i][k]);
+                            sums[i] = [x.mul_add(left, sums[i][0]), x.mul_add(right, sums[i][1])];
+                        }
+                    }
+                }
+                let mut tile = [[0.0; PANEL]; ROWS];
+                for i in 0..ROWS {
+                    sums[i][0].store_slice(&mut tile[i][..lanes]);
+                    sums[i][1].store_slice(&mut tile[i][lanes..2 * lanes]);
+                }
+                for (row, sums) in output.chunks_exact_mut(self.columns).zip(&tile) {
+                    match self.columns - first {
+                        left if left >= 2 * lanes => row[first..first + 2 * lanes].copy_from_slice(&sums[..2 * lanes]),
+                        left => row[first..].copy_from_slice(&sums[..left]),
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load_pair<S: Simd>(simd: S, values: &[f32]) -> [S::f32s; 2] {
+    let lanes = S::f32s::LEN;
+    [S::f32s::from_slice(simd, &values[..lanes]), S::f32s::from_slice(simd, &values[lanes..2 * lanes])]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, noise, seeded};
+    use proptest::prelude::*;
+
+    fn levels() -> Vec<Level> {
+        let mut levels = vec![Level::new(), Level::baseline()];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+        levels.dedup_by_key(|level| std::mem::discriminant(level));
+        levels
+    }
+
+    proptest! {
+        #![proptest_config(seeded(60))]
+        #[test]
+        fn every_instruction_set_gives_the_literal_product(
+            taps in 1..4usize, width in 1..20usize, columns in 1..80usize, rows in 0..20usize, zeros in 0..5usize,
+        ) {
+            let (input, dense) = (noise(1, 400, 1.0), noise(2, taps * width * columns, 1.0));
+            let weight = |k: usize, column: usize| if k % width < zeros { 0.0 } else { dense[k * columns + column] };
+            let matrix = Matrix::with_taps(taps, width, columns, weight).with_bias(|column| column as f32);
+            let starts: Vec<usize> = (0..rows).map(|row| 7 * row).collect();
+            for level in levels() {
+                let mut output = vec![f32::NAN; rows * columns];
+                matrix.apply_at(level, &input, &starts, 50, &mut output);
+                for (i, &found) in output.iter().enumerate() {
+                    let (row, column) = (i / columns, i % columns);
+                    let terms = (0..taps * width).map(|k| input[7 * row + k / width * 50 + k % width] * weight(k, column));
+                    assert_close(found, column as f32 + terms.sum::<f32>(), 1e-3);
+                }
+            }
+        }
+    }
+}

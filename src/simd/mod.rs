@@ -1,0 +1,15 @@
+//! The hot loops, compiled for each instruction set and picked at run time.
+
+mod math;
+mod matrix;
+
+pub use math::{fold_sum, ln, softmax};
+pub use matrix::Matrix;
+
+/// Compiles an expression for each instruction set and runs the best. What it calls must be `#[inline(always)]`.
+macro_rules! vectorised {
+    ($body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => $body)
+    };
+}
+pub(crate) use vectorised;

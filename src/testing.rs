@@ -1,0 +1,28 @@
+//! What the unit tests share.
+
+use ndarray::Array2;
+use proptest::test_runner::{Config, RngSeed};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use rand_distr::StandardNormal;
+
+/// Property tests draw the same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A matrix of standard normal draws.
+pub fn normal(seed: u64, rows: usize, columns: usize) -> Array2<f64> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    Array2::from_shape_simple_fn((rows, columns), || rng.sample(StandardNormal))
+}
+
+/// Normal draws with this standard deviation, as samples or features.
+pub fn noise(seed: u64, length: usize, deviation: f32) -> Vec<f32> {
+    normal(seed, 1, length).iter().map(|&x| x as f32 * deviation).collect()
+}
+
+#[track_caller]
+pub fn assert_close(found: impl Into<f64>, expected: impl Into<f64>, tolerance: f64) {
+    let (found, expected) = (found.into(), expected.into());
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}

@@ -1,0 +1,59 @@
+//! Turns, and timelines of them, in integer time.
+
+mod assemble;
+
+pub(crate) use assemble::{assemble, frame_time};
+
+use std::time::Duration;
+
+/// A stretch in which one person speaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Turn {
+    /// From the start of the recording.
+    pub start: Duration,
+    /// Never past the end of the recording.
+    pub end: Duration,
+    /// Speakers are numbered from 0 by first appearance. Output formats call speaker 0 `S1`.
+    pub speaker: usize,
+}
+
+impl Turn {
+    /// The turn's length.
+    pub fn duration(&self) -> Duration {
+        self.end.saturating_sub(self.start)
+    }
+}
+
+/// Who spoke when.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Timeline {
+    turns: Vec<Turn>,
+}
+
+impl Timeline {
+    /// All turns, in order of their starts.
+    pub fn turns(&self) -> &[Turn] {
+        &self.turns
+    }
+
+    /// How many people speak.
+    pub fn speakers(&self) -> usize {
+        self.turns.iter().map(|turn| turn.speaker + 1).max().unwrap_or(0)
+    }
+
+    /// One speaker's turns.
+    pub fn turns_of(&self, speaker: usize) -> impl Iterator<Item = &Turn> {
+        self.turns.iter().filter(move |turn| turn.speaker == speaker)
+    }
+
+    /// How long one speaker talks.
+    pub fn talk_time(&self, speaker: usize) -> Duration {
+        self.turns_of(speaker).map(Turn::duration).sum()
+    }
+
+    /// The turns at whose start the speaker changes.
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Turn> {
+        self.turns.windows(2).filter(|pair| pair[0].speaker != pair[1].speaker).map(|pair| &pair[1])
+    }
+}
