@@ -23,7 +23,7 @@ const RIDGE: f32 = 1e-3;
 const MEAN_STRENGTH: f64 = 1.0;
 const COVARIANCE_STRENGTH: f64 = 22.0;
 /// Speakers tend to change at pauses, so a peak moves this many steps to one.
-const REACH: usize = 5;
+const REACH: usize = 7;
 /// A pause attracts a peak by this many nats, times the log of its length in tenths of a second.
 const PAUSE_PULL: f64 = 40.0;
 

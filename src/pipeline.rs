@@ -39,9 +39,10 @@ impl Diarizer {
         let penalty = self.settings.cluster_penalty;
         let (Outcome { labels, posterior }, scores) = match self.settings.clustering {
             Clustering::Bic => self.cluster(&GaussianSpeakers::new(&grid, &rows, penalty), &segments),
-            Clustering::Elbo => {
-                self.cluster(&ShiftSpeakers::new(&grid, &[Stream::of_cepstra(&grid, &rows)], penalty), &segments)
-            }
+            Clustering::Elbo => self.cluster(
+                &ShiftSpeakers::new(&grid, &[Stream::of_cepstra(&grid, &rows).calibrated(&segments)], penalty),
+                &segments,
+            ),
         };
 
         let spans = grid.blocks.iter().map(|block| speech.frames[block.start]..speech.frames[block.end - 1] + 1);

@@ -13,8 +13,8 @@ const CUT_PENALTY: f64 = 0.8;
 const CUT_GAP: f64 = 1.0;
 /// The tests whose peaks are reported as they are.
 const RAW_WINDOW: f64 = 2.5;
-const RAW_BIC_PENALTY: f64 = 1.4;
-const RAW_EVIDENCE_PENALTY: f64 = 1.5;
+const RAW_BIC_PENALTY: f64 = 1.25;
+const RAW_EVIDENCE_PENALTY: f64 = 2.5;
 const RAW_GAP: f64 = 2.0;
 
 /// The criterion that clusters the speech and picks the count.

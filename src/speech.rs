@@ -12,20 +12,20 @@ const GROUP: usize = BANDS / 8;
 /// Frames on each side that are averaged in.
 const SMOOTHING: usize = 2;
 /// The noise floor is the lowest of this quantile over a span of frames and its two neighbours.
-const FLOOR_QUANTILE: f32 = 0.05;
+const FLOOR_QUANTILE: f32 = 0.08;
 const FLOOR_SPAN: usize = 1000;
 /// Frames with a lower log energy are digital silence, and say nothing about the noise.
 const SILENCE: f32 = -10.0;
 /// Steady noise never rises this far above its floor, in nats.
-const LEAST_RISE: f32 = 1.2;
+const LEAST_RISE: f32 = 1.1;
 /// Speech rises at least this fraction of the way from the floor to the recording's peaks.
 const RISE_FRACTION: f32 = 0.25;
 /// And its energy is within this many nats of theirs.
-const RANGE: f32 = 9.0;
+const RANGE: f32 = 6.5;
 /// This many quiet frames are a pause, and not part of a word.
 const PAUSE: usize = 15;
 /// A sound between pauses with fewer loud frames is a click.
-const SHORTEST_SOUND: usize = 15;
+const SHORTEST_SOUND: usize = 10;
 
 /// The frames in which someone is heard. Later stages see only these, end to end, and count in them.
 #[derive(Debug, Clone, PartialEq)]

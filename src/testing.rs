@@ -26,3 +26,15 @@ pub fn assert_close(found: impl Into<f64>, expected: impl Into<f64>, tolerance: 
     let (found, expected) = (found.into(), expected.into());
     assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
+
+pub fn sample() -> crate::Recording {
+    crate::Recording::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav")).unwrap()
+}
+
+/// The numbers under `key` in a JSON fixture, flattened.
+pub fn stored(json: &str, key: &str) -> Vec<f64> {
+    fn flatten(value: &serde_json::Value) -> Vec<f64> {
+        value.as_array().map_or_else(|| vec![value.as_f64().unwrap()], |items| items.iter().flat_map(flatten).collect())
+    }
+    flatten(&serde_json::from_str::<serde_json::Value>(json).unwrap()[key])
+}

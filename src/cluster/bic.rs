@@ -11,13 +11,13 @@ use crate::statistics::arg_max;
 use rayon::prelude::*;
 
 /// λ of the last merges, unless the user sets it, and that of the first pass as a fraction of it.
-const PENALTY: f64 = 1.0;
-const FIRST_PASS: f64 = 1.5;
+const PENALTY: f64 = 1.5;
+const FIRST_PASS: f64 = 0.98;
 /// A cluster never counts for more frames than this, in the first pass and in the last merges.
-const FIRST_SATURATION: f64 = 3000.0;
-const SATURATION: f64 = 1000.0;
+const FIRST_SATURATION: f64 = 1800.0;
+const SATURATION: f64 = 1600.0;
 /// Frames are not independent, so resegmentation scales their log likelihood.
-const FRAME_WEIGHT: f64 = 0.1;
+const FRAME_WEIGHT: f64 = 0.092;
 /// Frames of the recording's average that steady each speaker's Gaussian in resegmentation.
 const STEADYING: f64 = 50.0;
 const ITERATIONS: usize = 3;

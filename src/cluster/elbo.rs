@@ -5,17 +5,17 @@ use super::{Grid, Run, SpeakerModel, Stream, group, joined, labels_of, turns_of}
 use crate::models::shift::Shift;
 use crate::selection::{Bound, Cluster, Criterion, Fit, agglomerate};
 
-const M_TEMPER: f32 = 0.02;
-const M_WEIGHT: f32 = 2.0;
-const M_START_TEMPER: f32 = 0.04;
+const M_TEMPER: f32 = 0.12;
+const M_WEIGHT: f32 = 3.5;
+const M_START_TEMPER: f32 = 0.57;
 const M_START_WEIGHT: f32 = 1.0;
-const M_START_OFFSET: f32 = 0.1;
-const M_COUNT_TEMPER: f32 = 0.03;
+const M_START_OFFSET: f32 = 0.13;
+const M_COUNT_TEMPER: f32 = 0.18;
 const M_COUNT_WEIGHT: f32 = 1.0;
-const M_TURN_OFFSET: f32 = 0.01;
-const M_OFFSET: f32 = 0.5;
+const M_TURN_OFFSET: f32 = 0.19;
+const M_OFFSET: f32 = 0.099;
 const START_COST: f64 = 0.1;
-const COST: f64 = 0.1;
+const COST: f64 = 4.7;
 const TURN_PRIOR: f64 = 0.0;
 const STEPS: usize = 10;
 const TRIAL_STEPS: usize = 3;

@@ -10,7 +10,15 @@ use rayon::prelude::*;
 const COMPONENTS: usize = 32;
 /// The mixture is fitted to at most this many frames.
 const TRAINING_FRAMES: usize = 20_000;
-const EM_ITERATIONS: usize = 10;
+const EM_ITERATIONS: usize = 5;
+/// The prior variance of a speaker's shift, in units of its component's variance.
+const MEAN_SPREAD: f32 = 0.11;
+const OFFSET_REMOVED: f32 = 0.3;
+const MEAN_REACH: usize = 75;
+const MEAN_REMOVED: f32 = 0.7;
+const OWN: f32 = 1.0;
+const TYPICAL: f32 = 1.7;
+const POWER: f32 = 1.0;
 const BATCH: usize = 32;
 
 /// For each block, [1 + dimensions, components]: each component's count, then its summed observations.
@@ -29,19 +37,51 @@ impl Stream {
 
     /// A speaker as a shift of the means of a mixture that is fitted to the recording itself.
     pub fn of_cepstra(grid: &Grid, cepstra: &[[f32; COEFFICIENTS]]) -> Self {
-        let sample: Vec<_> = cepstra.iter().copied().step_by(cepstra.len().div_ceil(TRAINING_FRAMES)).collect();
-        let mixture = Mixture::<COMPONENTS>::fit(&sample, EM_ITERATIONS);
+        let (phonetic, cepstra) = (centred(cepstra, MEAN_REMOVED), &centred(cepstra, OFFSET_REMOVED)[..]);
+        let sample = |rows: &[[f32; COEFFICIENTS]]| -> Vec<_> {
+            rows.iter().copied().step_by(rows.len().div_ceil(TRAINING_FRAMES)).collect()
+        };
+        let aligner = Mixture::<COMPONENTS>::fit(&sample(&phonetic), EM_ITERATIONS);
+        let mixture = aligner.aligned(&sample(&phonetic), &sample(cepstra));
         let mut rows = vec![0.0; grid.blocks.len() * (1 + COEFFICIENTS) * COMPONENTS];
         let batches =
             rows.as_chunks_mut().0.par_chunks_mut(BATCH * (1 + COEFFICIENTS)).zip(grid.blocks.par_chunks(BATCH));
         batches.for_each(|(rows, blocks)| {
             let first = blocks[0].start;
-            let shares = mixture.responsibilities(&cepstra[first..blocks[blocks.len() - 1].end]);
+            let shares = aligner.responsibilities(&phonetic[first..blocks[blocks.len() - 1].end]);
             for (row, block) in rows.chunks_mut(1 + COEFFICIENTS).zip(blocks) {
                 mixture.statistics(&cepstra[block.clone()], &shares[block.start - first..block.end - first], row);
             }
         });
-        Self::new(COMPONENTS, vec![1.0; COEFFICIENTS], rows)
+        Self::new(COMPONENTS, vec![MEAN_SPREAD; COEFFICIENTS], rows)
+    }
+
+    /// Rescales each dimension so that the two halves of a segment differ as independent observations would.
+    pub fn calibrated(mut self, segments: &[Run]) -> Self {
+        let (components, width) = (self.components, self.width());
+        let (mut squares, mut expected) = (vec![0.0; self.spreads.len()], 0.0);
+        for segment in segments {
+            let middle = (segment.start + segment.end) / 2;
+            let [a, b] = [segment.start..middle, middle..segment.end].map(|half| self.sum(&[half]));
+            for c in 0..components {
+                let share = a[c] / (a[c] + b[c] + 1e-3);
+                expected += share * b[c];
+                for (d, squares) in squares.iter_mut().enumerate() {
+                    let j = (1 + d) * components + c;
+                    *squares += (a[j] - share * (a[j] + b[j])).powi(2);
+                }
+            }
+        }
+        let mean = squares.iter().sum::<f32>() / squares.len() as f32;
+        let scales: Vec<f32> =
+            squares.iter().map(|s| ((s * OWN + mean * (1.0 - OWN)) / expected / TYPICAL).powf(-0.5 * POWER)).collect();
+        for row in self.rows.chunks_exact_mut(width) {
+            row[components..]
+                .chunks_exact_mut(components)
+                .zip(&scales)
+                .for_each(|(sums, scale)| sums.iter_mut().for_each(|sum| *sum *= scale));
+        }
+        self
     }
 
     /// The numbers in one block's row.
@@ -88,4 +128,19 @@ impl Stream {
         }
         coefficients
     }
+}
+
+/// The cepstra less their sliding mean, which holds much of the speaker and little of the sound being spoken.
+fn centred(cepstra: &[[f32; COEFFICIENTS]], fraction: f32) -> Vec<[f32; COEFFICIENTS]> {
+    let (mut sums, mut window) = ([0.0; COEFFICIENTS], 0..0);
+    let centred = |(i, row): (usize, &[f32; COEFFICIENTS])| {
+        let next = i.saturating_sub(MEAN_REACH)..cepstra.len().min(i + MEAN_REACH + 1);
+        for (rows, sign) in [(window.end..next.end, 1.0), (window.start..next.start, -1.0)] {
+            cepstra[rows].iter().for_each(|row| sums = std::array::from_fn(|c| sums[c] + sign * row[c]));
+        }
+        window = next;
+        let share = fraction / window.len() as f32;
+        std::array::from_fn(|c| row[c] - share * sums[c])
+    };
+    cepstra.iter().enumerate().map(centred).collect()
 }

@@ -75,3 +75,38 @@ fn standardise(rows: &mut [[f32; COEFFICIENTS]]) {
     let means = means.map(|mean| mean as f32);
     rows.par_iter_mut().for_each(|row| *row = std::array::from_fn(|c| (row[c] - means[c]) * scales[c]));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, sample, stored};
+
+    #[test]
+    fn cepstra_match_kaldi() {
+        let (log_mel, kaldi) = (sample().log_mel, include_str!("../../fixtures/kaldi_mfcc.json"));
+        assert_eq!([log_mel.len() as f64], stored(kaldi, "frame_count")[..]);
+        let frames: Vec<usize> = stored(kaldi, "frames").iter().map(|&frame| frame as usize).collect();
+        let (found, expected) = (mfcc(&log_mel, &frames, BANDS), stored(kaldi, "c1_to_c19"));
+        assert_eq!(found.as_flattened().len(), expected.len());
+        found.as_flattened().iter().zip(expected).for_each(|(&a, b)| assert_close(a, b, 5e-3));
+    }
+
+    #[test]
+    fn telephone_cepstra_match_the_literal_transform_of_the_lower_bands() {
+        let log_mel = sample().log_mel;
+        for (c, &found) in (1..).zip(&mfcc(&log_mel, &[1000], 47)[0]) {
+            let terms = (0..47)
+                .map(|n| log_mel.frame(1000)[n] * (std::f32::consts::PI / 47.0 * (n as f32 + 0.5) * c as f32).cos());
+            assert_close(found, terms.sum::<f32>() * (2.0f32 / 47.0).sqrt(), 1e-3);
+        }
+    }
+
+    #[test]
+    fn each_coefficient_is_standardised() {
+        let rows = Cepstra::new(&sample().log_mel, &(100..600).collect::<Vec<_>>()).rows;
+        for c in 0..COEFFICIENTS {
+            assert_close(rows.iter().map(|row| row[c]).sum::<f32>() / 500.0, 0.0, 1e-4);
+            assert_close(rows.iter().map(|row| row[c] * row[c]).sum::<f32>() / 500.0, 1.0, 1e-4);
+        }
+    }
+}

@@ -31,13 +31,14 @@ impl<const C: usize> Mixture<C> {
     pub fn fit<const D: usize>(points: &[[f32; D]], iterations: usize) -> Self {
         let means = (0..D).map(|k| std::array::from_fn(|c| points[(2 * c + 1) * points.len() / (2 * C)][k])).collect();
         let start = Self::new([1.0 / C as f32; C], means, vec![[1.0; C]; D]);
-        (0..iterations).fold(start, |mixture, _| mixture.improved(points))
+        (0..iterations).fold(start, |mixture, _| mixture.aligned(points, points))
     }
 
-    fn improved<const D: usize>(&self, points: &[[f32; D]]) -> Self {
+    /// The mixture that fits `points` best, when each goes to the components that this one gives its `guide`.
+    pub fn aligned<const D: usize>(&self, guides: &[[f32; D]], points: &[[f32; D]]) -> Self {
         // [1 + 2·D, C]: counts, sums, and sums of squares.
-        let gather = |points: &[[f32; D]]| {
-            let (shares, mut sums) = (self.responsibilities(points), vec![[0.0; C]; 1 + 2 * D]);
+        let gather = |(guides, points): (&[[f32; D]], &[[f32; D]])| {
+            let (shares, mut sums) = (self.responsibilities(guides), vec![[0.0; C]; 1 + 2 * D]);
             vectorised!({
                 sums[0] = weighted_sum(&shares, |_| 1.0);
                 for k in 0..D {
@@ -47,7 +48,7 @@ impl<const C: usize> Mixture<C> {
             });
             sums
         };
-        let parts: Vec<Vec<[f32; C]>> = points.par_chunks(BATCH).map(gather).collect();
+        let parts: Vec<Vec<[f32; C]>> = guides.par_chunks(BATCH).zip(points.par_chunks(BATCH)).map(gather).collect();
         let total = |row: usize| -> [f32; C] { std::array::from_fn(|c| parts.iter().map(|part| part[row][c]).sum()) };
         // One imagined point from N(0, I) keeps a component without data defined.
         let counts = total(0).map(|count| count + 1.0);

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::time::Duration;
 
 /// A turn goes on through a pause of up to this many frames.
-const LONGEST_PAUSE: usize = 60;
+const LONGEST_PAUSE: usize = 70;
 /// Frames added before and after a turn, for the weak sounds that start and end words.
-const LEAD: usize = 5;
-const TAIL: usize = 5;
+const LEAD: usize = 4;
+const TAIL: usize = 4;
 
 /// When the 10 ms around the middle of a frame begin.
 pub fn frame_time(frame: usize) -> Duration {

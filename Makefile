@@ -1,0 +1,53 @@
+# The corpus and its tools are not part of this repository. SHARED names the folder that holds them.
+SHARED ?= ../shared
+SEED ?= 0
+VENV ?= target/venv
+
+PYTHON = $(VENV)/bin/python
+WHOSPOKE = target/release/whospoke
+SETS = target/sets$(filter-out 0,$(SEED))
+RESULTS = target/results$(SEED)
+SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
+
+.PHONY: build test lint eval bench corpus
+
+build:
+	cargo build --release
+
+test:
+	cargo test
+
+lint:
+	cargo fmt --check
+	cargo clippy --all-targets -- -D warnings
+
+eval: corpus build $(SETS)/.prepared
+	@rm -rf $(RESULTS)
+	@set -e; for criterion in elbo bic; do \
+		echo "== diarize --criterion $$criterion"; \
+		$(WHOSPOKE) diarize $(SETS) --criterion $$criterion -o $(RESULTS)/$$criterion; \
+		$(SCORE) $(RESULTS)/$$criterion; \
+	done
+	@set -e; for flags in "" "--criterion bic" "--raw bic" "--raw evidence"; do \
+		echo "== changes $$flags"; \
+		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags -o $(RESULTS)/changes.json; \
+		$(SCORE) $(RESULTS)/changes.json count real; \
+	done
+
+bench: corpus build $(SETS)/.prepared
+	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
+
+corpus:
+	@test -d $(SHARED)/corpus -a -d $(SHARED)/tools || { \
+		echo "This needs the evaluation corpus: a folder with corpus/ and tools/, which $(SHARED) is not." >&2; \
+		echo "Name it with SHARED=DIR. docs/evaluation.md says what it holds." >&2; exit 1; }
+
+$(VENV)/.installed: scripts/requirements.txt
+	python3 -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet -r $<
+	@touch $@
+
+$(SETS)/.prepared: | corpus $(VENV)/.installed
+	@command -v ffmpeg >/dev/null || { echo "Preparing the sets needs ffmpeg on the PATH." >&2; exit 1; }
+	$(PYTHON) $(SHARED)/tools/prepare.py $(SETS) --seed $(SEED)
+	@touch $@
