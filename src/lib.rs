@@ -41,6 +41,8 @@ mod statistics;
 #[cfg(test)]
 mod testing;
 mod timeline;
+mod voice;
+mod voiceprint;
 
 pub use change::Detector;
 pub use diarization::{Change, Count, Diarization};
@@ -49,3 +51,4 @@ pub use pipeline::Diarizer;
 pub use recording::Recording;
 pub use settings::{Clustering, Settings};
 pub use timeline::{Timeline, Turn};
+pub use voice::{Comparison, Voice};

@@ -2,10 +2,11 @@
 
 use crate::change::{Detector, strongest};
 use crate::cluster::{GaussianSpeakers, Grid, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs};
-use crate::features::Cepstra;
-use crate::selection::{Cluster, split_gain};
+use crate::features::{cepstra, is_telephone};
+use crate::selection::Cluster;
 use crate::speech::Speech;
 use crate::timeline::{assemble, frame_time};
+use crate::voiceprint::Voiceprints;
 use crate::{Change, Clustering, Count, Diarization, Recording, Result, Settings};
 use rayon::prelude::*;
 
@@ -27,25 +28,30 @@ impl Diarizer {
 
     /// Says who spoke when. A recording without speech has no turns and 0 speakers.
     pub fn diarize(&self, recording: &Recording) -> Diarization {
-        let speech = Speech::by_level(&recording.log_mel);
+        let (log_mel, settings) = (&recording.log_mel, &self.settings);
+        let loud = Speech::by_level(log_mel);
+        let telephone = is_telephone(log_mel, &loud.frames);
+        let prints = (settings.clustering == Clustering::Elbo).then(|| Voiceprints::new(log_mel, &loud));
+        let speech = prints.as_ref().map_or(loud, |prints| Speech::by_network(log_mel, prints));
         if speech.frames.is_empty() {
             return Diarization::silence();
         }
-        let Cepstra { rows, telephone } = Cepstra::new(&recording.log_mel, &speech.frames);
-        let (test, grid) = (self.settings.cutting_test(), Grid::new(&speech));
-        let cuts = test.peaks(&test.curve(&rows, &speech), &speech);
+        let grid = Grid::new(&speech);
+        let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
+
+        let (cepstra, test) = (cepstra(log_mel, &speech.frames, telephone), settings.cutting_test());
+        let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech);
         let segments = grid.segments(cuts.iter().map(|cut| cut.index));
 
-        let penalty = self.settings.cluster_penalty;
-        let (Outcome { labels, posterior }, scores) = match self.settings.clustering {
-            Clustering::Bic => self.cluster(&GaussianSpeakers::new(&grid, &rows, penalty), &segments),
-            Clustering::Elbo => self.cluster(
-                &ShiftSpeakers::new(&grid, &[Stream::of_cepstra(&grid, &rows).calibrated(&segments)], penalty),
-                &segments,
-            ),
+        let (Outcome { labels, posterior }, scores) = match voices {
+            None => self.cluster(&GaussianSpeakers::new(&grid, &cepstra, settings.cluster_penalty), &segments),
+            Some(voices) => {
+                let cepstra = Stream::of_cepstra(&grid, &cepstra, &segments);
+                self.cluster(&ShiftSpeakers::new(&grid, &cepstra, &voices, settings.cluster_penalty), &segments)
+            }
         };
 
-        let spans = grid.blocks.iter().map(|block| speech.frames[block.start]..speech.frames[block.end - 1] + 1);
+        let spans = grid.blocks.iter().map(|block| speech.span(block));
         let timeline = assemble(spans.zip(labels), recording.duration());
         let changes = timeline.changes().zip(scores).map(|(turn, score)| Change { time: turn.start, score }).collect();
         let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
@@ -60,8 +66,9 @@ impl Diarizer {
     /// The peaks of the sliding-window test alone, without clustering.
     pub fn raw_changes(&self, recording: &Recording, detector: Detector) -> Vec<Change> {
         let speech = Speech::by_level(&recording.log_mel);
-        let (test, cepstra) = (self.settings.raw_test(detector), Cepstra::new(&recording.log_mel, &speech.frames));
-        let peaks = test.peaks(&test.curve(&cepstra.rows, &speech), &speech);
+        let cepstra = cepstra(&recording.log_mel, &speech.frames, is_telephone(&recording.log_mel, &speech.frames));
+        let test = self.settings.raw_test(detector);
+        let peaks = test.peaks(&test.curve(&cepstra, &speech), &speech);
         peaks.iter().map(|peak| Change { time: frame_time(speech.frames[peak.index]), score: peak.score }).collect()
     }
 
@@ -70,8 +77,7 @@ impl Diarizer {
         let outcome = decide(model, &model.oversplit(segments), &self.settings.counts());
         let turns: Vec<Run> = runs(&outcome.labels).map(|(_, run)| run).collect();
         let score = |pair: &[Run]| {
-            let (before, after) = (model.speaker(&pair[..1]), model.speaker(&pair[1..]));
-            split_gain(model.criterion(), &before.pooled(&after), &before, &after).unwrap_or(0.0)
+            model.speaker(&pair[..1]).split_gain(&model.speaker(&pair[1..]), model.criterion()).unwrap_or(0.0)
         };
         (outcome, turns.par_windows(2).map(score).collect())
     }

@@ -21,7 +21,7 @@ const RAW_GAP: f64 = 2.0;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Clustering {
-    /// A variational HMM, with merges decided by the ELBO.
+    /// A variational HMM over voiceprints and cepstra, with merges decided by the ELBO.
     #[default]
     Elbo,
     /// ΔBIC agglomeration of Gaussians, then resegmentation. It uses nothing that was trained.

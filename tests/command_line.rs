@@ -42,7 +42,7 @@ fn a_folder_is_mirrored_and_a_bad_file_stops_nothing() {
     let texts: Vec<String> = written.iter().map(|name| folder.read(name)).collect();
     assert_eq!(
         texts.iter().map(|text| text.split(' ').nth(1).unwrap()).collect::<Vec<_>>(),
-        ["a_2", "deep_a", "my_talk.v2"]
+        ["a", "deep_a", "my_talk.v2"]
     );
     assert_eq!(folder.run("diarize in").stdout, texts.concat());
 }

@@ -82,7 +82,8 @@ fn named(found: Vec<(PathBuf, PathBuf)>) -> Vec<Input> {
         *outputs.entry(folder.join(stem(path))).or_default() += 1;
     }
     // Stems that are unique keep their id, whatever the others become.
-    let mut taken: HashSet<String> = namesakes.keys().cloned().collect();
+    let mut taken: HashSet<String> =
+        namesakes.iter().filter(|(_, paths)| paths.len() == 1).map(|(id, _)| id.clone()).collect();
     let mut ids: HashMap<PathBuf, String> = HashMap::new();
     let mut clashes: Vec<&Vec<PathBuf>> = namesakes.values().filter(|paths| paths.len() > 1).collect();
     clashes.sort();
@@ -104,7 +105,8 @@ fn named(found: Vec<(PathBuf, PathBuf)>) -> Vec<Input> {
 /// Names for files of one stem: with the folders that they do not all share, and the extension if that differs.
 fn distinguished(paths: &[PathBuf]) -> Vec<String> {
     let shared = paths[0].ancestors().skip(1).find(|folder| paths.iter().all(|path| path.starts_with(folder)));
-    let one_kind = paths.iter().all(|path| path.extension() == paths[0].extension());
+    let kind = |path: &PathBuf| path.extension().map(OsStr::to_ascii_lowercase);
+    let one_kind = paths.iter().all(|path| kind(path) == kind(&paths[0]));
     let name = |path: &PathBuf| {
         let own = shared.and_then(|shared| path.strip_prefix(shared).ok()).unwrap_or(path).with_extension("");
         own.iter().chain(path.extension().filter(|_| !one_kind)).map(safe).collect::<Vec<_>>().join("_")

@@ -1,20 +1,15 @@
 //! `whospoke demo`
 
 use super::failure::{Outcome, usage};
+use super::options::Plain;
 use super::sink::print;
 use crate::demo::polynomial;
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
 pub enum Demo {
     /// Pick the degree of a polynomial for a noisy sine
     Polynomial(Polynomial),
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 #[derive(Args)]
@@ -39,7 +34,7 @@ pub struct Polynomial {
     #[arg(long)]
     beta: Option<f64>,
     #[arg(long, ignore_case = true, default_value = "text")]
-    format: Format,
+    format: Plain,
 }
 
 impl Demo {
@@ -48,8 +43,8 @@ impl Demo {
         let (x, y) = polynomial::noisy_sine(flags.points, flags.noise, flags.seed).map_err(usage)?;
         let study = polynomial::Study::new(&x, &y, flags.max_degree, flags.alpha, flags.beta).map_err(usage)?;
         print(&match flags.format {
-            Format::Text => study.table(),
-            Format::Json => format!("{}\n", study.json()),
+            Plain::Text => study.table(),
+            Plain::Json => format!("{}\n", study.json()),
         })
     }
 }

@@ -1,11 +1,13 @@
 //! The command line: arguments, messages and exit status. Only this module prints.
 
 mod changes;
+mod compare;
 mod count;
 mod demo;
 mod diarize;
 mod failure;
 mod options;
+mod running;
 mod sink;
 
 use clap::error::ErrorKind;
@@ -29,6 +31,8 @@ enum Command {
     Changes(changes::Arguments),
     /// Say how many people spoke, and how sure that is
     Count(count::Arguments),
+    /// Say whether two recordings are of the same person
+    Compare(compare::Arguments),
     /// See model selection at work on a small problem
     #[command(subcommand)]
     Demo(demo::Demo),
@@ -40,6 +44,7 @@ pub fn main() -> ExitCode {
         Ok(Command::Diarize(arguments)) => arguments.run(),
         Ok(Command::Changes(arguments)) => arguments.run(),
         Ok(Command::Count(arguments)) => arguments.run(),
+        Ok(Command::Compare(arguments)) => arguments.run(),
         Ok(Command::Demo(demo)) => demo.run(),
         Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             help.exit()

@@ -1,6 +1,7 @@
 //! The flags that `diarize`, `changes` and `count` share, and the run over their inputs.
 
-use super::failure::{Failure, Outcome, say, usage};
+use super::failure::{Failure, Outcome, usage};
+use super::running::{Running, open};
 use super::sink::Sink;
 use crate::batch::{Input, gather, run_in_order};
 use crate::{Clustering, Diarizer, Recording, Settings};
@@ -10,9 +11,9 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Criterion {
-    /// A variational HMM, with merges decided by the ELBO
+    /// A variational HMM over voiceprints and cepstra, with merges decided by the ELBO
     Elbo,
-    /// ΔBIC agglomeration, then resegmentation: faster and less accurate
+    /// ΔBIC agglomeration, then resegmentation: faster, less accurate, nothing trained
     Bic,
 }
 
@@ -25,17 +26,20 @@ pub enum Listing {
     Csv,
 }
 
+/// The formats of the other commands.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Plain {
+    Text,
+    Json,
+}
+
 #[derive(Args)]
 pub struct Options {
     /// Audio files, or folders to search at any depth
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// Threads in all [default: one for each core]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
-    /// Print no warnings
-    #[arg(short, long)]
-    quiet: bool,
+    #[command(flatten)]
+    running: Running,
 
     /// The criterion that clusters the speech and picks the count [default: elbo]
     #[arg(long, ignore_case = true, help_heading = "Speakers")]
@@ -121,25 +125,19 @@ impl Options {
         work: impl Fn(&Input, &Recording) -> Outcome<R> + Sync,
         mut deliver: impl FnMut(R) -> Outcome + Send,
     ) -> Outcome<bool> {
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from));
-        threads
-            .build_global()
-            .map_err(|error| Failure::Usage(format!("cannot start the threads: {error}; lower --jobs")))?;
+        self.running.start_threads()?;
         let (inputs, failures) = gather(&self.inputs);
         let mut all_read = failures.is_empty();
         for (path, error) in failures {
             Failure::of_file(&path, error).report();
         }
         let analyse = |input: &Input| -> Outcome<(R, Vec<String>)> {
-            let recording = Recording::open(&input.path).map_err(|error| Failure::of_file(&input.path, error))?;
+            let recording = open(&input.path)?;
             Ok((work(input, &recording)?, recording.warnings().to_vec()))
         };
         let flow = run_in_order(&inputs, analyse, |input, outcome| match outcome {
             Ok((result, warnings)) => {
-                warnings
-                    .iter()
-                    .filter(|_| !self.quiet)
-                    .for_each(|warning| say(format!("{}: warning: {warning}", input.path.display())));
+                self.running.warn(&input.path, &warnings);
                 deliver(result).map_or_else(ControlFlow::Break, ControlFlow::Continue)
             }
             Err(failure) => {

@@ -2,7 +2,7 @@
 
 use super::grid::pieces;
 use super::{Run, SpeakerModel, joined, labels_of, speaker_count, turns_of};
-use crate::selection::{Cluster, agglomerate, best, posterior, split_gain};
+use crate::selection::{Cluster, agglomerate, best, posterior};
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
 
@@ -93,8 +93,7 @@ fn split(model: &impl SpeakerModel, turns: &[Run]) -> Option<Split> {
         return None;
     }
     let parts = [mended(stayed), mended(left)];
-    let (first, second) = (model.speaker(&parts[0]), model.speaker(&parts[1]));
-    let gain = split_gain(model.criterion(), &first.pooled(&second), &first, &second)?;
+    let gain = model.speaker(&parts[0]).split_gain(&model.speaker(&parts[1]), model.criterion())?;
     Some(Split { parts, gain })
 }
 

@@ -7,6 +7,7 @@ mod bic;
 mod count;
 mod elbo;
 mod grid;
+mod speaker;
 mod stream;
 mod variational;
 

@@ -6,7 +6,7 @@
 use super::{Grid, Stream, renumbered, speaker_count};
 use crate::models::hmm::smooth;
 use crate::selection::{Bound, Criterion, Fit};
-use crate::simd::{Matrix, vectorised};
+use crate::simd::Matrix;
 use crate::statistics::arg_max;
 use rayon::prelude::*;
 
@@ -74,8 +74,10 @@ impl State {
         let (mut table, mut divergence) = (vec![0.0; blocks * speakers], 0.0);
         for &Term { stream, tempering, weight } in terms {
             // q(speaker) ∝ prior · Π over blocks of likelihood^share
-            let shifts: Vec<_> =
-                members.par_iter().map(|(_, shares)| stream.shift(&weighted_sum(stream, shares), tempering)).collect();
+            let shifts: Vec<_> = members
+                .par_iter()
+                .map(|(_, shares)| stream.shift(&stream.weighted_sum(shares.iter().copied()), tempering))
+                .collect();
             divergence += f64::from(weight) * shifts.iter().filter_map(Fit::bound).sum::<Bound>().divergence;
             // table[block, speaker] += E_q log p(block | speaker)
             let columns: Vec<_> =
@@ -108,14 +110,6 @@ impl State {
     }
 }
 
-fn weighted_sum(stream: &Stream, shares: &[(usize, f32)]) -> Vec<f32> {
-    let mut total = vec![0.0; stream.width()];
-    vectorised!(for &(block, share) in shares {
-        total.iter_mut().zip(stream.rows(block..block + 1)).for_each(|(total, value)| *total += share * value);
-    });
-    total
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -134,7 +128,7 @@ mod tests {
             rows.extend(voices[speaker * DIMENSIONS..].iter().zip(errors).map(|(voice, error)| voice + error));
         }
         let grid = Grid { blocks: (0..truth.len()).map(|i| i..i + 1).collect(), redraw: vec![0.1; truth.len()] };
-        (Stream::new(1, vec![spread; DIMENSIONS], rows), grid)
+        (Stream::new(1, DIMENSIONS, spread, rows), grid)
     }
 
     #[test]

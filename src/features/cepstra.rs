@@ -3,6 +3,7 @@
 use super::filterbank::band_at;
 use super::{BANDS, LogMel};
 use crate::simd::{Matrix, vectorised};
+use crate::statistics::quantile;
 use rayon::prelude::*;
 
 /// c1 to c19. c0 is the level, which says little about who speaks.
@@ -16,31 +17,22 @@ const UPPER_DROP: f32 = 8.0;
 const UPPER_SWING: f32 = 0.7;
 const BATCH: usize = 256;
 
-pub struct Cepstra {
-    /// One for each speech frame.
-    pub rows: Vec<[f32; COEFFICIENTS]>,
-    /// Whether the speech has only the telephone band, whatever the file's rate.
-    pub telephone: bool,
+/// A row for each of `frames`. On a `telephone` line, only the lower bands are used.
+pub fn cepstra(log_mel: &LogMel, frames: &[usize], telephone: bool) -> Vec<[f32; COEFFICIENTS]> {
+    let mut rows = mfcc(log_mel, frames, if telephone { band_at(TELEPHONE_HERTZ) as usize } else { BANDS });
+    standardise(&mut rows);
+    rows
 }
 
-impl Cepstra {
-    pub fn new(log_mel: &LogMel, frames: &[usize]) -> Self {
-        let telephone = is_telephone(log_mel, frames);
-        let mut rows = mfcc(log_mel, frames, if telephone { band_at(TELEPHONE_HERTZ) as usize } else { BANDS });
-        standardise(&mut rows);
-        Self { rows, telephone }
-    }
-}
-
-/// Whether the upper bands are nearly empty, or hold only steady noise.
-fn is_telephone(log_mel: &LogMel, frames: &[usize]) -> bool {
+/// Whether these speech frames have only the telephone band: the upper bands are nearly empty, or hold steady noise.
+pub fn is_telephone(log_mel: &LogMel, frames: &[usize]) -> bool {
     let (lower, upper) = (band_at(TELEPHONE_HERTZ) as usize, band_at(UPPER_HERTZ) as usize + 1);
     let mean = |bands: &[f32]| bands.iter().sum::<f32>() / bands.len() as f32;
     let sample = frames.iter().step_by(frames.len() / 4000 + 1).map(|&frame| log_mel.frame(frame));
     let (mut lows, mut highs): (Vec<f32>, Vec<f32>) =
         sample.map(|bands| (mean(&bands[..lower]), mean(&bands[upper..]))).unzip();
-    let peak = crate::statistics::quantile(&mut highs, 0.95);
-    let (floor, speech) = (crate::statistics::quantile(&mut highs, 0.3), crate::statistics::quantile(&mut lows, 0.95));
+    let peak = quantile(&mut highs, 0.95);
+    let (floor, speech) = (quantile(&mut highs, 0.3), quantile(&mut lows, 0.95));
     peak < speech - UPPER_DROP || peak < floor + UPPER_SWING
 }
 
@@ -103,7 +95,7 @@ mod tests {
 
     #[test]
     fn each_coefficient_is_standardised() {
-        let rows = Cepstra::new(&sample().log_mel, &(100..600).collect::<Vec<_>>()).rows;
+        let rows = cepstra(&sample().log_mel, &(100..600).collect::<Vec<_>>(), false);
         for c in 0..COEFFICIENTS {
             assert_close(rows.iter().map(|row| row[c]).sum::<f32>() / 500.0, 0.0, 1e-4);
             assert_close(rows.iter().map(|row| row[c] * row[c]).sum::<f32>() / 500.0, 1.0, 1e-4);

@@ -4,7 +4,7 @@ mod cepstra;
 mod filterbank;
 mod log_mel;
 
-pub use cepstra::{COEFFICIENTS, Cepstra};
+pub use cepstra::{COEFFICIENTS, cepstra, is_telephone};
 pub use filterbank::{BANDS, Filterbank};
 pub use log_mel::LogMel;
 

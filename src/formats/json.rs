@@ -1,7 +1,7 @@
 //! JSON: one object on one line for each recording. Times are seconds.
 
 use super::speaker_name;
-use crate::{Change, Diarization};
+use crate::{Change, Comparison, Diarization};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -36,6 +36,10 @@ pub fn diarization(id: &str, duration: Duration, found: &Diarization) -> String 
 
 pub fn count(id: &str, found: &Diarization) -> String {
     format!("{}\n", json!({"id": id, "speakers": found.timeline.speakers(), "posterior": posterior(found)}))
+}
+
+pub fn comparison(comparison: &Comparison) -> String {
+    format!("{}\n", json!({"log_ratio": comparison.log_ratio, "probability": comparison.probability}))
 }
 
 pub fn changes(id: &str, changes: &[Change]) -> String {

@@ -1,7 +1,7 @@
 //! Lines for people, and for `cut` and `grep`.
 
 use super::seconds;
-use crate::{Change, Diarization};
+use crate::{Change, Comparison, Diarization};
 
 /// Counts that would print as 0.00 are left out.
 const LEAST_SHOWN: f64 = 0.005;
@@ -30,6 +30,15 @@ pub fn count(id: &str, found: &Diarization) -> String {
         ""
     };
     format!("{id}: {}{doubt}\n", listed.join("; "))
+}
+
+pub fn comparison(&Comparison { log_ratio, probability }: &Comparison) -> String {
+    let verdict = match probability {
+        0.8.. => "probably the same person",
+        ..0.2 => "probably different people",
+        _ => "cannot tell",
+    };
+    format!("{verdict} (probability of one person {probability:.2}, log ratio {log_ratio:+.1})\n")
 }
 
 pub fn changes(id: &str, changes: &[Change]) -> String {

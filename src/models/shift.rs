@@ -15,11 +15,12 @@ pub struct Shift {
 }
 
 impl Shift {
-    /// Takes in independent data.
-    pub fn add(&mut self, other: &Self) {
+    /// With independent data taken in.
+    pub fn plus(mut self, other: &Self) -> Self {
         for (sums, parts) in [(&mut self.precision, &other.precision), (&mut self.pull, &other.pull)] {
             sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
         }
+        self
     }
 
     /// What the data say about y, if they were drawn around y plus one shared offset of this variance.
@@ -99,9 +100,7 @@ mod tests {
             let shift = Shift { precision, pull };
             let evidence: f64 = data.iter().map(|&(p, h)| integrate(|y| f64::from(h) * y - f64::from(p) * y * y / 2.0)).sum();
             assert_close(Criterion::Elbo.score(&shift).unwrap(), evidence, 1e-3);
-            let mut doubled = shift.clone();
-            doubled.add(&shift);
-            prop_assert_eq!(Some(shift.bound_with(&shift)), doubled.bound());
+            prop_assert_eq!(Some(shift.bound_with(&shift)), shift.clone().plus(&shift).bound());
         }
 
         #[test]

@@ -12,6 +12,11 @@ pub trait Cluster: Fit + Send + Sync {
 
     /// Takes in the other's data.
     fn absorb(&mut self, other: &Self);
+
+    /// The [`split_gain`] of keeping the two apart.
+    fn split_gain(&self, other: &Self, criterion: Criterion) -> Option<f64> {
+        split_gain(criterion, &self.pooled(other), &self, &other)
+    }
 }
 
 /// One step of agglomeration. A cluster goes by the lowest index among its members.
@@ -61,7 +66,7 @@ impl Dendrogram {
 /// Merges the pair that raises `criterion` most, again and again. Time and memory are quadratic in the clusters.
 pub fn agglomerate<C: Cluster>(mut clusters: Vec<C>, criterion: Criterion) -> Dendrogram {
     let items = clusters.len();
-    let gain = |a: &C, b: &C| split_gain(criterion, &a.pooled(b), a, b).map_or(f64::NEG_INFINITY, |gain| -gain);
+    let gain = |a: &C, b: &C| a.split_gain(b, criterion).map_or(f64::NEG_INFINITY, |gain| -gain);
     // gains[j][i] for i < j.
     let mut gains: Vec<Vec<f64>> =
         (0..items).into_par_iter().map(|j| (0..j).map(|i| gain(&clusters[i], &clusters[j])).collect()).collect();

@@ -60,13 +60,13 @@ impl Matrix {
 
     /// Fills `output`, [rows, columns], from rows of `input` that lie `stride` apart.
     pub fn apply(&self, input: &[f32], stride: usize, output: &mut [f32]) {
-        self.apply_taps(input, |row| row * stride, 0, output);
+        let starts: Vec<usize> = (0..output.len() / self.columns).map(|row| row * stride).collect();
+        self.apply_taps(input, &starts, 0, output);
     }
 
-    /// The same, where a row begins at `start(row)` and its taps lie `tap_stride` apart.
-    pub fn apply_taps(&self, input: &[f32], start: impl Fn(usize) -> usize, tap_stride: usize, output: &mut [f32]) {
-        let starts: Vec<usize> = (0..output.len() / self.columns).map(start).collect();
-        self.apply_at(Level::new(), input, &starts, tap_stride, output);
+    /// The same, for rows that begin at `starts` and whose taps lie `tap_stride` apart.
+    pub fn apply_taps(&self, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {
+        self.apply_at(Level::new(), input, starts, tap_stride, output);
     }
 
     fn apply_at(&self, level: Level, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {

@@ -84,7 +84,7 @@ proptest! {
         let points = normal(seed, n, d) + 0.5;
         let (mut kappa, mut nu) = (0.7, d as f64 + 2.0);
         let found = NormalInverseWishart { mean_strength: kappa, covariance_strength: nu }.fit(moments(points.view()));
-        let (mut mean, mut scatter, mut expected) = (Array1::zeros(d), Array2::eye(d) * nu, 0.0);
+        let (mut mean, mut scatter, mut expected) = (Array1::<f64>::zeros(d), Array2::<f64>::eye(d) * nu, 0.0);
         for x in points.rows() {
             let (offset, freedom, d) = (&x - &mean, nu - d as f64 + 1.0, d as f64);
             let (determinant, distance) = shape(offset.view(), &(&scatter * ((kappa + 1.0) / (kappa * freedom))));

@@ -37,7 +37,7 @@ proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn the_evidence_is_a_gaussian_density_and_the_exact_bound(seed: u64, n in 2..25usize, degree in 0..10usize, alpha in 0.01..5.0, beta in 0.5..30.0) {
+    fn the_evidence_is_a_gaussian_density_and_the_exact_bound(seed: u64, n in 2..25usize, degree in 0..10usize, alpha in 0.01..5.0f64, beta in 0.5..30.0f64) {
         let (design, y, model) = problem(seed, n, degree);
         let covariance = svd((design.dot(&design.t()) / alpha + Array2::<f64>::eye(n) / beta).view()).unwrap();
         let distance = (covariance.vt.dot(&Array1::from(y)).pow2() / &covariance.values).sum();

@@ -1,10 +1,10 @@
-//! Where the speech is, by its level above the recording's own noise.
+//! Speech by its level above the recording's own noise. It needs no training, and takes music for speech too.
 
+use super::Speech;
 use crate::features::{BANDS, LogMel};
 use crate::simd::vectorised;
 use crate::statistics::quantile;
 use rayon::prelude::*;
-use std::ops::Range;
 
 /// The bands up to 3.8 kHz, which every recording has, are judged in groups of eight.
 const GROUPS: usize = 6;
@@ -22,16 +22,6 @@ const LEAST_RISE: f32 = 1.1;
 const RISE_FRACTION: f32 = 0.25;
 /// And its energy is within this many nats of theirs.
 const RANGE: f32 = 6.5;
-/// This many quiet frames are a pause, and not part of a word.
-const PAUSE: usize = 15;
-/// A sound between pauses with fewer loud frames is a click.
-const SHORTEST_SOUND: usize = 10;
-
-/// The frames in which someone is heard. Later stages see only these, end to end, and count in them.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Speech {
-    pub frames: Vec<usize>,
-}
 
 impl Speech {
     pub fn by_level(log_mel: &LogMel) -> Self {
@@ -44,32 +34,6 @@ impl Speech {
             (RISE_FRACTION * quantile(&mut heights, 0.9), quantile(&mut energies, 0.9) - RANGE);
         let loud = risen().filter(|&(&frame, &rise)| rise > least_rise && log_mel.energies()[frame] > least_energy);
         Self::without_clicks(loud.map(|(&frame, _)| frame).collect())
-    }
-
-    pub fn without_clicks(frames: Vec<usize>) -> Self {
-        let all = Self { frames };
-        Self { frames: all.sounds().filter(|sound| sound.len() >= SHORTEST_SOUND).flatten().copied().collect() }
-    }
-
-    fn sounds(&self) -> impl Iterator<Item = &[usize]> {
-        self.frames.chunk_by(|a, b| b - a <= PAUSE)
-    }
-
-    /// Cuts the speech into blocks of about `size` frames, none of which spans a pause.
-    pub fn blocks(&self, size: usize) -> Vec<Range<usize>> {
-        let (mut blocks, mut start) = (Vec::new(), 0);
-        for sound in self.sounds() {
-            let count = ((sound.len() + size / 2) / size).max(1);
-            let edge = |i: usize| start + i * sound.len() / count;
-            blocks.extend((0..count).map(|i| edge(i)..edge(i + 1)));
-            start += sound.len();
-        }
-        blocks
-    }
-
-    /// The quiet frames just before the speech frame at `index`.
-    pub fn pause_before(&self, index: usize) -> usize {
-        if index == 0 { 0 } else { self.frames[index] - self.frames[index - 1] - 1 }
     }
 }
 
@@ -137,12 +101,5 @@ mod tests {
     #[test]
     fn hiss_is_no_speech_even_beside_digital_silence() {
         assert_eq!(detect(&[vec![0.0; 160_000], noise(2, 480_000, 0.1), vec![0.0; 160_000]].concat()), [0; 0]);
-    }
-
-    #[test]
-    fn blocks_are_even_and_stop_at_pauses() {
-        let speech = Speech { frames: (0..33).chain(100..104).collect() };
-        assert_eq!(speech.blocks(10), [0..11, 11..22, 22..33, 33..37]);
-        assert_eq!([0, 1, 33].map(|index| speech.pause_before(index)), [0, 0, 67]);
     }
 }

@@ -1,0 +1,39 @@
+//! `whospoke compare`
+
+use super::failure::{Failure, Outcome};
+use super::options::Plain;
+use super::running::{Running, open};
+use super::sink::print;
+use crate::Voice;
+use crate::formats::{json, text};
+use clap::Args;
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+#[command(after_help = "This is an aid for sorting recordings. It is not for authentication or forensics.")]
+pub struct Arguments {
+    /// A recording of one person
+    a: PathBuf,
+    /// Another recording of one person
+    b: PathBuf,
+    #[arg(long, ignore_case = true, default_value = "text")]
+    format: Plain,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome {
+        self.running.start_threads()?;
+        let voice = |path: &Path| {
+            let recording = open(path)?;
+            self.running.warn(path, recording.warnings());
+            Voice::of(&recording).map_err(|error| Failure::of_file(path, error))
+        };
+        let comparison = voice(&self.a)?.compare(&voice(&self.b)?);
+        print(&match self.format {
+            Plain::Text => text::comparison(&comparison),
+            Plain::Json => json::comparison(&comparison),
+        })
+    }
+}

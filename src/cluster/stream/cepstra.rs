@@ -1,0 +1,96 @@
+//! The cepstral stream: a speaker is a shift of the means of a mixture that is fitted to the recording itself.
+
+use super::Stream;
+use crate::cluster::{Grid, Run};
+use crate::features::COEFFICIENTS;
+use crate::models::mixture::Mixture;
+use crate::simd::vectorised;
+use rayon::prelude::*;
+use std::ops::Range;
+
+type Frame = [f32; COEFFICIENTS];
+
+const COMPONENTS: usize = 32;
+/// The mixture is fitted to at most this many frames.
+const TRAINING_FRAMES: usize = 20_000;
+const EM_ITERATIONS: usize = 5;
+/// The sliding mean over this many frames on each side holds much of the speaker and the microphone.
+const MEAN_REACH: usize = 75;
+/// Frames are assigned to components with this much of it removed, so that components are sounds and not people.
+const REMOVED_TO_ALIGN: f32 = 0.7;
+/// The statistics lose less of it, enough to damp a change of posture.
+const REMOVED_TO_COUNT: f32 = 0.3;
+/// The prior variance of a speaker's shift, and the variance to which a frame's noise is scaled.
+const SPREAD: f32 = 0.11;
+const NOISE: f32 = 1.7;
+const BATCH: usize = 64;
+
+impl Stream {
+    pub fn of_cepstra(grid: &Grid, cepstra: &[Frame], segments: &[Run]) -> Self {
+        let batches: Vec<&[Range<usize>]> = grid.blocks.chunks(BATCH).collect();
+        let span = |blocks: &[Range<usize>]| blocks[0].start..blocks[blocks.len() - 1].end;
+        let step = cepstra.len().div_ceil(TRAINING_FRAMES);
+        let sample = |fraction: f32| -> Vec<Frame> {
+            batches
+                .par_iter()
+                .flat_map_iter(|blocks| centred(cepstra, span(blocks), fraction).into_iter().step_by(step))
+                .collect()
+        };
+        let guides = sample(REMOVED_TO_ALIGN);
+        let aligner = Mixture::<COMPONENTS>::fit(&guides, EM_ITERATIONS);
+        let mixture = aligner.aligned(&guides, &sample(REMOVED_TO_COUNT));
+
+        let mut rows = vec![0.0; grid.blocks.len() * (1 + COEFFICIENTS) * COMPONENTS];
+        rows.as_chunks_mut().0.par_chunks_mut(BATCH * (1 + COEFFICIENTS)).zip(batches).for_each(|(rows, blocks)| {
+            let shares = aligner.responsibilities(&centred(cepstra, span(blocks), REMOVED_TO_ALIGN));
+            let frames = centred(cepstra, span(blocks), REMOVED_TO_COUNT);
+            for (row, block) in rows.chunks_mut(1 + COEFFICIENTS).zip(blocks) {
+                let own = block.start - blocks[0].start..block.end - blocks[0].start;
+                mixture.statistics(&frames[own.clone()], &shares[own], row);
+            }
+        });
+        Self::new(COMPONENTS, COEFFICIENTS, SPREAD, rows).calibrated(segments)
+    }
+
+    /// Scales each coefficient by how much the two halves of a segment differ in it.
+    ///
+    /// The mixture's own variances grow with the number of speakers, and would hide them.
+    fn calibrated(mut self, segments: &[Run]) -> Self {
+        // Both start from one unit of noise, for a recording too short to measure.
+        let (mut squares, mut expected) = ([NOISE; COEFFICIENTS], 1.0);
+        for segment in segments {
+            let middle = segment.start.midpoint(segment.end);
+            let [first, both] = [segment.start..middle, segment.clone()].map(|part| self.sum(&[part]));
+            let shares: [f32; COMPONENTS] = std::array::from_fn(|c| first[c] / (both[c] + 1e-3));
+            expected += (0..COMPONENTS).map(|c| first[c] * (1.0 - shares[c])).sum::<f32>();
+            for (squares, row) in squares.iter_mut().zip((COMPONENTS..).step_by(COMPONENTS)) {
+                *squares += (0..COMPONENTS).map(|c| (first[row + c] - shares[c] * both[row + c]).powi(2)).sum::<f32>();
+            }
+        }
+        let (scales, width) = (squares.map(|squares| (NOISE * expected / squares).sqrt()), self.width());
+        self.rows.par_chunks_mut(width).for_each(|row| {
+            for (sums, scale) in row[COMPONENTS..].chunks_exact_mut(COMPONENTS).zip(scales) {
+                sums.iter_mut().for_each(|sum| *sum *= scale);
+            }
+        });
+        self
+    }
+}
+
+/// These frames, less a `fraction` of their sliding mean.
+fn centred(cepstra: &[Frame], frames: Range<usize>, fraction: f32) -> Vec<Frame> {
+    let (first, mut sums) = (frames.start.saturating_sub(MEAN_REACH), [0.0; COEFFICIENTS]);
+    let (mut window, mut centred) = (first..first, cepstra[frames.clone()].to_vec());
+    vectorised!(for (i, frame) in frames.zip(centred.iter_mut()) {
+        let next = i.saturating_sub(MEAN_REACH)..cepstra.len().min(i + MEAN_REACH + 1);
+        for (moved, sign) in [(window.end..next.end, 1.0), (window.start..next.start, -1.0)] {
+            for row in &cepstra[moved] {
+                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += sign * value);
+            }
+        }
+        window = next;
+        let share = fraction / window.len() as f32;
+        frame.iter_mut().zip(sums).for_each(|(value, sum)| *value -= share * sum);
+    });
+    centred
+}
