@@ -9,7 +9,7 @@ SETS = target/sets$(filter-out 0,$(SEED))
 RESULTS = target/results$(SEED)
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval bench corpus
+.PHONY: build test lint eval eval-voiceprint bench corpus
 
 build:
 	cargo build --release
@@ -33,6 +33,9 @@ eval: corpus build $(SETS)/.prepared
 		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags -o $(RESULTS)/changes.json; \
 		$(SCORE) $(RESULTS)/changes.json count real; \
 	done
+
+eval-voiceprint: corpus build $(SETS)/.prepared
+	@$(PYTHON) scripts/voiceprint/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
 
 bench: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py

@@ -1,7 +1,7 @@
 //! Change points: one Gaussian or two, for the cepstra in a window on each side (Chen and Gopalakrishnan 1998).
 
 use crate::features::{COEFFICIENTS, FRAME_RATE, frames};
-use crate::models::gaussian::{Gaussian, Moments, NormalInverseWishart, gather};
+use crate::models::moments::{Moments, NormalInverseWishart, gather};
 use crate::selection::{Criterion, Fit, split_gain};
 use crate::simd::vectorised;
 use crate::speech::Speech;
@@ -67,10 +67,9 @@ impl Test {
     pub fn curve(&self, rows: &[[f32; COEFFICIENTS]], speech: &Speech) -> Vec<Point> {
         let blocks = speech.blocks(STEP);
         match self.detector {
-            Detector::Bic => self.slide(rows, &blocks, Criterion::WeightedBic(self.penalty), Gaussian::fit),
+            Detector::Bic => self.slide(rows, &blocks, Criterion::WeightedBic(self.penalty), Moments::likelihood),
             Detector::Evidence => {
-                let prior =
-                    NormalInverseWishart { mean_strength: MEAN_STRENGTH, covariance_strength: COVARIANCE_STRENGTH };
+                let prior = NormalInverseWishart::new(MEAN_STRENGTH, COVARIANCE_STRENGTH);
                 self.slide(rows, &blocks, Criterion::Evidence, |moments| prior.fit(moments.scaled(1.0 / self.penalty)))
             }
         }
@@ -166,8 +165,7 @@ mod tests {
         let (rows, speech) = two_sources();
         let curve = Test { detector: Detector::Bic, window: 1.0, penalty: 1.5, min_gap: 0.0 }.curve(&rows, &speech);
         assert_eq!((curve[0].index, curve.len()), (60, 689));
-        let fit =
-            |from: usize, to: usize| Gaussian::fit(Moments::from_sums(frame_sums(&rows[from..to]).as_flattened()));
+        let fit = |from: usize, to: usize| Moments::from_sums(frame_sums(&rows[from..to]).as_flattened()).likelihood();
         for Point { index, score } in curve {
             let (start, end) = (index.saturating_sub(100), 7000.min(index + 100));
             let direct =

@@ -19,6 +19,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+pub mod models;
 pub mod selection;
 
 mod audio;
@@ -31,8 +32,8 @@ mod error;
 mod features;
 mod formats;
 mod linalg;
-mod models;
 mod pipeline;
+mod plot;
 mod recording;
 mod settings;
 mod simd;
@@ -47,6 +48,8 @@ mod voiceprint;
 pub use change::Detector;
 pub use diarization::{Change, Count, Diarization};
 pub use error::{Error, Result};
+/// The version of the matrices that [`models`] takes.
+pub use ndarray;
 pub use pipeline::Diarizer;
 pub use recording::Recording;
 pub use settings::{Clustering, Settings};

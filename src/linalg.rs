@@ -3,7 +3,7 @@
 use crate::simd::vectorised;
 use ndarray::{Array1, Array2, ArrayView2};
 
-pub use backend::{inverse, svd};
+pub use backend::inverse;
 
 /// The thin decomposition `u · diag(values) · vt`, with the largest value first.
 #[derive(Debug, Clone)]
@@ -11,6 +11,13 @@ pub struct Svd {
     pub u: Array2<f64>,
     pub values: Array1<f64>,
     pub vt: Array2<f64>,
+}
+
+/// A matrix without rows has no singular values, which neither backend allows.
+pub fn svd(a: ArrayView2<f64>) -> Option<Svd> {
+    let empty =
+        || Svd { u: Array2::zeros((a.nrows(), 0)), values: Array1::zeros(0), vt: Array2::zeros((0, a.ncols())) };
+    if a.is_empty() { Some(empty()) } else { backend::svd(a) }
 }
 
 #[cfg(not(feature = "lapack"))]

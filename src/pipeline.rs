@@ -1,6 +1,6 @@
 //! The stages in order.
 
-use crate::change::{Detector, strongest};
+use crate::change::{Detector, Point, strongest};
 use crate::cluster::{GaussianSpeakers, Grid, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs};
 use crate::features::{cepstra, is_telephone};
 use crate::selection::Cluster;
@@ -40,8 +40,8 @@ impl Diarizer {
         let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
 
         let (cepstra, test) = (cepstra(log_mel, &speech.frames, telephone), settings.cutting_test());
-        let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech);
-        let segments = grid.segments(cuts.iter().map(|cut| cut.index));
+        let curve = test.curve(&cepstra, &speech);
+        let segments = grid.segments(test.peaks(&curve, &speech).iter().map(|cut| cut.index));
 
         let (Outcome { labels, posterior }, scores) = match voices {
             None => self.cluster(&GaussianSpeakers::new(&grid, &cepstra, settings.cluster_penalty), &segments),
@@ -60,16 +60,25 @@ impl Diarizer {
             posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
             timeline,
             telephone,
+            curve: timed(&curve, &speech),
         }
     }
 
     /// The peaks of the sliding-window test alone, without clustering.
     pub fn raw_changes(&self, recording: &Recording, detector: Detector) -> Vec<Change> {
+        self.raw_curve_and_changes(recording, detector).1
+    }
+
+    pub(crate) fn raw_curve_and_changes(
+        &self,
+        recording: &Recording,
+        detector: Detector,
+    ) -> (Vec<Change>, Vec<Change>) {
         let speech = Speech::by_level(&recording.log_mel);
         let cepstra = cepstra(&recording.log_mel, &speech.frames, is_telephone(&recording.log_mel, &speech.frames));
         let test = self.settings.raw_test(detector);
-        let peaks = test.peaks(&test.curve(&cepstra, &speech), &speech);
-        peaks.iter().map(|peak| Change { time: frame_time(speech.frames[peak.index]), score: peak.score }).collect()
+        let curve = test.curve(&cepstra, &speech);
+        (timed(&curve, &speech), timed(&test.peaks(&curve, &speech), &speech))
     }
 
     /// The speakers, and the split test's score at each change between them.
@@ -81,4 +90,8 @@ impl Diarizer {
         };
         (outcome, turns.par_windows(2).map(score).collect())
     }
+}
+
+fn timed(points: &[Point], speech: &Speech) -> Vec<Change> {
+    points.iter().map(|point| Change { time: frame_time(speech.frames[point.index]), score: point.score }).collect()
 }

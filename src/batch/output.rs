@@ -36,11 +36,4 @@ impl OutputFile {
         self.file.sync_data()?;
         Ok(temporary.persist(path)?)
     }
-
-    /// Writes a whole file at once.
-    pub fn save(path: &Path, text: &str) -> io::Result<()> {
-        let mut file = Self::create(path)?;
-        file.write(text)?;
-        file.finish()
-    }
 }

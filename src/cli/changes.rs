@@ -1,10 +1,11 @@
 //! `whospoke changes`
 
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::options::{Listing, Options};
-use super::sink::format_for;
+use super::sink::{format_for, save};
 use crate::formats::{csv, json, text};
-use crate::{Change, Detector, Recording};
+use crate::plot::change_curve;
+use crate::{Change, Detector};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -28,23 +29,42 @@ pub struct Arguments {
     #[arg(long, ignore_case = true, value_name = "DETECTOR")]
     #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "cluster_penalty"])]
     raw: Option<Raw>,
+    /// Also draw the detector's curve, its threshold and the changes, for one recording
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     options: Options,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
+        if self.plot.as_ref().is_some_and(|path| {
+            self.options.many() || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+        }) {
+            return Err(Failure::Usage(
+                "--plot draws one recording as SVG; give one audio file, and a name that ends in .svg".into(),
+            ));
+        }
         let (diarizer, output) = (self.options.diarizer()?, self.output.as_deref());
         let (header, describe): (_, fn(&str, &[Change]) -> String) = match format_for(self.format, output) {
             Listing::Text => ("", text::changes),
             Listing::Json => ("", json::changes),
             Listing::Csv => (csv::CHANGES_HEADER, csv::changes),
         };
-        let find = |recording: &Recording| match self.raw {
-            None => diarizer.diarize(recording).changes,
-            Some(Raw::Bic) => diarizer.raw_changes(recording, Detector::Bic),
-            Some(Raw::Evidence) => diarizer.raw_changes(recording, Detector::Evidence),
-        };
-        self.options.list(output, header, |id, recording| describe(id, &find(recording)))
+        let detector = self.raw.map(|raw| match raw {
+            Raw::Bic => Detector::Bic,
+            Raw::Evidence => Detector::Evidence,
+        });
+        self.options.list(output, header, |id, recording| {
+            let (curve, changes) =
+                detector.map(|detector| diarizer.raw_curve_and_changes(recording, detector)).unwrap_or_else(|| {
+                    let found = diarizer.diarize(recording);
+                    (found.curve, found.changes)
+                });
+            if let Some(path) = &self.plot {
+                save(path, &change_curve(id, recording.duration(), &curve, &changes, detector).svg())?;
+            }
+            Ok(describe(id, &changes))
+        })
     }
 }

@@ -28,6 +28,6 @@ impl Arguments {
             Listing::Json => ("", json::count),
             Listing::Csv => (csv::COUNT_HEADER, csv::count),
         };
-        self.options.list(output, header, |id, recording| describe(id, &diarizer.diarize(recording)))
+        self.options.list(output, header, |id, recording| Ok(describe(id, &diarizer.diarize(recording))))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::failure::{Failure, Outcome};
 use super::options::Options;
-use super::sink::format_for;
+use super::sink::{format_for, save};
 use crate::Recording;
-use crate::batch::{Input, OutputFile};
+use crate::batch::Input;
 use crate::formats::{json, rttm};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -39,7 +39,9 @@ impl Arguments {
             Format::Rttm => rttm::turns(id, &diarizer.diarize(recording).timeline),
             Format::Json => json::diarization(id, recording.duration(), &diarizer.diarize(recording)),
         };
-        let Some(folder) = folder else { return self.options.list(self.output.as_deref(), "", describe) };
+        let Some(folder) = folder else {
+            return self.options.list(self.output.as_deref(), "", |id, recording| Ok(describe(id, recording)));
+        };
         if folder.is_file() {
             return Err(Failure::Usage(format!(
                 "-o {} is a file, but these inputs need a folder; name one, or redirect with >",
@@ -50,16 +52,16 @@ impl Arguments {
             Format::Rttm => "rttm",
             Format::Json => "json",
         };
-        let save = |input: &Input, recording: &Recording| {
+        let write = |input: &Input, recording: &Recording| {
             let mut path = folder.join(&input.output).into_os_string();
             path.push(format!(".{extension}"));
             self.save(Path::new(&path), &describe(&input.id, recording))
         };
-        self.options.each(save, Ok)?.then_some(()).ok_or(Failure::Reported)
+        self.options.each(write, Ok)?.then_some(()).ok_or(Failure::Reported)
     }
 
     fn output_folder(&self) -> Option<&Path> {
-        let many = self.options.inputs.len() > 1 || self.options.inputs[0].is_dir();
+        let many = self.options.many();
         let is_folder =
             |output: &Path| many || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
         self.output.as_deref().filter(|&output| output != "-" && is_folder(output))
@@ -73,6 +75,6 @@ impl Arguments {
                 "exists and holds something else; give --force to replace it, or another folder",
             ));
         }
-        OutputFile::save(path, text).map_err(|error| Failure::of_writing(path, error))
+        save(path, text)
     }
 }

@@ -37,7 +37,7 @@ pub enum Plain {
 pub struct Options {
     /// Audio files, or folders to search at any depth
     #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
     running: Running,
 
@@ -88,12 +88,17 @@ impl Options {
         .map_err(usage)
     }
 
+    /// Whether the inputs may be more than one recording.
+    pub fn many(&self) -> bool {
+        self.inputs.len() > 1 || self.inputs[0].is_dir()
+    }
+
     /// Writes `header`, then what `describe` says of each recording, to one file or to standard output.
     pub fn list(
         &self,
         output: Option<&Path>,
         header: &str,
-        describe: impl Fn(&str, &Recording) -> String + Sync,
+        describe: impl Fn(&str, &Recording) -> Outcome<String> + Sync,
     ) -> Outcome {
         if let Some(output) = output.filter(|output| crate::batch::is_audio(output) || self.names(output)) {
             return Err(Failure::Usage(format!(
@@ -103,7 +108,7 @@ impl Options {
         }
         let (mut sink, mut header) = (Sink::open(output)?, Some(header));
         let all_read = self.each(
-            |input, recording| Ok(describe(&input.id, recording)),
+            |input, recording| describe(&input.id, recording),
             |text| sink.write(&(header.take().unwrap_or("").to_owned() + &text)),
         )?;
         // With no result at all, an earlier output stays as it is.

@@ -30,6 +30,13 @@ impl<'a> Sink<'a> {
     }
 }
 
+/// Writes a whole file.
+pub fn save(path: &Path, text: &str) -> Outcome {
+    let mut sink = Sink::open(Some(path))?;
+    sink.write(text)?;
+    sink.finish()
+}
+
 pub fn print(text: &str) -> Outcome {
     io::stdout().write_all(text.as_bytes()).map_err(|error| Failure::of_writing(Path::new("standard output"), error))
 }

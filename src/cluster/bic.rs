@@ -3,8 +3,8 @@
 use super::{Grid, Run, SpeakerModel, group, renumbered, turns_of};
 use crate::change::{SIZE, frame_sums};
 use crate::features::COEFFICIENTS;
-use crate::models::gaussian::{Gaussian, Moments};
 use crate::models::hmm::smooth;
+use crate::models::moments::Moments;
 use crate::selection::{Cluster, Criterion, Fit, Likelihood};
 use crate::simd::{Matrix, vectorised};
 use crate::statistics::arg_max;
@@ -36,25 +36,25 @@ pub struct Speaker {
     saturation: f64,
     /// The moments, weighted down to their effective number, and their fit.
     effective: Moments,
-    fit: Gaussian,
+    fit: Option<Likelihood>,
 }
 
 impl Speaker {
     fn new(moments: Moments, saturation: f64) -> Self {
         let effective = moments.scaled(1.0 / (1.0 + moments.count() / saturation));
-        Self { moments, saturation, fit: Gaussian::fit(effective.clone()), effective }
+        Self { moments, saturation, fit: effective.clone().likelihood(), effective }
     }
 }
 
 impl Fit for Speaker {
     fn likelihood(&self) -> Option<Likelihood> {
-        self.fit.likelihood()
+        self.fit
     }
 }
 
 impl Cluster for Speaker {
     fn pooled(&self, other: &Self) -> impl Fit {
-        Gaussian::fit(self.effective.plus(&other.effective, 1.0))
+        self.effective.plus(&other.effective, 1.0).likelihood()
     }
 
     fn absorb(&mut self, other: &Self) {
@@ -83,7 +83,7 @@ impl<'a> GaussianSpeakers<'a> {
 
     /// Fits a Gaussian to each speaker, and gives each block to its likeliest speaker under the HMM.
     fn relabelled(&self, labels: &[usize]) -> Option<Vec<usize>> {
-        let (turns, average) = (turns_of(labels), self.moments(std::slice::from_ref(&(0..labels.len()))));
+        let (turns, average) = (turns_of(labels), self.moments(&[0..labels.len()]));
         let density = |turns: &Vec<Run>| self.moments(turns).plus(&average, STEADYING / average.count()).log_density();
         let densities: Vec<Vec<f64>> = turns.par_iter().map(density).collect::<Option<_>>()?;
         let matrix =

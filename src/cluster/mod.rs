@@ -114,7 +114,7 @@ mod tests {
     fn labels_and_turns_convert_both_ways() {
         let labels = renumbered(vec![4, 4, 1, 4, 7, 7]);
         assert_eq!(labels, [0, 0, 1, 0, 2, 2]);
-        assert_eq!(turns_of(&labels), [vec![0..2, 3..4], [2..3].into(), [4..6].into()]);
+        assert_eq!(turns_of(&labels), [vec![0..2, 3..4], vec![2..3], vec![4..6]]);
         assert_eq!(labels_of(&turns_of(&labels)), labels);
         assert_eq!(labels_of(&joined(&turns_of(&labels), &[1, 0, 1])), [0, 0, 1, 0, 0, 0]);
     }

@@ -1,7 +1,8 @@
-//! Results as text, a module for each format.
+//! What we read and write as text, a module for each format.
 
 pub mod csv;
 pub mod json;
+pub mod points;
 pub mod rttm;
 pub mod text;
 

@@ -1,137 +1,103 @@
-//! The Gaussian with a full covariance: by maximum likelihood, and under a normal-inverse-Wishart prior.
+//! The Gaussian with a full covariance, for any matrix.
 
-use crate::linalg::{inverse, log_determinant};
-use crate::selection::{Fit, Likelihood};
-use crate::simd::vectorised;
-use ndarray::{Array2, ArrayView2};
-use std::f64::consts::{PI, TAU};
+use super::moments::{Moments, NormalInverseWishart};
+use crate::linalg::inverse;
+use crate::selection::{Cluster, Fit, Likelihood};
+use crate::{Error, Result};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
-/// Sufficient statistics: Σ z·zᵀ over the points z = (1, x), which holds the count, the sums and the products.
+/// The maximum-likelihood Gaussian of some points. As a [`Cluster`], it can be split-tested and agglomerated.
 ///
-/// Its determinant is the count times that of the centred scatter, so no mean is ever subtracted.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Moments {
-    size: usize,
-    sums: Vec<f64>,
+/// Its likelihood is undefined where the points do not span the space.
+///
+/// ```
+/// use whospoke::models::Gaussian;
+/// use whospoke::ndarray::Array2;
+/// use whospoke::selection::{Cluster, Criterion};
+///
+/// let around = |centre: f64| Array2::from_shape_fn((50, 2), |(i, j)| centre + ((i * i + 7 * j) as f64).sin());
+/// let (here, there) = (Gaussian::fit(around(0.0).view())?, Gaussian::fit(around(3.0).view())?);
+/// assert!(here.split_gain(&there, Criterion::Bic) > Some(0.0));
+/// assert!(here.split_gain(&here, Criterion::Bic) < Some(0.0));
+/// # Ok::<(), whospoke::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Gaussian {
+    count: f64,
+    mean: Array1<f64>,
+    covariance: Array2<f64>,
+    likelihood: Option<Likelihood>,
 }
-
-impl Moments {
-    pub fn empty(dimensions: usize) -> Self {
-        Self { size: dimensions + 1, sums: vec![0.0; (dimensions + 1).pow(2)] }
-    }
-
-    /// From sums that were gathered in single precision, in the same layout.
-    pub(crate) fn from_sums(sums: &[f32]) -> Self {
-        Self { size: sums.len().isqrt(), sums: vectorised!(sums.iter().map(|&sum| f64::from(sum)).collect()) }
-    }
-
-    pub fn count(&self) -> f64 {
-        self.sums[0]
-    }
-
-    pub fn dimensions(&self) -> usize {
-        self.size - 1
-    }
-
-    /// Adds the other's points, each with this weight. A weight of −1 takes them out.
-    pub fn add(&mut self, other: &Self, weight: f64) {
-        vectorised!(for (sum, other) in self.sums.iter_mut().zip(&other.sums) {
-            *sum += weight * other;
-        });
-    }
-
-    pub fn plus(&self, other: &Self, weight: f64) -> Self {
-        let mut sum = self.clone();
-        sum.add(other, weight);
-        sum
-    }
-
-    pub fn scaled(&self, weight: f64) -> Self {
-        self.plus(self, weight - 1.0)
-    }
-
-    /// Coefficients whose dot product with the sums of any points is their log likelihood under this fit.
-    pub(crate) fn log_density(&self) -> Option<Vec<f64>> {
-        let sums = ArrayView2::from_shape((self.size, self.size), &self.sums).ok()?;
-        // zᵀ·(Σ z·zᵀ / N)⁻¹·z is 1 plus the squared Mahalanobis distance.
-        let mut coefficients: Array2<f64> = inverse(sums)? * (-self.count() / 2.0);
-        let each = Gaussian::fit(self.clone()).likelihood()?.log_likelihood / self.count();
-        coefficients[(0, 0)] += each + self.size as f64 / 2.0;
-        Some(coefficients.iter().copied().collect())
-    }
-}
-
-/// The sums of [`Moments`] for a few `points`, in single precision. `SIZE` is `D + 1`.
-#[inline(always)]
-pub(crate) fn gather<const D: usize, const SIZE: usize>(points: &[[f32; D]]) -> [[f32; SIZE]; SIZE] {
-    let mut sums = [[0.0; SIZE]; SIZE];
-    for point in points {
-        let mut z = [1.0; SIZE];
-        z[1..].copy_from_slice(point);
-        for (row, factor) in sums.iter_mut().zip(z) {
-            for j in 0..SIZE {
-                row[j] += factor * z[j];
-            }
-        }
-    }
-    sums
-}
-
-/// The maximum-likelihood fit. It is undefined where the points do not span the space.
-#[derive(Debug, Clone, Copy)]
-pub struct Gaussian(Option<Likelihood>);
 
 impl Gaussian {
-    pub fn fit(mut moments: Moments) -> Self {
-        let (n, d) = (moments.count(), moments.dimensions());
-        let determinant = log_determinant(&mut moments.sums, moments.size);
-        Self(determinant.map(|determinant| {
-            let log_covariance = determinant - (d + 1) as f64 * n.ln();
-            Likelihood::new(-n / 2.0 * (d as f64 * (TAU.ln() + 1.0) + log_covariance), d + d * (d + 1) / 2, n)
-        }))
+    /// # Errors
+    /// If there are no points, or a number is not finite.
+    pub fn fit(points: ArrayView2<f64>) -> Result<Self> {
+        super::check_data(points)?;
+        let count = points.nrows() as f64;
+        // Measured from the first point, a constant column has no rounding to pass for variance.
+        let offsets = &points - &points.row(0);
+        let centre = offsets.sum_axis(Axis(0)) / count;
+        let centred = offsets - &centre;
+        Ok(Self::new(count, centre + points.row(0), centred.t().dot(&centred) / count))
+    }
+
+    fn new(count: f64, mean: Array1<f64>, covariance: Array2<f64>) -> Self {
+        // A column that the others explain to ten digits is dependent on them.
+        let spanning = inverse(covariance.view())
+            .is_some_and(|precision| (&precision.diag() * &covariance.diag()).iter().all(|&ratio| ratio < 1e10));
+        let likelihood =
+            Moments::of(count, Array1::zeros(mean.len()).view(), covariance.view()).likelihood().filter(|_| spanning);
+        Self { count, mean, covariance, likelihood }
+    }
+
+    /// The mean of each column.
+    pub fn mean(&self) -> ArrayView1<'_, f64> {
+        self.mean.view()
+    }
+
+    /// The covariance, divided by N and not by N − 1.
+    pub fn covariance(&self) -> ArrayView2<'_, f64> {
+        self.covariance.view()
+    }
+
+    /// The same points with the mean and the covariance integrated out, for the exact evidence.
+    ///
+    /// # Errors
+    /// If the prior is not proper for this many columns.
+    pub fn under(&self, prior: NormalInverseWishart) -> Result<impl Fit + use<>> {
+        let least = self.mean.len() as f64 - 1.0;
+        if prior.mean_strength > 0.0 && prior.covariance_strength > least {
+            return Ok(prior.fit(Moments::of(self.count, self.mean(), self.covariance())));
+        }
+        Err(Error::Invalid(format!(
+            "the prior is not proper; give a mean strength above 0 and a covariance strength above {least}"
+        )))
+    }
+
+    fn joined(&self, other: &Self) -> Self {
+        let count = self.count + other.count;
+        let (share, apart) = (other.count / count, (&other.mean - &self.mean).insert_axis(Axis(1)));
+        let covariance = &self.covariance * (1.0 - share)
+            + &other.covariance * share
+            + apart.dot(&apart.t()) * share * (1.0 - share);
+        Self::new(count, &self.mean + &apart.column(0) * share, covariance)
     }
 }
 
 impl Fit for Gaussian {
     fn likelihood(&self) -> Option<Likelihood> {
-        self.0
+        self.likelihood
     }
 }
 
-/// The conjugate prior Σ ~ IW(ν·I, ν) and μ ~ N(0, Σ/κ), which suits standardised data.
-#[derive(Debug, Clone, Copy)]
-pub struct NormalInverseWishart {
-    /// κ: how many points the prior on the mean is worth.
-    pub mean_strength: f64,
-    /// ν: the same for the covariance. It must exceed the dimensions less one.
-    pub covariance_strength: f64,
-}
+/// Both must have the same number of columns, or these panic.
+impl Cluster for Gaussian {
+    fn pooled(&self, other: &Self) -> impl Fit {
+        self.joined(other)
+    }
 
-/// The exact posterior under a [`NormalInverseWishart`] prior, where the ELBO and the evidence are one number.
-#[derive(Debug, Clone, Copy)]
-pub struct BayesianGaussian(Option<f64>);
-
-impl NormalInverseWishart {
-    pub fn fit(self, mut moments: Moments) -> BayesianGaussian {
-        let (n, d, size) = (moments.count(), moments.dimensions(), moments.size);
-        let (kappa, nu) = (self.mean_strength, self.covariance_strength);
-        for i in 0..size {
-            moments.sums[i * (size + 1)] += if i == 0 { kappa } else { nu };
-        }
-        let log_gamma = |nu: f64| (0..d).map(|j| libm::lgamma((nu - j as f64) / 2.0)).sum::<f64>();
-        BayesianGaussian(log_determinant(&mut moments.sums, size).map(|determinant| {
-            let (d, log_scatter) = (d as f64, determinant - (kappa + n).ln());
-            log_gamma(nu + n) - log_gamma(nu) + nu / 2.0 * d * nu.ln() - (nu + n) / 2.0 * log_scatter
-                + d / 2.0 * ((kappa / (kappa + n)).ln() - n * PI.ln())
-        }))
+    fn absorb(&mut self, other: &Self) {
+        *self = self.joined(other);
     }
 }
-
-impl Fit for BayesianGaussian {
-    fn log_evidence(&self) -> Option<f64> {
-        self.0
-    }
-}
-
-#[cfg(test)]
-mod tests;

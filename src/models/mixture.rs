@@ -1,128 +1,135 @@
-//! A mixture of diagonal Gaussians, fitted by expectation-maximisation.
+//! A mixture of diagonal Gaussians, for any matrix.
 
-use crate::simd::{Matrix, softmax, vectorised};
-use rayon::prelude::*;
-use std::f32::consts::TAU;
+use super::components::{Components, Smoothing};
+use crate::Result;
+use crate::error::check_range;
+use crate::selection::{Fit, Likelihood, Prediction, best};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
-/// No component of standardised data gets narrower than this.
-const LEAST_VARIANCE: f32 = 0.05;
-const BATCH: usize = 512;
+const SMOOTHING: Smoothing = Smoothing { points: 1e-6, least_variance: 1e-4 };
+const STARTS: usize = 4;
+/// Expectation-maximisation runs in rounds of this many steps, until one gains less than this for each point.
+const STEPS: usize = 10;
+const TOLERANCE: f64 = 1e-5;
+const MOST_ROUNDS: usize = 50;
 
-/// Parameters are stored as [dimensions, C], so that the `C` components fill vector lanes.
-pub struct Mixture<const C: usize> {
-    pub means: Vec<[f32; C]>,
-    pub variances: Vec<[f32; C]>,
-    /// From (x, x²) to the log of each component's weighted density.
-    log_densities: Matrix,
+/// Gaussians with diagonal covariances, fitted by expectation-maximisation from the best of four seeded starts.
+///
+/// No component gets narrower than a hundredth of its column's standard deviation, so the likelihood stays finite.
+///
+/// ```
+/// use whospoke::models::Mixture;
+/// use whospoke::ndarray::Array2;
+/// use whospoke::selection::{Criterion, best};
+///
+/// // Three heaps on a line.
+/// let bell = |i: usize| (1..=6).map(|k| ((i * i) as f64 * f64::from(k).sqrt()).sin()).sum::<f64>();
+/// let points = Array2::from_shape_fn((300, 1), |(i, _)| 20.0 * (i % 3) as f64 + bell(i));
+/// let scores = [1, 2, 3, 4].map(|components| Criterion::Bic.score(&Mixture::fit(points.view(), components, 0).ok()));
+/// assert_eq!(best(&scores), Some(2));
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Mixture {
+    /// Each component's share, summing to 1.
+    pub weights: Array1<f64>,
+    /// A row for each component.
+    pub means: Array2<f64>,
+    /// A row for each component.
+    pub variances: Array2<f64>,
+    likelihood: Likelihood,
 }
 
-impl<const C: usize> Mixture<C> {
-    fn new(weights: [f32; C], means: Vec<[f32; C]>, variances: Vec<[f32; C]>) -> Self {
-        let d = means.len();
-        let slope = |k: usize, c: usize| if k < d { means[k][c] / variances[k][c] } else { -0.5 / variances[k - d][c] };
-        let spread = |c: usize| {
-            (0..d).map(|k| (TAU * variances[k][c]).ln() + means[k][c].powi(2) / variances[k][c]).sum::<f32>()
+impl Mixture {
+    /// # Errors
+    /// If a number is not finite, or there are no components or more than points.
+    pub fn fit(points: ArrayView2<f64>, components: usize, seed: u64) -> Result<Self> {
+        super::check_data(points)?;
+        check_range("the number of components", components, 1..=points.nrows())?;
+        let centre = points.sum_axis(Axis(0)) / points.nrows() as f64;
+        let scale = points.std_axis(Axis(0), 0.0).mapv(|deviation| if deviation > 0.0 { deviation } else { 1.0 });
+        let standard: Vec<f32> = ((&points - &centre) / &scale).iter().map(|&x| x as f32).collect();
+        let restored = |inner: &Components| {
+            let table = |values: &[f32]| {
+                Array2::from_shape_fn((components, scale.len()), |(c, k)| f64::from(values[k * components + c]))
+            };
+            let weights: Array1<f64> = inner.weights.iter().map(|&weight| f64::from(weight)).collect();
+            Self::new(
+                &weights / weights.sum(),
+                table(&inner.means) * &scale + &centre,
+                table(&inner.variances) * scale.pow2(),
+                points,
+            )
         };
-        let log_densities = Matrix::new(2 * d, C, slope).with_bias(|c| weights[c].ln() - spread(c) / 2.0);
-        Self { means, variances, log_densities }
-    }
 
-    /// Fits standardised `points`, of which there must be some. Evenly spaced ones are the first means, so no seed is needed.
-    pub fn fit<const D: usize>(points: &[[f32; D]], iterations: usize) -> Self {
-        let means = (0..D).map(|k| std::array::from_fn(|c| points[(2 * c + 1) * points.len() / (2 * C)][k])).collect();
-        let start = Self::new([1.0 / C as f32; C], means, vec![[1.0; C]; D]);
-        (0..iterations).fold(start, |mixture, _| mixture.aligned(points, points))
-    }
-
-    /// The mixture that fits `points` best, when each goes to the components that this one gives its `guide`.
-    pub fn aligned<const D: usize>(&self, guides: &[[f32; D]], points: &[[f32; D]]) -> Self {
-        // [1 + 2·D, C]: counts, sums, and sums of squares.
-        let gather = |(guides, points): (&[[f32; D]], &[[f32; D]])| {
-            let (shares, mut sums) = (self.responsibilities(guides), vec![[0.0; C]; 1 + 2 * D]);
-            vectorised!({
-                sums[0] = weighted_sum(&shares, |_| 1.0);
-                for k in 0..D {
-                    sums[1 + k] = weighted_sum(&shares, |i| points[i][k]);
-                    sums[1 + D + k] = weighted_sum(&shares, |i| points[i][k] * points[i][k]);
-                }
-            });
-            sums
-        };
-        let parts: Vec<Vec<[f32; C]>> = guides.par_chunks(BATCH).zip(points.par_chunks(BATCH)).map(gather).collect();
-        let total = |row: usize| -> [f32; C] { std::array::from_fn(|c| parts.iter().map(|part| part[row][c]).sum()) };
-        // One imagined point from N(0, I) keeps a component without data defined.
-        let counts = total(0).map(|count| count + 1.0);
-        let average = |sums: [f32; C]| -> [f32; C] { std::array::from_fn(|c| sums[c] / counts[c]) };
-        let means: Vec<[f32; C]> = (0..D).map(|k| average(total(1 + k))).collect();
-        let variance = |k: usize| {
-            let squares = average(total(1 + D + k).map(|sum| sum + 1.0));
-            std::array::from_fn(|c| (squares[c] - means[k][c].powi(2)).max(LEAST_VARIANCE))
-        };
-        let variances = (0..D).map(variance).collect();
-        Self::new(counts.map(|count| count / (points.len() + C) as f32), means, variances)
-    }
-
-    /// The posterior over components for each point.
-    pub fn responsibilities<const D: usize>(&self, points: &[[f32; D]]) -> Vec<[f32; C]> {
-        let inputs: Vec<[[f32; D]; 2]> = points.iter().map(|&x| [x, x.map(|x| x * x)]).collect();
-        let mut shares = vec![[0.0; C]; points.len()];
-        self.log_densities.apply(inputs.as_flattened().as_flattened(), 2 * D, shares.as_flattened_mut());
-        vectorised!(for shares in shares.iter_mut() {
-            softmax(shares);
-        });
-        shares
-    }
-
-    /// Baum-Welch statistics, [1 + D, C]: each component's count, then its points' summed offsets in deviations.
-    pub fn statistics<const D: usize>(&self, points: &[[f32; D]], shares: &[[f32; C]], output: &mut [[f32; C]]) {
-        vectorised!({
-            let counts = weighted_sum(shares, |_| 1.0);
-            output[0] = counts;
-            for k in 0..D {
-                let sums = weighted_sum(shares, |i| points[i][k]);
-                for c in 0..C {
-                    output[1 + k][c] = (sums[c] - counts[c] * self.means[k][c]) / self.variances[k][c].sqrt();
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let attempt = |_| {
+            let mut inner = Components::around(&spread_out(&standard, scale.len(), components, &mut rng), 0.1);
+            let mut fit = restored(&inner);
+            for _ in 0..MOST_ROUNDS {
+                inner = (0..STEPS).fold(inner, |inner, _| inner.refitted(&standard, &standard, SMOOTHING));
+                let before = std::mem::replace(&mut fit, restored(&inner)).likelihood;
+                if fit.likelihood.log_likelihood < before.log_likelihood + TOLERANCE * before.observations {
+                    break;
                 }
             }
-        });
+            fit
+        };
+        let mut fits: Vec<Self> = (0..STARTS).map(attempt).collect();
+        let scores: Vec<Option<f64>> = fits.iter().map(|fit| Some(fit.likelihood.log_likelihood)).collect();
+        Ok(fits.swap_remove(best(&scores).unwrap_or(0)))
+    }
+
+    fn new(weights: Array1<f64>, means: Array2<f64>, variances: Array2<f64>, points: ArrayView2<f64>) -> Self {
+        let likelihood = Likelihood::new(0.0, weights.len() - 1 + 2 * means.len(), points.nrows() as f64);
+        let mut mixture = Self { weights, means, variances, likelihood };
+        mixture.likelihood.log_likelihood = points.rows().into_iter().map(|point| mixture.log_density(point)).sum();
+        mixture
+    }
+
+    /// The log density at a point.
+    pub fn log_density(&self, point: ArrayView1<f64>) -> f64 {
+        let terms = self.log_terms(point);
+        let top = terms.fold(f64::MIN, |top, &term| top.max(term));
+        top + (terms - top).exp().sum().ln()
+    }
+
+    /// The probability that a point came from each component.
+    pub fn responsibilities(&self, point: ArrayView1<f64>) -> Array1<f64> {
+        (self.log_terms(point) - self.log_density(point)).exp()
+    }
+
+    fn log_terms(&self, point: ArrayView1<f64>) -> Array1<f64> {
+        let term =
+            |c: usize, k: usize| Prediction::new(self.means[(c, k)], self.variances[(c, k)]).log_density(point[k]);
+        Array1::from_shape_fn(self.weights.len(), |c| {
+            self.weights[c].ln() + (0..self.means.ncols()).map(|k| term(c, k)).sum::<f64>()
+        })
     }
 }
 
-#[inline(always)]
-fn weighted_sum<const C: usize>(shares: &[[f32; C]], value: impl Fn(usize) -> f32) -> [f32; C] {
-    let mut sums = [0.0; C];
-    for (i, shares) in shares.iter().enumerate() {
-        let value = value(i);
-        for c in 0..C {
-            sums[c] += shares[c] * value;
-        }
+impl Fit for Mixture {
+    fn likelihood(&self) -> Option<Likelihood> {
+        Some(self.likelihood)
     }
-    sums
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::{assert_close, noise};
-
-    #[test]
-    fn it_recovers_two_seeded_components() {
-        let (mut points, spread) = (Vec::new(), noise(7, 8000, 0.5));
-        for (i, pair) in spread.chunks(2).enumerate() {
-            points.push(if i < 1500 { [pair[0] - 2.0, pair[1]] } else { [pair[0] + 1.0, 2.0 * pair[1] + 1.0] });
+/// k-means++: each centre is a point drawn in proportion to its squared distance from the nearest so far.
+fn spread_out<'a>(points: &'a [f32], dimensions: usize, count: usize, rng: &mut ChaCha8Rng) -> Vec<&'a [f32]> {
+    let rows: Vec<&[f32]> = points.chunks(dimensions).collect();
+    let mut nearest = vec![1e30; rows.len()];
+    let draw = |_| {
+        let mut left = rng.random::<f64>() * nearest.iter().sum::<f64>();
+        let reached = |distance: &f64| {
+            left -= distance;
+            left < 0.0
+        };
+        let centre = rows[nearest.iter().position(reached).unwrap_or(0)];
+        for (nearest, row) in nearest.iter_mut().zip(&rows) {
+            *nearest = nearest.min(row.iter().zip(centre).map(|(a, b)| f64::from(a - b).powi(2)).sum());
         }
-        let mixture = Mixture::<2>::fit(&points, 20);
-        let (means, variances) = (mixture.means.as_flattened(), mixture.variances.as_flattened());
-        means.iter().zip([-2.0, 1.0, 0.0, 1.0]).for_each(|(&found, mean)| assert_close(found, mean, 0.06));
-        variances
-            .iter()
-            .zip([0.25, 0.25, 0.25, 1.0])
-            .for_each(|(&found, variance)| assert_close(found, variance, 0.06));
-
-        // At a fixed point of EM, the offsets from each mean cancel.
-        let mut sums = [[0.0; 2]; 3];
-        mixture.statistics(&points, &mixture.responsibilities(&points), &mut sums);
-        assert_close(sums[0][0], 1500.0, 5.0);
-        sums[1..].as_flattened().iter().for_each(|&sum| assert_close(sum, 0.0, 5.0));
-    }
+        centre
+    };
+    (0..count).map(draw).collect()
 }

@@ -21,6 +21,15 @@ pub fn posterior(scores: &[Option<f64>]) -> Option<Vec<f64>> {
     Some(weights.into_iter().map(|weight| weight / total).collect())
 }
 
+/// The [`posterior`] under a `prior` with a weight for each model. The weights need not sum to 1.
+///
+/// There is none if the lengths differ, a weight is negative or not finite, or no model has both a score and a weight.
+pub fn posterior_with_prior(scores: &[Option<f64>], prior: &[f64]) -> Option<Vec<f64>> {
+    let proper = scores.len() == prior.len() && prior.iter().all(|weight| (0.0..f64::INFINITY).contains(weight));
+    let joint: Vec<Option<f64>> = scores.iter().zip(prior).map(|(&score, weight)| Some(score? + weight.ln())).collect();
+    posterior(&joint).filter(|_| proper)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -29,6 +38,21 @@ mod tests {
     fn undefined_scores_never_win_and_ties_go_to_the_first() {
         assert_eq!(best(&[None, Some(-5.0), Some(f64::INFINITY), Some(f64::NAN), Some(-5.0)]), Some(1));
         assert_eq!(best(&[None]), None);
+    }
+
+    #[test]
+    fn a_prior_multiplies_the_evidence() {
+        let scores = [Some(0.0), Some(3f64.ln()), Some(99.0)];
+        assert!(
+            posterior_with_prior(&scores, &[6.0, 2.0, 0.0])
+                .unwrap()
+                .iter()
+                .zip([0.5, 0.5, 0.0])
+                .all(|(a, b)| (a - b).abs() < 1e-12)
+        );
+        for prior in [&[1.0, 1.0][..], &[1.0, -1.0, 1.0], &[0.0; 3]] {
+            assert_eq!(posterior_with_prior(&scores, prior), None);
+        }
     }
 
     #[test]

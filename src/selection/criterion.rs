@@ -6,6 +6,8 @@ use super::Fit;
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Criterion {
+    /// log L − R, for R parameters: Akaike's criterion divided by −2.
+    Aic,
     /// log L − (R/2)·log N, for R parameters and N observations (Schwarz 1978).
     Bic,
     /// BIC with its penalty multiplied by this λ. Observations that are not independent need a λ above 1.
@@ -20,6 +22,7 @@ impl Criterion {
     /// The score, or `None` where it is undefined: the model cannot supply it, or it is not finite, as for a perfect fit.
     pub fn score(self, fit: &(impl Fit + ?Sized)) -> Option<f64> {
         let score = match self {
+            Self::Aic => fit.likelihood().map(|fit| fit.log_likelihood - fit.parameters as f64)?,
             Self::Bic => return Self::WeightedBic(1.0).score(fit),
             Self::WeightedBic(weight) => {
                 let fit = fit.likelihood()?;
@@ -45,7 +48,8 @@ mod tests {
     use crate::selection::{Bound, Likelihood};
 
     #[test]
-    fn bic_subtracts_its_penalty() {
+    fn aic_and_bic_subtract_their_penalties() {
+        assert_eq!(Criterion::Aic.score(&Likelihood::new(-10.0, 4, 9.0)), Some(-14.0));
         let fit = Likelihood::new(-10.0, 4, std::f64::consts::E.powi(3));
         assert!((Criterion::Bic.score(&fit).unwrap() - -16.0).abs() < 1e-12);
         assert!((Criterion::WeightedBic(2.0).score(&fit).unwrap() - -22.0).abs() < 1e-12);

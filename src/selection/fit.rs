@@ -2,7 +2,7 @@
 
 /// A model fitted to data. It implements the methods that it can answer, and criteria that need another are undefined.
 pub trait Fit {
-    /// The maximised likelihood, for BIC.
+    /// The maximised likelihood, for AIC and BIC.
     fn likelihood(&self) -> Option<Likelihood> {
         None
     }
@@ -85,6 +85,21 @@ impl<F: Fit + ?Sized> Fit for &F {
 
     fn bound(&self) -> Option<Bound> {
         (**self).bound()
+    }
+}
+
+/// A fit that failed, for which every criterion is undefined.
+impl<F: Fit> Fit for Option<F> {
+    fn likelihood(&self) -> Option<Likelihood> {
+        self.as_ref()?.likelihood()
+    }
+
+    fn log_evidence(&self) -> Option<f64> {
+        self.as_ref()?.log_evidence()
+    }
+
+    fn bound(&self) -> Option<Bound> {
+        self.as_ref()?.bound()
     }
 }
 

@@ -4,6 +4,16 @@
 //! better** everywhere. On scores rest the choice of a model ([`best`], [`posterior`]), the one-or-two test
 //! ([`split_gain`]) and clustering ([`agglomerate`]). Nothing here knows what the data are.
 //!
+//! | A model that has | gets |
+//! |---|---|
+//! | [`Fit::likelihood`] | AIC and BIC |
+//! | [`Fit::log_evidence`] | the evidence, and type-II maximum likelihood through [`maximise`] |
+//! | [`Fit::bound`] | the ELBO |
+//! | [`Cluster`] | the split test and agglomeration under any of those |
+//! | [`Learner`] | the risk and the predictive density by [`Validation`], and the [`prequential`] sum |
+//! | an [`EmpiricalRisk`] | structural risk minimisation |
+//! | a [`Prediction`] | model averaging |
+//!
 //! ```
 //! use whospoke::selection::{Criterion, Likelihood, best, posterior};
 //!
@@ -18,10 +28,17 @@ mod agglomerate;
 mod choice;
 mod criterion;
 mod fit;
+mod learner;
+mod prediction;
 mod search;
+mod structural;
 
 pub use agglomerate::{Cluster, Dendrogram, Merge, agglomerate};
-pub use choice::{best, posterior};
+pub use choice::{best, posterior, posterior_with_prior};
 pub use criterion::{Criterion, split_gain};
 pub use fit::{Bound, Fit, Likelihood};
+pub(crate) use learner::refit_without_each;
+pub use learner::{Estimate, Learner, Measure, Validation, prequential};
+pub use prediction::Prediction;
 pub use search::maximise;
+pub use structural::EmpiricalRisk;

@@ -3,7 +3,7 @@
 use super::Stream;
 use crate::cluster::{Grid, Run};
 use crate::features::COEFFICIENTS;
-use crate::models::mixture::Mixture;
+use crate::models::components::{Components, Smoothing};
 use crate::simd::vectorised;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -14,6 +14,7 @@ const COMPONENTS: usize = 32;
 /// The mixture is fitted to at most this many frames.
 const TRAINING_FRAMES: usize = 20_000;
 const EM_ITERATIONS: usize = 5;
+const SMOOTHING: Smoothing = Smoothing { points: 1.0, least_variance: 0.05 };
 /// The sliding mean over this many frames on each side holds much of the speaker and the microphone.
 const MEAN_REACH: usize = 75;
 /// Frames are assigned to components with this much of it removed, so that components are sounds and not people.
@@ -37,16 +38,25 @@ impl Stream {
                 .collect()
         };
         let guides = sample(REMOVED_TO_ALIGN);
-        let aligner = Mixture::<COMPONENTS>::fit(&guides, EM_ITERATIONS);
-        let mixture = aligner.aligned(&guides, &sample(REMOVED_TO_COUNT));
+        // Evenly spaced frames are the first means, so no seed is needed.
+        let centres: Vec<&[f32]> =
+            (0..COMPONENTS).map(|c| &guides[(2 * c + 1) * guides.len() / (2 * COMPONENTS)][..]).collect();
+        let guides = guides.as_flattened();
+        let aligner = (0..EM_ITERATIONS)
+            .fold(Components::around(&centres, 1.0), |mixture, _| mixture.refitted(guides, guides, SMOOTHING));
+        let mixture = aligner.refitted(guides, sample(REMOVED_TO_COUNT).as_flattened(), SMOOTHING);
 
-        let mut rows = vec![0.0; grid.blocks.len() * (1 + COEFFICIENTS) * COMPONENTS];
-        rows.as_chunks_mut().0.par_chunks_mut(BATCH * (1 + COEFFICIENTS)).zip(batches).for_each(|(rows, blocks)| {
-            let shares = aligner.responsibilities(&centred(cepstra, span(blocks), REMOVED_TO_ALIGN));
-            let frames = centred(cepstra, span(blocks), REMOVED_TO_COUNT);
-            for (row, block) in rows.chunks_mut(1 + COEFFICIENTS).zip(blocks) {
+        const WIDTH: usize = (1 + COEFFICIENTS) * COMPONENTS;
+        let mut rows = vec![0.0; grid.blocks.len() * WIDTH];
+        rows.par_chunks_mut(BATCH * WIDTH).zip(batches).for_each(|(rows, blocks)| {
+            let shares = aligner.responsibilities(centred(cepstra, span(blocks), REMOVED_TO_ALIGN).as_flattened());
+            let (shares, frames) =
+                (shares.as_chunks::<COMPONENTS>().0, centred(cepstra, span(blocks), REMOVED_TO_COUNT));
+            for (row, block) in rows.chunks_mut(WIDTH).zip(blocks) {
                 let own = block.start - blocks[0].start..block.end - blocks[0].start;
-                mixture.statistics(&frames[own.clone()], &shares[own], row);
+                row.copy_from_slice(
+                    &mixture.statistics(frames[own.clone()].as_flattened(), shares[own].as_flattened()),
+                );
             }
         });
         Self::new(COMPONENTS, COEFFICIENTS, SPREAD, rows).calibrated(segments)

@@ -1,6 +1,6 @@
-use super::bayesian::Bayesian;
-use super::variational::{PRIOR, Variational};
+use super::variational::PRIOR;
 use super::*;
+use crate::linalg::svd;
 use crate::selection::Criterion;
 use crate::testing::{assert_close, normal, seeded};
 use proptest::prelude::*;
@@ -9,19 +9,18 @@ use std::f64::consts::TAU;
 fn problem(seed: u64, points: usize, degree: usize) -> (Array2<f64>, Vec<f64>, LinearModel) {
     let x: Vec<f64> = (0..points).map(|i| (i as f64 + 0.5) / points as f64).collect();
     let y: Vec<f64> = x.iter().zip(normal(seed, 1, points)).map(|(x, noise)| (TAU * x).sin() + 0.3 * noise).collect();
-    let design = monomials(&x, degree);
-    let model = LinearModel::new(design.view(), &y).unwrap();
-    (design, y, model)
+    let model = LinearModel::polynomial(&x, &y, degree).unwrap();
+    (model.design.clone(), y, model)
 }
 
 fn evidence(model: &LinearModel, alpha: f64, beta: f64) -> f64 {
-    Criterion::Evidence.score(&Bayesian { model, alpha, beta }).unwrap()
+    Criterion::Evidence.score(&model.bayesian(alpha, beta).unwrap()).unwrap()
 }
 
 #[test]
 fn least_squares_fits_a_textbook_line() {
-    let model = LinearModel::new(monomials(&[1.0, 2.0, 3.0, 4.0], 1).view(), &[6.0, 5.0, 7.0, 10.0]).unwrap();
-    let fit = model.least_squares(None).unwrap();
+    let model = LinearModel::polynomial(&[1.0, 2.0, 3.0, 4.0], &[6.0, 5.0, 7.0, 10.0], 1).unwrap();
+    let fit = model.least_squares();
     fit.weights.iter().zip([3.5, 1.4]).for_each(|(&found, weight)| assert_close(found, weight, 1e-12));
     assert_close(Criterion::Bic.score(&fit).unwrap(), -2.0 * (TAU * 4.2 / 4.0).ln() - 2.0 - 1.5 * 4f64.ln(), 1e-12);
 }
@@ -29,7 +28,7 @@ fn least_squares_fits_a_textbook_line() {
 #[test]
 fn a_perfect_fit_has_no_bic() {
     for degree in [9, 12] {
-        assert_eq!(Criterion::Bic.score(&problem(1, 10, degree).2.least_squares(None).unwrap()), None);
+        assert_eq!(Criterion::Bic.score(&problem(1, 10, degree).2.least_squares()), None);
     }
 }
 
@@ -43,7 +42,7 @@ proptest! {
         let distance = (covariance.vt.dot(&Array1::from(y)).pow2() / &covariance.values).sum();
         let density = -(n as f64 * TAU.ln() + covariance.values.ln().sum() + distance) / 2.0;
         assert_close(evidence(&model, alpha, beta), density, 1e-7);
-        assert_close(Criterion::Elbo.score(&Bayesian { model: &model, alpha, beta }).unwrap(), density, 1e-7);
+        assert_close(Criterion::Elbo.score(&model.bayesian(alpha, beta).unwrap()).unwrap(), density, 1e-7);
     }
 
     #[test]
@@ -60,7 +59,7 @@ proptest! {
     #[test]
     fn no_variational_step_lowers_the_elbo(seed: u64, n in 2..30usize, degree in 0..10usize, alpha in 0.01..50.0) {
         let model = problem(seed, n, degree).2;
-        let fits = std::iter::successors(Some(Variational::after(&Bayesian { model: &model, alpha, beta: 1.0 })), |fit| Some(fit.step()));
+        let fits = std::iter::successors(Some(Variational::after(&model.bayesian(alpha, 1.0).unwrap())), |fit| Some(fit.step()));
         let scores: Vec<f64> = fits.take(40).map(|fit| Criterion::Elbo.score(&fit).unwrap()).collect();
         prop_assert!(scores.is_sorted_by(|a, b| *b > a - 1e-8), "{scores:?}");
     }

@@ -1,4 +1,4 @@
-//! A mean-field fit q(w)·q(α)·q(β), with both precisions unknown (Bishop 2006, section 10.3).
+//! A mean-field fit q(w)·q(α)·q(β), with both precisions unknown.
 
 use super::LinearModel;
 use super::bayesian::Bayesian;
@@ -46,19 +46,20 @@ fn digamma(x: f64) -> f64 {
 
 /// The variational posterior over the weights and both precisions.
 #[derive(Debug, Clone)]
-pub struct Variational<'a> {
+pub struct Variational {
     /// q(w) is the exact posterior for the precisions' means.
-    weights: Bayesian<'a>,
+    weights: Bayesian,
     alpha: Gamma,
     beta: Gamma,
 }
 
 impl LinearModel {
     /// Coordinate ascent on the ELBO, under Gamma priors of shape 0.01 and rate 0.0001 on α and β.
-    pub fn variational(&self) -> Variational<'_> {
+    pub fn variational(&self) -> Variational {
         // Small weights with much noise are a second optimum, so start from the best precisions.
         let best = self.empirical_bayes(None, None).ok().flatten();
-        let mut fit = Variational::after(&best.unwrap_or(Bayesian { model: self, alpha: 1e-6, beta: 1e6 }));
+        let mut fit =
+            Variational::after(&best.unwrap_or(Bayesian { spectrum: self.spectrum.clone(), alpha: 1e-6, beta: 1e6 }));
         for _ in 0..MOST_STEPS {
             let before = Criterion::Elbo.score(&fit).unwrap_or(f64::MAX);
             fit = fit.step();
@@ -70,13 +71,18 @@ impl LinearModel {
     }
 }
 
-impl<'a> Variational<'a> {
+impl Variational {
+    /// q(w), with the means of q(α) and q(β) as its precisions.
+    pub fn posterior(&self) -> &Bayesian {
+        &self.weights
+    }
+
     /// Updates q(α) and q(β) for this q(w), and then q(w).
-    pub(super) fn after(weights: &Bayesian<'a>) -> Self {
-        let model = weights.model;
+    pub(super) fn after(weights: &Bayesian) -> Self {
+        let model = &weights.spectrum;
         let alpha = Gamma::given(model.parameters(), weights.expected_norm());
         let beta = Gamma::given(model.observations, weights.expected_error());
-        Self { weights: Bayesian { model, alpha: alpha.mean(), beta: beta.mean() }, alpha, beta }
+        Self { weights: Bayesian { spectrum: model.clone(), alpha: alpha.mean(), beta: beta.mean() }, alpha, beta }
     }
 
     pub(super) fn step(&self) -> Self {
@@ -84,9 +90,9 @@ impl<'a> Variational<'a> {
     }
 }
 
-impl Fit for Variational<'_> {
+impl Fit for Variational {
     fn bound(&self) -> Option<Bound> {
-        let model = self.weights.model;
+        let model = &self.weights.spectrum;
         let precisions = Bound::new(
             model.observations as f64 / 2.0 * self.beta.jensen_gap(),
             self.alpha.divergence() + self.beta.divergence()

@@ -24,7 +24,7 @@ fn literal_log_likelihood(fitted: ArrayView2<f64>, points: ArrayView2<f64>) -> f
 }
 
 fn delta_bic(points: &Array2<f64>, cut: usize) -> f64 {
-    let fit = |points: ArrayView2<f64>| Gaussian::fit(moments(points));
+    let fit = |points: ArrayView2<f64>| moments(points).likelihood();
     let (first, second) = points.view().split_at(Axis(0), cut);
     split_gain(Criterion::Bic, &fit(points.view()), &fit(first), &fit(second)).unwrap()
 }
@@ -39,8 +39,8 @@ fn delta_bic_is_positive_only_at_a_change() {
 
 #[test]
 fn identical_points_have_no_likelihood() {
-    assert_eq!(Gaussian::fit(moments(Array2::ones((8, 2)).view())).likelihood(), None);
-    assert_eq!(Gaussian::fit(Moments::empty(2)).likelihood(), None);
+    assert_eq!(moments(Array2::ones((8, 2)).view()).likelihood(), None);
+    assert_eq!(Moments::empty(2).likelihood(), None);
 }
 
 proptest! {
@@ -49,7 +49,7 @@ proptest! {
     #[test]
     fn the_likelihood_is_the_sum_of_literal_densities(seed: u64, d in 1..6usize, n in 12..40usize) {
         let (points, others) = (normal(seed, n, d) + 2.0, normal(!seed, 5, d));
-        let fit = Gaussian::fit(moments(points.view())).likelihood().unwrap();
+        let fit = moments(points.view()).likelihood().unwrap();
         assert_close(fit.log_likelihood, literal_log_likelihood(points.view(), points.view()), 1e-8);
         prop_assert_eq!(fit.parameters, d * (d + 3) / 2);
         let coefficients = Array1::from(moments(points.view()).log_density().unwrap());

@@ -1,0 +1,137 @@
+//! A Gaussian's sufficient statistics, and from them its maximised likelihood and its exact evidence.
+
+use crate::linalg::{inverse, log_determinant};
+use crate::selection::{Fit, Likelihood};
+use crate::simd::vectorised;
+use ndarray::{Array2, ArrayView1, ArrayView2};
+use std::f64::consts::{PI, TAU};
+
+/// Sufficient statistics: Σ z·zᵀ over the points z = (1, x), which holds the count, the sums and the products.
+///
+/// Its determinant is the count times that of the centred scatter, so no mean is ever subtracted.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Moments {
+    size: usize,
+    sums: Vec<f64>,
+}
+
+impl Moments {
+    pub fn empty(dimensions: usize) -> Self {
+        Self { size: dimensions + 1, sums: vec![0.0; (dimensions + 1).pow(2)] }
+    }
+
+    /// Of `count` points with this mean and covariance.
+    pub fn of(count: f64, mean: ArrayView1<f64>, covariance: ArrayView2<f64>) -> Self {
+        let (size, z) = (mean.len() + 1, |i: usize| if i == 0 { 1.0 } else { mean[i - 1] });
+        let sum =
+            |(i, j): (usize, usize)| count * (z(i) * z(j) + if i * j > 0 { covariance[(i - 1, j - 1)] } else { 0.0 });
+        Self { size, sums: (0..size * size).map(|k| sum((k / size, k % size))).collect() }
+    }
+
+    /// From sums that were gathered in single precision, in the same layout.
+    pub(crate) fn from_sums(sums: &[f32]) -> Self {
+        Self { size: sums.len().isqrt(), sums: vectorised!(sums.iter().map(|&sum| f64::from(sum)).collect()) }
+    }
+
+    pub fn count(&self) -> f64 {
+        self.sums[0]
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.size - 1
+    }
+
+    /// Adds the other's points, each with this weight. A weight of −1 takes them out.
+    pub fn add(&mut self, other: &Self, weight: f64) {
+        vectorised!(for (sum, other) in self.sums.iter_mut().zip(&other.sums) {
+            *sum += weight * other;
+        });
+    }
+
+    pub fn plus(&self, other: &Self, weight: f64) -> Self {
+        let mut sum = self.clone();
+        sum.add(other, weight);
+        sum
+    }
+
+    pub fn scaled(&self, weight: f64) -> Self {
+        self.plus(self, weight - 1.0)
+    }
+
+    /// That of the best Gaussian. It is undefined where the points do not span the space.
+    pub fn likelihood(mut self) -> Option<Likelihood> {
+        let (n, d) = (self.count(), self.dimensions());
+        let log_covariance = log_determinant(&mut self.sums, self.size)? - (d + 1) as f64 * n.ln();
+        Some(Likelihood::new(-n / 2.0 * (d as f64 * (TAU.ln() + 1.0) + log_covariance), d + d * (d + 1) / 2, n))
+    }
+
+    /// Coefficients whose dot product with the sums of any points is their log likelihood under this fit.
+    pub(crate) fn log_density(&self) -> Option<Vec<f64>> {
+        let sums = ArrayView2::from_shape((self.size, self.size), &self.sums).ok()?;
+        // zᵀ·(Σ z·zᵀ / N)⁻¹·z is 1 plus the squared Mahalanobis distance.
+        let mut coefficients: Array2<f64> = inverse(sums)? * (-self.count() / 2.0);
+        let each = self.clone().likelihood()?.log_likelihood / self.count();
+        coefficients[(0, 0)] += each + self.size as f64 / 2.0;
+        Some(coefficients.iter().copied().collect())
+    }
+}
+
+/// The sums of [`Moments`] for a few `points`, in single precision. `SIZE` is `D + 1`.
+#[inline(always)]
+pub(crate) fn gather<const D: usize, const SIZE: usize>(points: &[[f32; D]]) -> [[f32; SIZE]; SIZE] {
+    let mut sums = [[0.0; SIZE]; SIZE];
+    for point in points {
+        let mut z = [1.0; SIZE];
+        z[1..].copy_from_slice(point);
+        for (row, factor) in sums.iter_mut().zip(z) {
+            for j in 0..SIZE {
+                row[j] += factor * z[j];
+            }
+        }
+    }
+    sums
+}
+
+/// The conjugate prior Σ ~ IW(ν·I, ν) and μ ~ N(0, Σ/κ), which suits standardised data.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct NormalInverseWishart {
+    /// κ: how many points the prior on the mean is worth.
+    pub mean_strength: f64,
+    /// ν: the same for the covariance. It must exceed the dimensions less one.
+    pub covariance_strength: f64,
+}
+
+/// The exact posterior under a [`NormalInverseWishart`] prior, where the ELBO and the evidence are one number.
+#[derive(Debug, Clone, Copy)]
+pub struct BayesianGaussian(Option<f64>);
+
+impl NormalInverseWishart {
+    /// From κ and ν.
+    pub fn new(mean_strength: f64, covariance_strength: f64) -> Self {
+        Self { mean_strength, covariance_strength }
+    }
+
+    pub(crate) fn fit(self, mut moments: Moments) -> BayesianGaussian {
+        let (n, d, size) = (moments.count(), moments.dimensions(), moments.size);
+        let (kappa, nu) = (self.mean_strength, self.covariance_strength);
+        for i in 0..size {
+            moments.sums[i * (size + 1)] += if i == 0 { kappa } else { nu };
+        }
+        let log_gamma = |nu: f64| (0..d).map(|j| libm::lgamma((nu - j as f64) / 2.0)).sum::<f64>();
+        BayesianGaussian(log_determinant(&mut moments.sums, size).map(|determinant| {
+            let (d, log_scatter) = (d as f64, determinant - (kappa + n).ln());
+            log_gamma(nu + n) - log_gamma(nu) + nu / 2.0 * d * nu.ln() - (nu + n) / 2.0 * log_scatter
+                + d / 2.0 * ((kappa / (kappa + n)).ln() - n * PI.ln())
+        }))
+    }
+}
+
+impl Fit for BayesianGaussian {
+    fn log_evidence(&self) -> Option<f64> {
+        self.0
+    }
+}
+
+#[cfg(test)]
+mod tests;
