@@ -22,18 +22,21 @@ VOICES = {
 SCRIPT = [
     (
         "ljspeech",
-        "Good morning, both of you. We have one thing to settle today, and that is what to plant behind the old library.",
+        "Good morning, both of you. We have one thing to settle today, "
+        "and that is what to plant behind the old library.",
     ),
     ("john", "I walked over there on Sunday. The soil is heavy clay, and the wall keeps the sun off it until noon."),
     (
         "cori",
-        "Then tomatoes are out of the question. Currants would manage, though, and so would rhubarb, if we dig in some compost first.",
+        "Then tomatoes are out of the question. Currants would manage, though, and so would rhubarb, "
+        "if we dig in some compost first.",
     ),
     ("ljspeech", "How much compost are we talking about?"),
     ("cori", "About twelve barrows, I should think. The riding school gives it away to anyone who brings a shovel."),
     (
         "john",
-        "My brother has a trailer that we could borrow. But somebody has to mend the gate before we can get it through.",
+        "My brother has a trailer that we could borrow. "
+        "But somebody has to mend the gate before we can get it through.",
     ),
     (
         "ljspeech",

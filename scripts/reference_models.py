@@ -65,7 +65,7 @@ def type_two(rng: np.random.Generator) -> Answers:
 
 
 def svm(rng: np.random.Generator) -> Answers:
-    """libsvm leaves its intercept free. On data mirrored through the origin that is 0, and a column of ones is our bias."""
+    """libsvm's intercept is free, but 0 on data mirrored through the origin. A column of ones is then our bias."""
     labels = rng.integers(0, 2, 40) * 2 - 1
     points = (rng.normal(0, 1, (40, 3)) + np.outer(labels, [0.9, -0.4, 0]) + 0.5).round(3)
     signed, optima = np.column_stack([np.ones(40), points]) * labels[:, None], []

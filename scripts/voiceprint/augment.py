@@ -66,7 +66,7 @@ class Mixer:
 
     def _sound(self, rng: Generator, name: str, count: int) -> NDArray[np.float16]:
         bank = self.sounds[name]
-        return bank[rng.integers(0, len(bank) - FRAMES, (count, 1)) + np.arange(FRAMES)]
+        return np.asarray(bank[rng.integers(0, len(bank) - FRAMES, (count, 1)) + np.arange(FRAMES)])
 
     def _turns(self, rng: Generator, count: int) -> Floats:
         """Most crops are all speech. The others start or end in the crop, or pause in it."""

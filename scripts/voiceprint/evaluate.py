@@ -84,9 +84,8 @@ class Judge:
             opened = np.concatenate([part * speech.std() / part.std(), speech])
             soundfile.write(self.scratch / "opened.wav", opened, RATE, "FLOAT")
             fractions.append(self.spoken(self.scratch / "opened.wav", len(part) / RATE))
-        print(
-            f"{path.parent.name}/{path.stem}{' (held out)' * (path.stem in corpus.HELD_OUT_SOUNDS)}: {np.mean(fractions):.1%} speech"
-        )
+        note = " (held out)" if path.stem in corpus.HELD_OUT_SOUNDS else ""
+        print(f"{path.parent.name}/{path.stem}{note}: {np.mean(fractions):.1%} speech")
 
 
 def spaced_clips(path: Path, count: int) -> list[Floats]:

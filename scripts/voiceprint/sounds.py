@@ -69,7 +69,7 @@ def _part(rng: Generator, seconds: float, beat: float) -> Floats:
             phases = np.outer((2 * np.pi * hertz[heard]).astype("f4"), bent)
             _add(track, now, strengths[heard].astype("f4") @ np.sin(phases) * shape)
         now += length
-    return track / (track.std() + np.float32(1e-6))
+    return np.asarray(track / (track.std() + 1e-6), "f4")
 
 
 def tune(rng: Generator, seconds: float) -> Floats:

@@ -12,6 +12,7 @@ import corpus
 import numpy as np
 import torch
 from augment import Batch, Mixer
+from evaluate import equal_error
 from network import DIMENSIONS, STRIDE, Voiceprint
 from torch import Tensor, nn
 from torch.nn import functional
@@ -28,7 +29,7 @@ class Muon(torch.optim.SGD):
         super().__init__(weights, lr=lr, weight_decay=decay)
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
+    def step(self, closure: None = None) -> None:
         group = self.param_groups[0]
         for weight in group["params"]:
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.05)
@@ -59,11 +60,6 @@ def losses(network: Voiceprint, centres: Tensor, batch: Batch, margin: float) ->
     return voice, speech
 
 
-def equal_error_rate(same: np.ndarray, different: np.ndarray) -> float:
-    false_alarms = 1 - np.searchsorted(np.sort(different), np.sort(same)) / len(different)
-    return float(np.maximum(false_alarms, np.arange(len(same)) / len(same)).min())
-
-
 @torch.no_grad()
 def validate(network: Voiceprint, mixer: Mixer, device: torch.device) -> float:
     """The equal error rate on augmented crops of held-out speakers."""
@@ -75,7 +71,7 @@ def validate(network: Voiceprint, mixer: Mixer, device: torch.device) -> float:
     network.train()
     first, second = torch.triu_indices(len(speaker), len(speaker), 1)
     same, scores = speaker[first] == speaker[second], (voices @ voices.T)[first, second]
-    return equal_error_rate(scores[same].numpy(), scores[~same].numpy())
+    return equal_error(scores[same].numpy(), scores[~same].numpy())[0]
 
 
 def train(source: Path, work: Path, steps: int, seed: int) -> None:
@@ -87,7 +83,7 @@ def train(source: Path, work: Path, steps: int, seed: int) -> None:
     halve = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
     torch.manual_seed(seed)
-    network = Voiceprint().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = Voiceprint().to(device, memory_format=torch.channels_last)
     centres = nn.Parameter(0.05 * torch.randn(int(voices.files[:, 2].max()) + 1, DIMENSIONS, device=device))
     matrices = [p for p in network.parameters() if p.ndim > 1 and len(p) > 1]
     others = [p for p in network.parameters() if p.ndim == 1 or len(p) == 1]
@@ -110,7 +106,7 @@ def train(source: Path, work: Path, steps: int, seed: int) -> None:
         batch = mixer.batch(np.random.default_rng([seed, step]), SPOKEN, UNSPOKEN)
         with torch.autocast(device.type, torch.bfloat16, enabled=halve):
             voice, speech = losses(network, centres, batch, MARGIN * min(1, step / (0.3 * steps)))
-        (voice + 4 * speech).backward()  # type: ignore[no-untyped-call]
+        (voice + 4 * speech).backward()
         for optimiser in optimisers:
             optimiser.step()
         running += 0.02 * (np.array([voice.item(), speech.item()]) - running)
