@@ -32,7 +32,7 @@ impl Diarizer {
         let loud = Speech::by_level(log_mel);
         let telephone = is_telephone(log_mel, &loud.frames);
         let prints = (settings.clustering == Clustering::Elbo).then(|| Voiceprints::new(log_mel, &loud));
-        let speech = prints.as_ref().map_or(loud, |prints| Speech::by_network(log_mel, prints));
+        let speech = prints.as_ref().map(|prints| Speech::by_network(log_mel, prints, &loud)).unwrap_or(loud);
         if speech.frames.is_empty() {
             return Diarization::silence();
         }

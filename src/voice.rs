@@ -46,8 +46,9 @@ impl Voice {
     /// # Errors
     /// If it has less than 1.5 s of speech.
     pub fn of(recording: &Recording) -> Result<Self> {
-        let prints = Voiceprints::new(&recording.log_mel, &Speech::by_level(&recording.log_mel));
-        let speech = Speech::by_network(&recording.log_mel, &prints);
+        let loud = Speech::by_level(&recording.log_mel);
+        let prints = Voiceprints::new(&recording.log_mel, &loud);
+        let speech = Speech::by_network(&recording.log_mel, &prints, &loud);
         let seconds = speech.frames.len() as f64 / FRAME_RATE;
         if seconds < LEAST_SECONDS {
             let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");

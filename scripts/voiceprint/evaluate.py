@@ -16,6 +16,8 @@ import numpy as np
 import soundfile
 from features import RATE, Floats
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
 
 CLIP_SECONDS, JINGLE_SECONDS = 8, 10
 TRIALS = 600  # of different people, for each kind of pair
@@ -29,6 +31,17 @@ def equal_error(same: NDArray[np.float64], different: NDArray[np.float64]) -> tu
     false_alarms = 1 - np.searchsorted(np.sort(different), thresholds) / len(different)
     best = np.abs(misses - false_alarms).argmin()
     return float(misses[best] + false_alarms[best]) / 2, float(thresholds[best])
+
+
+def calibration(same: NDArray[np.float64], different: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The slope and intercept of logistic regression at even odds. They are 1 and 0 for calibrated log ratios."""
+
+    def loss(line: NDArray[np.float64]) -> float:
+        return float(
+            np.logaddexp(0, -np.polyval(line, same)).mean() + np.logaddexp(0, np.polyval(line, different)).mean()
+        )
+
+    return np.asarray(minimize(loss, [1.0, 0.0]).x)
 
 
 class Judge:
@@ -65,11 +78,13 @@ class Judge:
             [p for p in pairs if p[0][0] == p[1][0]],
             [strangers[i] for i in self.rng.permutation(len(strangers))[:TRIALS]],
         )
-        same, different = (np.array([self.ask("compare", a[1], b[1])[0]["probability"] for a, b in t]) for t in trials)
-        rate, threshold = equal_error(same, different)
+        same, different = (np.array([self.ask("compare", a[1], b[1])[0]["log_ratio"] for a, b in t]) for t in trials)
+        (rate, threshold), (slope, intercept) = equal_error(same, different), calibration(same, different)
         print(
-            f"{name}: {len(clips)} speakers, {len(same)} + {len(different)} pairs  EER {rate:.1%} at {threshold:.2f}  "
-            f"at 0.5: misses {np.mean(same < 0.5):.1%}, false alarms {np.mean(different >= 0.5):.1%}"
+            f"{name}: {len(clips)} speakers, {len(same)} + {len(different)} pairs  "
+            f"EER {rate:.1%} at {expit(threshold):.2f}  "
+            f"at 0.5: misses {np.mean(same < 0):.1%}, false alarms {np.mean(different >= 0):.1%}  "
+            f"best calibration: {slope:.2f} x log ratio {intercept:+.2f}"
         )
 
     def spoken(self, audio: Path, seconds: float) -> float:
@@ -102,6 +117,11 @@ def main(judge: Judge, source: Path, sets: Path) -> None:
     voices = sorted((source / "voices/dev").iterdir())
     judge.compare("voices/dev", {voice.stem: spaced_clips(voice, 5) for voice in voices})
     held_out = {speaker.name: sorted(speaker.iterdir()) for speaker in corpus.split_speakers(source)[1]}
+    # Read books, like voices/dev: strangers from another source would be too easy to tell apart.
+    readers = {
+        who: [c for path in paths for c in spaced_clips(path, 3)] for who, paths in held_out.items() if "libri" in who
+    }
+    judge.compare("held out, to calibrate on", readers)
     several = {who: [spaced_clips(path, 1)[0] for path in paths] for who, paths in held_out.items() if len(paths) > 1}
     judge.compare("across occasions", several)
 

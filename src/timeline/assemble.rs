@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 /// A turn goes on through a pause of up to this many frames.
-const LONGEST_PAUSE: usize = 70;
+const LONGEST_PAUSE: usize = 60;
 /// Frames added before and after a turn, for the weak sounds that start and end words.
 const LEAD: usize = 4;
 const TAIL: usize = 4;
