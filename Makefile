@@ -9,7 +9,7 @@ SETS = target/sets$(filter-out 0,$(SEED))
 RESULTS = target/results$(SEED)
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-voiceprint bench corpus
+.PHONY: build test lint eval eval-voiceprint bench bench-corpus slurm-test corpus
 
 build:
 	cargo build --release
@@ -39,6 +39,12 @@ eval-voiceprint: corpus build $(SETS)/.prepared
 
 bench: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
+
+bench-corpus: build
+	@python3 scripts/bench_corpus.py $(WHOSPOKE)
+
+slurm-test: build
+	@scripts/slurm_test.sh $(WHOSPOKE)
 
 corpus:
 	@test -d $(SHARED)/corpus -a -d $(SHARED)/tools || { \

@@ -2,20 +2,38 @@
 
 use crate::change::{Detector, Point, strongest};
 use crate::cluster::{GaussianSpeakers, Grid, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs};
-use crate::features::{cepstra, is_telephone};
+use crate::features::{LogMel, cepstra, is_telephone};
+use crate::progress::{NETWORK, Progress};
 use crate::selection::Cluster;
 use crate::speech::Speech;
-use crate::timeline::{assemble, frame_time};
+use crate::timeline::{Span, assemble, fill, frame_time};
 use crate::voiceprint::Voiceprints;
 use crate::{Change, Clustering, Count, Diarization, Recording, Result, Settings};
 use rayon::prelude::*;
+use std::ops::RangeInclusive;
 
 /// Diarizes recordings under settings that have been checked.
 ///
 /// The work runs on the current [rayon] thread pool, and the result is the same for any number of threads.
 #[derive(Debug, Clone, Default)]
 pub struct Diarizer {
-    settings: Settings,
+    pub(crate) settings: Settings,
+}
+
+/// What goes with one recording.
+#[derive(Default)]
+pub(crate) struct Context<'a> {
+    /// The regions of speech, where they are given.
+    pub speech: Option<&'a [Span]>,
+    pub progress: Progress,
+}
+
+impl Context<'_> {
+    /// The frames that rise above the noise, in the given regions if there are any.
+    fn loud(&self, log_mel: &LogMel) -> Speech {
+        let loud = Speech::by_level(log_mel);
+        self.speech.map(|regions| Speech::within(regions, &loud, log_mel.len())).unwrap_or(loud)
+    }
 }
 
 impl Diarizer {
@@ -28,11 +46,24 @@ impl Diarizer {
 
     /// Says who spoke when. A recording without speech has no turns and 0 speakers.
     pub fn diarize(&self, recording: &Recording) -> Diarization {
+        self.diarize_channels(std::slice::from_ref(recording), &Context::default())
+    }
+
+    pub(crate) fn diarize_within(
+        &self,
+        recording: &Recording,
+        counts: &RangeInclusive<usize>,
+        context: &Context,
+    ) -> Diarization {
         let (log_mel, settings) = (&recording.log_mel, &self.settings);
-        let loud = Speech::by_level(log_mel);
+        let loud = context.loud(log_mel);
         let telephone = is_telephone(log_mel, &loud.frames);
-        let prints = (settings.clustering == Clustering::Elbo).then(|| Voiceprints::new(log_mel, &loud));
-        let speech = prints.as_ref().map(|prints| Speech::by_network(log_mel, prints, &loud)).unwrap_or(loud);
+        let prints = (settings.clustering == Clustering::Elbo)
+            .then(|| Voiceprints::new(log_mel, &loud, &context.progress.part(NETWORK)));
+        let speech = match &prints {
+            Some(prints) if context.speech.is_none() => Speech::by_network(log_mel, prints, &loud),
+            _ => loud,
+        };
         if speech.frames.is_empty() {
             return Diarization::silence();
         }
@@ -44,19 +75,20 @@ impl Diarizer {
         let segments = grid.segments(test.peaks(&curve, &speech).iter().map(|cut| cut.index));
 
         let (Outcome { labels, posterior }, scores) = match voices {
-            None => self.cluster(&GaussianSpeakers::new(&grid, &cepstra, settings.cluster_penalty), &segments),
+            None => cluster(&GaussianSpeakers::new(&grid, &cepstra, settings.cluster_penalty), &segments, counts),
             Some(voices) => {
                 let cepstra = Stream::of_cepstra(&grid, &cepstra, &segments);
-                self.cluster(&ShiftSpeakers::new(&grid, &cepstra, &voices, settings.cluster_penalty), &segments)
+                cluster(&ShiftSpeakers::new(&grid, &cepstra, &voices, settings.cluster_penalty), &segments, counts)
             }
         };
 
-        let spans = grid.blocks.iter().map(|block| speech.span(block));
-        let timeline = assemble(spans.zip(labels), recording.duration());
-        let changes = timeline.changes().zip(scores).map(|(turn, score)| Change { time: turn.start, score }).collect();
-        let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
+        let spans = grid.blocks.iter().map(|block| speech.span(block)).zip(labels);
+        let timeline = match context.speech {
+            Some(regions) => fill(spans, regions, recording.duration()),
+            None => assemble(spans, recording.duration()),
+        };
         Diarization {
-            changes: strongest(changes, gap, |change| (change.time.as_millis() as usize, change.score)),
+            changes: timeline.changes().zip(scores).map(|(turn, score)| Change { time: turn.start, score }).collect(),
             posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
             timeline,
             telephone,
@@ -64,32 +96,42 @@ impl Diarizer {
         }
     }
 
+    /// With the changes thinned to the least gap, if one is set.
+    pub(crate) fn spaced(&self, found: Diarization) -> Diarization {
+        let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
+        Diarization {
+            changes: strongest(found.changes, gap, |change| (change.time.as_millis() as usize, change.score)),
+            ..found
+        }
+    }
+
     /// The peaks of the sliding-window test alone, without clustering.
     pub fn raw_changes(&self, recording: &Recording, detector: Detector) -> Vec<Change> {
-        self.raw_curve_and_changes(recording, detector).1
+        self.raw_curve_and_changes(recording, detector, &Context::default()).1
     }
 
     pub(crate) fn raw_curve_and_changes(
         &self,
         recording: &Recording,
         detector: Detector,
+        context: &Context,
     ) -> (Vec<Change>, Vec<Change>) {
-        let speech = Speech::by_level(&recording.log_mel);
+        let speech = context.loud(&recording.log_mel);
         let cepstra = cepstra(&recording.log_mel, &speech.frames, is_telephone(&recording.log_mel, &speech.frames));
         let test = self.settings.raw_test(detector);
         let curve = test.curve(&cepstra, &speech);
         (timed(&curve, &speech), timed(&test.peaks(&curve, &speech), &speech))
     }
+}
 
-    /// The speakers, and the split test's score at each change between them.
-    fn cluster(&self, model: &impl SpeakerModel, segments: &[Run]) -> (Outcome, Vec<f64>) {
-        let outcome = decide(model, &model.oversplit(segments), &self.settings.counts());
-        let turns: Vec<Run> = runs(&outcome.labels).map(|(_, run)| run).collect();
-        let score = |pair: &[Run]| {
-            model.speaker(&pair[..1]).split_gain(&model.speaker(&pair[1..]), model.criterion()).unwrap_or(0.0)
-        };
-        (outcome, turns.par_windows(2).map(score).collect())
-    }
+/// The speakers, and the split test's score at each change between them.
+fn cluster(model: &impl SpeakerModel, segments: &[Run], counts: &RangeInclusive<usize>) -> (Outcome, Vec<f64>) {
+    let outcome = decide(model, &model.oversplit(segments), counts);
+    let turns: Vec<Run> = runs(&outcome.labels).map(|(_, run)| run).collect();
+    let score = |pair: &[Run]| {
+        model.speaker(&pair[..1]).split_gain(&model.speaker(&pair[1..]), model.criterion()).unwrap_or(0.0)
+    };
+    (outcome, turns.par_windows(2).map(score).collect())
 }
 
 fn timed(points: &[Point], speech: &Speech) -> Vec<Change> {

@@ -1,7 +1,7 @@
 //! A recording, reduced to the features that every later stage reads.
 
 use crate::Result;
-use crate::audio::{Decoder, RATE, Resampler};
+use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
 use crate::features::{Filterbank, LogMel};
 use std::path::Path;
 use std::time::Duration;
@@ -17,16 +17,19 @@ pub struct Recording {
     warnings: Vec<String>,
 }
 
+/// One signal on its way to 16 kHz.
+struct Lane {
+    resampler: Resampler,
+    samples: Vec<f32>,
+}
+
 impl Recording {
     /// Decodes an audio file, mixing its channels.
     ///
     /// # Errors
     /// If the file is missing, empty, not audio, past a limit, or has samples that are not finite.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let mut decoder = Decoder::open(path.as_ref())?;
-        let mut recording = Self::analyse(decoder.rate(), |samples| decoder.read(samples))?;
-        recording.warnings.extend(decoder.finish()?);
-        Ok(recording)
+        Ok(Self::decode(Source::file(path.as_ref())?, Channel::Mix)?.remove(0))
     }
 
     /// Takes mono samples, with full scale at ±1, and their rate in hertz.
@@ -35,7 +38,9 @@ impl Recording {
     /// If the rate or the length is past a limit, or a sample is not finite.
     pub fn from_samples(samples: &[f32], rate: u32) -> Result<Self> {
         let mut chunks = samples.chunks(BLOCK);
-        Self::analyse(rate, |samples| Ok(chunks.next().inspect(|chunk| samples.extend_from_slice(chunk)).is_some()))
+        let read =
+            |lanes: &mut [Lane]| chunks.next().map(|chunk| lanes[0].push(chunk)).transpose().map(|read| read.is_some());
+        Ok(Self::analyse(rate, 1, read)?.remove(0))
     }
 
     /// The length, rounded down to a millisecond.
@@ -48,36 +53,63 @@ impl Recording {
         &self.warnings
     }
 
-    /// `read` appends samples and says whether there were any left.
-    fn analyse(rate: u32, mut read: impl FnMut(&mut Vec<f32>) -> Result<bool> + Send) -> Result<Self> {
-        let (mut resampler, mut log_mel) = (Resampler::new(rate)?, LogMel::default());
-        let (mut packet, mut next, mut ready) = (Vec::new(), Vec::new(), Vec::new());
-        let mut fill = |next: &mut Vec<f32>| -> Result<bool> {
-            while next.len() < BLOCK {
-                packet.clear();
-                if !read(&mut packet)? {
-                    resampler.finish(next);
+    /// One recording, or one for each channel that is split. The first holds the warnings.
+    pub(crate) fn decode(source: Source, channel: Channel) -> Result<Vec<Self>> {
+        let (mut decoder, mut mixer) = (Decoder::open(source)?, Mixer::new(channel));
+        // Only a packet tells the channels for sure.
+        let mut more = decoder.read()?;
+        let count = if channel == Channel::Split { decoder.planes.len().max(1) } else { 1 };
+        let mut recordings = Self::analyse(decoder.rate, count, |lanes| {
+            if more {
+                lanes
+                    .iter_mut()
+                    .zip(mixer.signals(&decoder.planes)?)
+                    .try_for_each(|(lane, signal)| lane.push(signal))?;
+                more = decoder.read()?;
+            }
+            Ok(more)
+        })?;
+        mixer.finish()?;
+        recordings[0].warnings = decoder.finish()?;
+        Ok(recordings)
+    }
+
+    /// `read` pushes some samples into each of `count` lanes, and says whether to go on.
+    fn analyse(rate: u32, count: usize, mut read: impl FnMut(&mut [Lane]) -> Result<bool> + Send) -> Result<Vec<Self>> {
+        let lane = |_| Ok(Lane { resampler: Resampler::new(rate)?, samples: Vec::new() });
+        let mut lanes: Vec<Lane> = (0..count).map(lane).collect::<Result<_>>()?;
+        let mut fill = |lanes: &mut [Lane]| -> Result<bool> {
+            while lanes[0].samples.len() < BLOCK {
+                if !read(lanes)? {
+                    lanes.iter_mut().for_each(|lane| lane.resampler.finish(&mut lane.samples));
                     return Ok(false);
                 }
-                resampler.push(&packet, next)?;
             }
             Ok(true)
         };
-        let mut more = true;
+        let consume = |ready: &mut [(Vec<f32>, LogMel)]| {
+            ready.iter_mut().for_each(|(samples, log_mel)| Filterbank::shared().consume(samples, log_mel))
+        };
+        let (mut ready, mut more) = (vec![Default::default(); count], true);
         while more {
-            more = rayon::join(|| fill(&mut next), || Filterbank::shared().consume(&mut ready, &mut log_mel)).0?;
-            ready.append(&mut next);
+            more = rayon::join(|| fill(&mut lanes), || consume(&mut ready)).0?;
+            ready.iter_mut().zip(&mut lanes).for_each(|((samples, _), lane)| samples.append(&mut lane.samples));
         }
-        Filterbank::shared().consume(&mut ready, &mut log_mel);
-        Ok(Self { log_mel, duration: Duration::from_millis(resampler.milliseconds()), warnings: Vec::new() })
+        consume(&mut ready);
+        let duration = Duration::from_millis(lanes[0].resampler.milliseconds());
+        Ok(ready.into_iter().map(|(_, log_mel)| Self { log_mel, duration, warnings: Vec::new() }).collect())
+    }
+}
+
+impl Lane {
+    fn push(&mut self, samples: &[f32]) -> Result<()> {
+        self.resampler.push(samples, &mut self.samples)
     }
 }
 
 impl std::fmt::Debug for Recording {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Recording")
-            .field("duration", &self.duration)
-            .field("warnings", &self.warnings)
-            .finish_non_exhaustive()
+        let mut fields = f.debug_struct("Recording");
+        fields.field("duration", &self.duration).field("warnings", &self.warnings).finish_non_exhaustive()
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::features::FRAME_RATE;
 use crate::models::shift::Shift;
+use crate::progress::Progress;
 use crate::selection::{Criterion, posterior, split_gain};
 use crate::speech::Speech;
 use crate::voiceprint::{DIMENSIONS, Voiceprints};
@@ -47,7 +48,7 @@ impl Voice {
     /// If it has less than 1.5 s of speech.
     pub fn of(recording: &Recording) -> Result<Self> {
         let loud = Speech::by_level(&recording.log_mel);
-        let prints = Voiceprints::new(&recording.log_mel, &loud);
+        let prints = Voiceprints::new(&recording.log_mel, &loud, &Progress::default());
         let speech = Speech::by_network(&recording.log_mel, &prints, &loud);
         let seconds = speech.frames.len() as f64 / FRAME_RATE;
         if seconds < LEAST_SECONDS {

@@ -61,7 +61,7 @@ fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
         ("empty.wav", "is empty"),
         ("page.wav", "not audio"),
         ("half.wav", "ffmpeg"),
-        ("unsized.wav", "no samples, but data follow"),
+        ("unsized.wav", "more data follow"),
         ("nan.wav", "1.000 s is NaN"),
         ("infinite.wav", "is inf"),
         ("slow.wav", "100 Hz"),

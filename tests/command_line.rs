@@ -36,8 +36,9 @@ fn a_wrong_flag_gets_one_line_and_status_two() {
 fn a_folder_is_mirrored_and_a_bad_file_stops_nothing() {
     let folder = with_clips(&["in/a.WAV", "in/deep/a.wav", "in/deep/my talk.v2.wav"]);
     ["in/bad.wav", "in/notes.txt", "in/._a.wav"].iter().for_each(|name| folder.write(name, "words"));
-    folder.fails("diarize in -o out", 1, &["bad.wav: "]);
-    let written: Vec<String> = folder.files().into_iter().filter(|name| name.starts_with("out")).collect();
+    folder.fails("diarize in -o out -q", 1, &["bad.wav: "]);
+    let written: Vec<String> =
+        folder.files().into_iter().filter(|name| name.starts_with("out") && !name.contains(".whospoke")).collect();
     assert_eq!(written, ["out/a.rttm", "out/deep/a.rttm", "out/deep/my talk.v2.rttm"]);
     let texts: Vec<String> = written.iter().map(|name| folder.read(name)).collect();
     assert_eq!(
@@ -57,7 +58,7 @@ fn a_folder_without_audio_is_an_error() {
 #[test]
 fn the_extension_picks_the_format() {
     let folder = with_clips(&["a.wav", "b.wav"]);
-    assert_eq!(folder.ok("diarize a.wav -o a.JSON") + &folder.ok("count a.wav b.wav -o all.csv"), "");
+    assert_eq!(folder.ok("diarize a.wav -o a.JSON") + &folder.ok("count a.wav b.wav -q -o all.csv"), "");
     assert_eq!(folder.read("a.JSON"), folder.ok("diarize a.wav --format json"));
     assert_eq!(folder.read("all.csv").lines().map(|line| &line[..3]).collect::<Vec<_>>(), ["id,", "a,1", "b,1"]);
     folder.ok("diarize a.wav -o new/ --format json");
@@ -68,14 +69,14 @@ fn the_extension_picks_the_format() {
 fn nothing_of_the_users_is_lost() {
     let folder = with_clips(&["in/a.wav", "noextension"]);
     folder.write("in/a.rttm", "a reference");
-    folder.fails("diarize in -o in", 1, &["a.rttm: ", "--force"]);
+    folder.fails("diarize in -o in -q", 1, &["a.rttm: ", "--force"]);
     folder.fails("diarize missing.wav -o in/a.rttm", 1, &["missing.wav: "]);
     folder.fails("diarize in -o in/a.rttm", 2, &["need a folder"]);
     folder.fails("count in -o in/a.wav", 2, &["audio"]);
     folder.fails("count noextension -o ./noextension", 2, &["audio"]);
     folder.fails("count in -o in/a.rttm/below.txt", 1, &["cannot be written"]);
     assert_eq!((folder.read("in/a.rttm").as_str(), folder.files().len()), ("a reference", 3));
-    folder.ok("diarize in -o in --force");
-    folder.ok("diarize in -o in");
+    folder.ok("diarize in -o in -q --force");
+    folder.ok("diarize in -o in -q");
     assert!(folder.read("in/a.rttm").starts_with("SPEAKER a 1 "));
 }

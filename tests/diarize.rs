@@ -128,7 +128,7 @@ fn any_number_of_threads_gives_the_same_bytes() {
     folder.wav("long.wav", &sample().repeat(4));
     for command in ["diarize --criterion elbo", "diarize --criterion bic", "changes --raw evidence"] {
         let outputs =
-            [1, 2, 5].map(|jobs| folder.ok(&format!("{command} long.wav SAMPLE --format json --jobs {jobs}")));
+            [1, 2, 5].map(|jobs| folder.ok(&format!("{command} long.wav SAMPLE -q --format json --jobs {jobs}")));
         assert!(outputs[0] == outputs[1] && outputs[0] == outputs[2] && outputs[0].lines().count() == 2);
     }
 }

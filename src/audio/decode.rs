@@ -1,74 +1,93 @@
-//! Decoding in blocks, mixed to mono. The content decides the format, never the extension.
+//! Decoding in packets. The content decides the format, never the extension.
 
+use super::guard::guarded;
+use super::{MOST_CHANNELS, Source, check_length};
 use crate::{Error, Result};
-use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::path::Path;
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::{FormatReader, TrackType, probe::Hint};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, MediaSourceStream};
 
-/// More bytes than this after an empty data chunk are samples and not tags.
-const TAG_BYTES: u64 = 4096;
+/// Programs that write WAV to a pipe put a size just under 2 or 4 GiB in its header.
+const PLACEHOLDERS: [u64; 2] = [1 << 31, 1 << 32];
 
 pub struct Decoder {
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
-    rate: u32,
+    pub rate: u32,
+    /// The last packet's samples, for each channel.
+    pub planes: Vec<Vec<f32>>,
+    /// In samples of one channel.
     declared: Option<u64>,
     decoded: u64,
-    planes: Vec<Vec<f32>>,
-    /// The energy of the channels and of their mix, which differ when channels cancel.
-    energies: [f64; 2],
+    damaged: u64,
+    /// Why the last damaged packet was.
+    damage: Option<&'static str>,
 }
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
-                Self::Undecodable("it ends inside its header".into())
-            }
-            Failure::IoError(error) => Self::Io(error),
-            Failure::Unsupported(what) if what.contains("probe") => {
-                Self::Undecodable("it is not audio in a known format".into())
-            }
-            Failure::Unsupported(what) if what.contains("codec") => {
-                Self::Undecodable("its codec is not supported".into())
-            }
-            other => Self::Undecodable(other.to_string()),
-        }
+        Self::Undecodable(match failure {
+            Failure::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => "it ends inside its header".into(),
+            Failure::IoError(error) if error.raw_os_error().is_some() => return Self::Io(error),
+            Failure::Unsupported(what) if what.contains("probe") => "it is not audio in a known format".into(),
+            Failure::Unsupported(what) if what.contains("codec") => "its codec is not supported".into(),
+            Failure::ResetRequired => "it is several streams joined together".into(),
+            other => other.to_string(),
+        })
     }
 }
 
 impl Decoder {
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_dir() {
-            return Err(Error::Unusable("this is a folder; name an audio file".into()));
-        } else if metadata.is_file() && metadata.len() == 0 {
-            return Err(Error::Empty);
-        }
-        let stream = MediaSourceStream::new(Box::new(file), Default::default());
+    pub fn open(source: Source) -> Result<Self> {
+        guarded(|| Self::probe(source))
+    }
+
+    fn probe(source: Source) -> Result<Self> {
+        let (length, stream) = (source.byte_len(), MediaSourceStream::new(Box::new(source), Default::default()));
         let format =
             symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
         let missing = || Error::Undecodable("it has no audio track".into());
         let track = format.default_track(TrackType::Audio).ok_or_else(missing)?;
         let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or_else(missing)?;
+        let channels = parameters.channels.as_ref().map_or(1, |channels| channels.count());
+        if channels > MOST_CHANNELS {
+            return Err(Error::Undecodable(format!("its {channels} channels are past the limit of {MOST_CHANNELS}")));
+        }
         let codec = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
-        let rate = codec.codec_params().sample_rate.ok_or_else(missing)?;
-        let (track, declared) = (track.id, track.num_frames);
-        Ok(Self { format, codec, track, rate, declared, decoded: 0, planes: Vec::new(), energies: [0.0; 2] })
+        let rate = codec.codec_params().sample_rate.filter(|&rate| rate > 0).ok_or_else(missing)?;
+
+        let (mut declared, mut expected) = (track.num_frames, track.num_frames);
+        if format.format_info().short_name == "wave" {
+            // µ-law and A-law do not state their 8 bits.
+            let bits = u64::from(parameters.bits_per_coded_sample.or(parameters.bits_per_sample).unwrap_or(8).max(1))
+                * channels.max(1) as u64;
+            declared =
+                declared.filter(|samples| PLACEHOLDERS.iter().all(|size| size.abs_diff(samples * bits / 8) > 1 << 16));
+            expected = length.map(|length| (length * 8 / bits).min(declared.unwrap_or(u64::MAX)));
+        }
+        check_length(expected.unwrap_or(0), rate)?;
+        Ok(Self {
+            track: track.id,
+            format,
+            codec,
+            rate,
+            planes: vec![Vec::new(); channels],
+            declared,
+            decoded: 0,
+            damaged: 0,
+            damage: None,
+        })
     }
 
-    pub fn rate(&self) -> u32 {
-        self.rate
+    /// Decodes the next packet into `planes`, and says whether there was one.
+    pub fn read(&mut self) -> Result<bool> {
+        guarded(|| self.next_packet())
     }
 
-    /// Appends the next packet's samples, and says whether there was one.
-    pub fn read(&mut self, samples: &mut Vec<f32>) -> Result<bool> {
+    fn next_packet(&mut self) -> Result<bool> {
         let packet = loop {
             match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track => break packet,
@@ -79,55 +98,62 @@ impl Decoder {
                 Err(failure) => return Err(failure.into()),
             }
         };
-        let audio = self.codec.decode(&packet)?;
-        if audio.spec().rate() != self.rate {
-            return Err(Error::Undecodable(format!(
-                "its rate changes from {} to {} Hz",
-                self.rate,
-                audio.spec().rate()
-            )));
-        }
-        audio.copy_to_vecs_planar(&mut self.planes);
-        self.decoded += audio.frames() as u64;
-        self.mix(samples);
+        let damage = match self.codec.decode(&packet) {
+            Ok(audio)
+                if audio.spec().rate() != self.rate
+                    || (self.decoded > 0 && audio.num_planes() != self.planes.len()) =>
+            {
+                return Err(Error::Undecodable("its rate or its channels change on the way".into()));
+            }
+            Ok(audio) => {
+                audio.copy_to_vecs_planar(&mut self.planes);
+                self.decoded += audio.frames() as u64;
+                return Ok(true);
+            }
+            Err(Failure::DecodeError(damage)) => damage,
+            Err(Failure::IoError(_)) => "a packet ends early",
+            Err(failure) => return Err(failure.into()),
+        };
+        // Silence in its place keeps the times after it right.
+        let length = packet.dur.get().min(u64::from(self.rate));
+        self.planes.fill(vec![0.0; length as usize]);
+        (self.damaged, self.damage) = (self.damaged + length, Some(damage));
         Ok(true)
     }
 
-    fn mix(&mut self, samples: &mut Vec<f32>) {
-        let Some((first, others)) = self.planes.split_first() else { return };
-        let start = samples.len();
-        samples.extend_from_slice(first);
-        if others.is_empty() {
-            return;
-        }
-        let (mix, share) = (&mut samples[start..], 1.0 / self.planes.len() as f32);
-        for plane in others {
-            mix.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample);
-        }
-        mix.iter_mut().for_each(|sum| *sum *= share);
-        // A sparse look is enough to notice that a whole file cancels.
-        let energy = |plane: &[f32]| plane.iter().step_by(61).map(|&x| f64::from(x).powi(2)).sum::<f64>();
-        self.energies[0] += self.planes.iter().map(|plane| energy(plane)).sum::<f64>() * f64::from(share * share);
-        self.energies[1] += energy(mix);
-    }
-
-    /// Checks, after the last packet, that no sound was lost. A file that is merely cut short gets a warning.
-    pub fn finish(self) -> Result<Option<String>> {
-        if self.energies[1] < 1e-3 * self.energies[0] {
-            let remedy = "keep one with `ffmpeg -i INPUT -af 'pan=mono|c0=c0' OUTPUT.wav`";
-            return Err(Error::Unusable(format!("its channels are in opposite phase and cancel when mixed; {remedy}")));
-        }
-        if self.decoded == 0
-            && self.format.into_inner().take(TAG_BYTES).read_to_end(&mut Vec::new())? as u64 == TAG_BYTES
-        {
-            let remedy = "mend it with `ffmpeg -ignore_length 1 -i INPUT OUTPUT.wav`";
-            return Err(Error::Unusable(format!("its header says that it has no samples, but data follow; {remedy}")));
+    /// Checks, after the last packet, that no sound was lost unnoticed, and gives warnings for what was.
+    pub fn finish(self) -> Result<Vec<String>> {
+        if let Some(damage) = self.damage.filter(|_| self.damaged >= self.decoded) {
+            return Err(Error::Undecodable(format!("most of it is damaged ({damage})")));
         }
         let seconds = |samples: u64| samples as f64 / f64::from(self.rate);
+        let (read, is_wave) = (seconds(self.decoded + self.damaged), self.format.format_info().short_name == "wave");
+        let mut rest = Vec::new();
+        self.format.into_inner().take(1 << 16).read_to_end(&mut rest)?;
+        if is_wave && are_samples(&rest, self.decoded > 0) {
+            let remedy = "mend it with `ffmpeg -ignore_length 1 -i INPUT OUTPUT.flac`";
+            return Err(Error::Unusable(format!(
+                "its header gives {read:.2} s of samples, but more data follow; {remedy}"
+            )));
+        } else if !is_wave && self.decoded == 0 && self.declared != Some(0) {
+            return Err(Error::Undecodable("no samples could be read from it".into()));
+        }
         // Encoders' padding makes the declared length a little uncertain.
-        let declared = self.declared.map(seconds).filter(|&declared| declared > seconds(self.decoded) + 0.08);
-        Ok(declared.map(|declared| {
-            format!("the audio ends at {:.2} s, though its header says {declared:.2} s", seconds(self.decoded))
-        }))
+        let declared =
+            self.declared.map(seconds).filter(|&declared| declared > read + if is_wave { 0.001 } else { 0.08 });
+        let cut =
+            declared.map(|declared| format!("the audio ends at {read:.2} s, though its header says {declared:.2} s"));
+        let damaged =
+            self.damage.map(|_| format!("{:.2} s are damaged, and were taken as silence", seconds(self.damaged)));
+        Ok(cut.into_iter().chain(damaged).collect())
     }
+}
+
+/// Whether what follows a WAV's data is neither another chunk nor padding, as when a recorder died before it wrote the size.
+fn are_samples(rest: &[u8], after_samples: bool) -> bool {
+    let is_tag = |bytes: &[u8]| bytes[..3].iter().all(u8::is_ascii_alphanumeric) || bytes.starts_with(b"_PMX");
+    let is_chunk = rest.windows(4).take(2).any(is_tag);
+    !is_chunk
+        && rest.len() >= if after_samples { 1 << 14 } else { 8 }
+        && (!after_samples || rest.iter().any(|&byte| byte != 0))
 }

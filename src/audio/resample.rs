@@ -1,6 +1,6 @@
 //! Streaming conversion to 16 kHz, with the filter's delay taken out so that times hold.
 
-use super::RATE;
+use super::{RATE, check_length};
 use crate::{Error, Result};
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler as _, WindowFunction};
@@ -9,7 +9,6 @@ use std::ops::RangeInclusive;
 const RATES: RangeInclusive<u32> = 4_000..=384_000;
 /// Far above any real level, even of floats on an integer's scale, and low enough for squares to stay finite.
 const LOUDEST: f32 = 1e10;
-const LONGEST_HOURS: u64 = 48;
 
 pub struct Resampler {
     rate: u32,
@@ -53,11 +52,7 @@ impl Resampler {
             )));
         }
         self.received += samples.len() as u64;
-        if self.milliseconds() > LONGEST_HOURS * 3_600_000 {
-            return Err(Error::Unusable(format!(
-                "it is longer than the limit of {LONGEST_HOURS} hours; cut it into parts"
-            )));
-        }
+        check_length(self.received, self.rate)?;
         self.convert(samples, output);
         Ok(())
     }

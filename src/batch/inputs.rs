@@ -1,14 +1,16 @@
-//! From paths to recordings, each with an id and an output name of its own.
+//! From paths and lists to recordings, each with an id and an output name of its own.
 
+use super::walk::{Fault, files};
 use crate::Error;
 use crate::audio::EXTENSIONS;
-use std::collections::{HashMap, HashSet};
+use crate::formats::list::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Input {
+    /// `-` is standard input.
     pub path: PathBuf,
     /// Unique, and one field of RTTM.
     pub id: String,
@@ -16,98 +18,122 @@ pub struct Input {
     pub output: PathBuf,
 }
 
-/// The files named and the audio in the folders named, in order and each once, and the folders that failed.
-pub fn gather(paths: &[PathBuf]) -> (Vec<Input>, Vec<(PathBuf, Error)>) {
-    let (mut found, mut failures) = (Vec::new(), Vec::new());
-    for root in paths {
-        if !root.is_dir() {
-            found.push((root.clone(), PathBuf::new()));
-            continue;
-        }
-        let before = found.len() + failures.len();
-        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
-            match entry {
-                Ok(entry) if !entry.file_type().is_dir() && is_audio(entry.path()) => {
-                    let folder = entry.path().parent().and_then(|folder| folder.strip_prefix(root).ok());
-                    found.push((entry.path().to_owned(), folder.unwrap_or(Path::new("")).to_owned()));
+/// A file before it has its names.
+struct Found {
+    path: PathBuf,
+    absolute: PathBuf,
+    /// Under the folder that was named.
+    folder: PathBuf,
+    given_id: Option<String>,
+}
+
+/// The files named and the audio in the folders named, in order and each once.
+pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>) {
+    let (mut found, mut faults, mut seen, mut ids) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
+    let here = std::env::current_dir().unwrap_or_default();
+    for Entry { id, path: root } in entries {
+        for file in if id.is_some() { vec![Ok(root.clone())] } else { files(&root, "audio", &EXTENSIONS) } {
+            match (file, id.as_deref().map(|id| safe(id.as_ref()))) {
+                (Err(fault), _) => faults.push(fault),
+                (Ok(path), id) if !seen.insert((here.join(&path), id.clone())) => {}
+                (Ok(path), Some(id)) if !ids.insert(id.clone()) => {
+                    faults.push((path, Error::Unusable(format!("its id {id} is taken; give it another in the list"))))
                 }
-                Ok(_) => {}
-                // What a loop of links leads to is walked already.
-                Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) => {
-                    let path = error.path().unwrap_or(root).to_owned();
-                    if is_audio(&path) || path.is_dir() {
-                        failures.extend(error.into_io_error().map(|error| (path, error.into())));
-                    }
+                (Ok(path), given_id) => {
+                    let folder = path
+                        .parent()
+                        .and_then(|folder| folder.strip_prefix(&root).ok())
+                        .unwrap_or(Path::new(""))
+                        .to_owned();
+                    found.push(Found { absolute: here.join(&path), path, folder, given_id });
                 }
             }
         }
-        if found.len() + failures.len() == before {
-            let message = format!(
-                "no audio files in this folder; name them, or give them an extension among {}",
-                EXTENSIONS.join(", ")
-            );
-            failures.push((root.clone(), Error::Unusable(message)));
-        }
     }
-    let mut seen = HashSet::new();
-    found.retain(|(path, _)| seen.insert(absolute(path)));
-    (named(found), failures)
+    (named(found), faults)
 }
 
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
-}
-
-/// macOS leaves a `._` file of attributes beside each file that it copies.
-pub fn is_audio(path: &Path) -> bool {
-    let known = |extension: &OsStr| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
-    path.extension().is_some_and(known) && !stem(path).as_encoded_bytes().starts_with(b"._")
+/// Every `count`th input in order of id, from the `index`th. That is the same on every machine, and 0 is `count`.
+pub fn shard(mut inputs: Vec<Input>, index: usize, count: usize) -> Vec<Input> {
+    let mut ids: Vec<String> = inputs.iter().map(|input| input.id.clone()).collect();
+    ids.sort_unstable();
+    inputs.retain(|input| ids.binary_search(&input.id).is_ok_and(|rank| (rank + 1) % count == index % count));
+    inputs
 }
 
 fn stem(path: &Path) -> &OsStr {
-    path.file_stem().unwrap_or(OsStr::new("recording"))
+    // `...wav` must not name a folder.
+    path.file_stem()
+        .filter(|&stem| stem != "." && stem != "..")
+        .map_or(OsStr::new("recording"), |stem| if path == "-" { OsStr::new("stdin") } else { stem })
 }
 
-fn safe(name: &OsStr) -> String {
+/// As one field of RTTM.
+pub fn safe(name: &OsStr) -> String {
     name.to_string_lossy().replace(|c: char| c.is_whitespace() || c.is_control(), "_")
 }
 
-/// Takes each path with its folder under the root.
-fn named(found: Vec<(PathBuf, PathBuf)>) -> Vec<Input> {
-    let mut namesakes: HashMap<String, Vec<PathBuf>> = HashMap::new();
-    let mut outputs: HashMap<PathBuf, usize> = HashMap::new();
-    for (path, folder) in &found {
-        namesakes.entry(safe(stem(path))).or_default().push(absolute(path));
-        *outputs.entry(folder.join(stem(path))).or_default() += 1;
-    }
-    // Stems that are unique keep their id, whatever the others become.
-    let mut taken: HashSet<String> =
-        namesakes.iter().filter(|(_, paths)| paths.len() == 1).map(|(id, _)| id.clone()).collect();
-    let mut ids: HashMap<PathBuf, String> = HashMap::new();
-    let mut clashes: Vec<&Vec<PathBuf>> = namesakes.values().filter(|paths| paths.len() > 1).collect();
-    clashes.sort();
-    for paths in clashes {
-        for (path, name) in paths.iter().zip(distinguished(paths)) {
-            let mut candidates = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}_{number}")));
-            ids.extend(candidates.find(|id| taken.insert(id.clone())).map(|id| (path.clone(), id)));
+/// `name`, or it with the first number that makes it new to `taken`.
+fn unused(name: &str, mut is_new: impl FnMut(&str) -> bool) -> String {
+    std::iter::once(name.to_owned())
+        .chain((2..).map(|number| format!("{name}_{number}")))
+        .find(|name| is_new(name))
+        .unwrap_or_default()
+}
+
+fn named(found: Vec<Found>) -> Vec<Input> {
+    let mut ids: Vec<String> =
+        found.iter().map(|file| file.given_id.clone().unwrap_or_else(|| safe(stem(&file.path)))).collect();
+    let mut namesakes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    ids.iter().enumerate().for_each(|(index, id)| namesakes.entry(id.clone()).or_default().push(index));
+    // An id that was given or is unique stays, whatever the others become.
+    let stays = |index: usize, group: &[usize]| group.len() == 1 || found[index].given_id.is_some();
+    let mut taken: HashSet<String> = namesakes
+        .iter()
+        .filter(|(_, group)| group.iter().any(|&index| stays(index, group)))
+        .map(|(id, _)| id.clone())
+        .collect();
+    for mut group in namesakes.into_values().filter(|group| group.len() > 1) {
+        group.sort_by_key(|&index| &found[index].absolute);
+        let names = distinguished(&group.iter().map(|&index| found[index].absolute.as_path()).collect::<Vec<_>>());
+        for (&index, name) in group.iter().zip(names).filter(|&(&index, _)| !stays(index, &group)) {
+            ids[index] = unused(&name, |id| taken.insert(id.to_owned()));
         }
     }
-    let input = |(path, folder): (PathBuf, PathBuf)| {
-        let id = ids.remove(&absolute(&path)).unwrap_or_else(|| safe(stem(&path)));
-        let output =
-            Some(folder.join(stem(&path))).filter(|output| outputs[output] == 1).unwrap_or_else(|| folder.join(&id));
-        Input { path, id, output }
+
+    // A list's id is a user's text, and must not lead out of the output folder.
+    let file_name = |id: &str| {
+        id.replace(['/', '\\', ':'], "_").replace("..", "__").replacen(
+            '.',
+            if id.starts_with('.') { "_" } else { "." },
+            1,
+        )
     };
-    found.into_iter().map(input).collect()
+    let mut outputs: Vec<PathBuf> = found
+        .iter()
+        .map(|file| {
+            file.given_id.as_deref().map_or_else(|| file.folder.join(stem(&file.path)), |id| file_name(id).into())
+        })
+        .collect();
+    let mut uses: HashMap<PathBuf, usize> = HashMap::new();
+    outputs.iter().for_each(|output| *uses.entry(output.clone()).or_default() += 1);
+    let mut clashing: Vec<usize> = (0..found.len()).filter(|&index| uses[&outputs[index]] > 1).collect();
+    let mut taken: HashSet<PathBuf> =
+        uses.into_iter().filter(|&(_, uses)| uses == 1).map(|(output, _)| output).collect();
+    clashing.sort_by_key(|&index| &ids[index]);
+    for index in clashing {
+        let folder = &found[index].folder;
+        outputs[index] = folder.join(unused(&file_name(&ids[index]), |name| taken.insert(folder.join(name))));
+    }
+    found.into_iter().zip(ids).zip(outputs).map(|((file, id), output)| Input { path: file.path, id, output }).collect()
 }
 
 /// Names for files of one stem: with the folders that they do not all share, and the extension if that differs.
-fn distinguished(paths: &[PathBuf]) -> Vec<String> {
+fn distinguished(paths: &[&Path]) -> Vec<String> {
     let shared = paths[0].ancestors().skip(1).find(|folder| paths.iter().all(|path| path.starts_with(folder)));
-    let kind = |path: &PathBuf| path.extension().map(OsStr::to_ascii_lowercase);
-    let one_kind = paths.iter().all(|path| kind(path) == kind(&paths[0]));
-    let name = |path: &PathBuf| {
+    let kind = |path: &Path| path.extension().map(OsStr::to_ascii_lowercase);
+    let one_kind = paths.iter().all(|path| kind(path) == kind(paths[0]));
+    let name = |path: &&Path| {
         let own = shared.and_then(|shared| path.strip_prefix(shared).ok()).unwrap_or(path).with_extension("");
         own.iter().chain(path.extension().filter(|_| !one_kind)).map(safe).collect::<Vec<_>>().join("_")
     };
@@ -118,20 +144,30 @@ fn distinguished(paths: &[PathBuf]) -> Vec<String> {
 mod tests {
     use super::*;
 
+    /// Takes paths, each with a list's id before it or none.
     fn names(files: &[(&str, &str)]) -> Vec<String> {
-        let inputs = named(files.iter().map(|&(path, folder)| (path.into(), folder.into())).collect());
-        inputs.iter().map(|input| format!("{} {}", input.id, input.output.display())).collect()
+        let entries =
+            files.iter().map(|&(id, path)| Entry { id: (!id.is_empty()).then(|| id.into()), path: path.into() });
+        gather(entries.collect()).0.iter().map(|input| format!("{} {}", input.id, input.output.display())).collect()
     }
 
     #[test]
     fn an_id_is_the_stem_as_one_field() {
-        assert_eq!(names(&[("d/Réunion 会議\t1.v2.WAV", "")]), ["Réunion_会議_1.v2 Réunion 会議\t1.v2"]);
+        assert_eq!(
+            names(&[("", "d/Réunion 会議\t1.v2.WAV"), ("", "-")]),
+            ["Réunion_会議_1.v2 Réunion 会議\t1.v2", "stdin stdin"]
+        );
     }
 
     #[test]
     fn equal_stems_get_different_ids_and_outputs() {
-        assert_eq!(names(&[("d/a/x.wav", "a"), ("d/b/x.wav", "b")]), ["a_x a/x", "b_x b/x"]);
-        assert_eq!(names(&[("a/x.wav", ""), ("b/x.wav", ""), ("a_x.wav", "")]), ["a_x_2 a_x_2", "b_x b_x", "a_x a_x"]);
-        assert_eq!(names(&[("x.flac", ""), ("x.wav", "")]), ["x_flac x_flac", "x_wav x_wav"]);
+        assert_eq!(names(&[("", "a/x.wav"), ("", "b/x.wav"), ("", "a_x.wav")]), ["a_x_2 a_x_2", "b_x b_x", "a_x a_x"]);
+        assert_eq!(names(&[("", "x.flac"), ("", "x.wav"), ("", "./x.wav")]), ["x_flac x_flac", "x_wav x_wav"]);
+    }
+
+    #[test]
+    fn a_given_id_stays_but_cannot_leave_the_folder() {
+        assert_eq!(names(&[("", "a/x.wav"), ("x", "a/y.wav"), ("../up", "z.wav")]), ["x_2 x_2", "x x", "../up ___up"]);
+        assert_eq!(names(&[("a/b", "1.wav"), ("a_b", "2.wav"), ("a_b", "3.wav")]), ["a/b a_b", "a_b a_b_2"]);
     }
 }

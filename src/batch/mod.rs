@@ -1,10 +1,14 @@
 //! Many recordings at once: finding them, working through them in parallel, and writing files whole.
 
+mod folder;
 mod inputs;
 mod output;
+mod walk;
 
-pub use inputs::{Input, gather, is_audio};
+pub use folder::{OutputFolder, Refusal};
+pub use inputs::{Input, gather, safe, shard};
 pub use output::OutputFile;
+pub use walk::{files, has_extension};
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

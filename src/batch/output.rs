@@ -1,39 +1,59 @@
-//! A file that appears whole or not at all.
+//! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use tempfile::TempPath;
 
-/// Written beside its place under another name, and renamed by [`OutputFile::finish`]. Dropped, it leaves nothing.
+/// Whether a file must reach the disk before it gets its name, so that it is whole after a power cut too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    Synced,
+    Cached,
+}
+
+/// Writes `content` in the folder `scratch` under a name that starts with `prefix`, and renames it to `path`.
+pub fn replace(
+    path: &Path,
+    mut content: impl Read,
+    (scratch, prefix): (&Path, &str),
+    durability: Durability,
+) -> io::Result<()> {
+    let mut temporary = tempfile::Builder::new().prefix(prefix).make_in(scratch, |path| File::create_new(path))?;
+    io::copy(&mut content, temporary.as_file_mut())?;
+    if durability == Durability::Synced {
+        temporary.as_file().sync_data()?;
+    }
+    temporary.persist(path)?;
+    Ok(())
+}
+
+/// A file that is written bit by bit. It has no name until [`OutputFile::finish`], so a killed run leaves nothing.
 pub struct OutputFile {
     file: File,
-    /// The temporary name and the final one. A device or a pipe has neither, and is written directly.
-    renaming: Option<(TempPath, PathBuf)>,
+    /// None for a device or a pipe, which is written directly.
+    place: Option<PathBuf>,
 }
 
 impl OutputFile {
     /// Makes the folders above it too.
     pub fn create(path: &Path) -> io::Result<Self> {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return Ok(Self { file: File::options().write(true).open(path)?, renaming: None });
+            return Ok(Self { file: File::options().write(true).open(path)?, place: None });
         }
         // A link keeps pointing at the result.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
-        let (file, temporary) =
-            tempfile::Builder::new().prefix(".whospoke-").make_in(folder, |path| File::create_new(path))?.into_parts();
-        Ok(Self { file, renaming: Some((temporary, path)) })
+        Ok(Self { file: tempfile::tempfile_in(folder)?, place: Some(path) })
     }
 
     pub fn write(&mut self, text: &str) -> io::Result<()> {
         self.file.write_all(text.as_bytes())
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        let Some((temporary, path)) = self.renaming else { return Ok(()) };
-        self.file.sync_data()?;
-        Ok(temporary.persist(path)?)
+    pub fn finish(mut self) -> io::Result<()> {
+        let Some(path) = self.place else { return Ok(()) };
+        self.file.rewind()?;
+        replace(&path, self.file, (path.parent().unwrap_or(&path), ".whospoke-"), Durability::Synced)
     }
 }

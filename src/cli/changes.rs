@@ -1,8 +1,10 @@
 //! `whospoke changes`
 
+use super::batch::Batch;
 use super::failure::{Failure, Outcome};
 use super::options::{Listing, Options};
 use super::sink::{format_for, save};
+use crate::audio::Channel;
 use crate::formats::{csv, json, text};
 use crate::plot::change_curve;
 use crate::{Change, Detector};
@@ -39,10 +41,12 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         if self.plot.as_ref().is_some_and(|path| {
-            self.options.many() || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+            self.options.many()
+                || self.options.running.channel == Channel::Split
+                || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
         }) {
             return Err(Failure::Usage(
-                "--plot draws one recording as SVG; give one audio file, and a name that ends in .svg".into(),
+                "--plot draws one recording as SVG; give one audio file, no --channel split, and a name that ends in .svg".into(),
             ));
         }
         let (diarizer, output) = (self.options.diarizer()?, self.output.as_deref());
@@ -55,14 +59,23 @@ impl Arguments {
             Raw::Bic => Detector::Bic,
             Raw::Evidence => Detector::Evidence,
         });
-        self.options.list(output, header, |id, recording| {
-            let (curve, changes) =
-                detector.map(|detector| diarizer.raw_curve_and_changes(recording, detector)).unwrap_or_else(|| {
-                    let found = diarizer.diarize(recording);
+        Batch::new(&self.options)?.list(output, header, |id, channels, context| {
+            let (curve, mut changes) = match detector {
+                Some(detector) => {
+                    let (curves, peaks): (Vec<_>, Vec<_>) = channels
+                        .iter()
+                        .map(|channel| diarizer.raw_curve_and_changes(channel, detector, context))
+                        .unzip();
+                    (curves.concat(), peaks.concat())
+                }
+                None => {
+                    let found = diarizer.diarize_channels(channels, context);
                     (found.curve, found.changes)
-                });
+                }
+            };
+            changes.sort_by_key(|change| change.time);
             if let Some(path) = &self.plot {
-                save(path, &change_curve(id, recording.duration(), &curve, &changes, detector).svg())?;
+                save(path, &change_curve(id, channels[0].duration(), &curve, &changes, detector).svg())?;
             }
             Ok(describe(id, &changes))
         })

@@ -5,7 +5,9 @@ use super::options::Plain;
 use super::running::{Running, open};
 use super::sink::print;
 use crate::Voice;
+use crate::audio::Channel;
 use crate::formats::{json, text};
+use crate::progress::Progress;
 use clap::Args;
 use std::path::{Path, PathBuf};
 
@@ -24,9 +26,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
+        if self.running.channel == Channel::Split {
+            return Err(Failure::Usage(
+                "compare takes one voice from each recording; give --channel mix or a number".into(),
+            ));
+        }
         self.running.start_threads()?;
         let voice = |path: &Path| {
-            let recording = open(path)?;
+            let recording = open(path, self.running.channel, Progress::default())?.remove(0);
             self.running.warn(path, recording.warnings());
             Voice::of(&recording).map_err(|error| Failure::of_file(path, error))
         };

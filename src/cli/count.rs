@@ -1,5 +1,6 @@
 //! `whospoke count`
 
+use super::batch::Batch;
 use super::failure::Outcome;
 use super::options::{Listing, Options};
 use super::sink::format_for;
@@ -28,6 +29,8 @@ impl Arguments {
             Listing::Json => ("", json::count),
             Listing::Csv => (csv::COUNT_HEADER, csv::count),
         };
-        self.options.list(output, header, |id, recording| Ok(describe(id, &diarizer.diarize(recording))))
+        Batch::new(&self.options)?.list(output, header, |id, channels, context| {
+            Ok(describe(id, &diarizer.diarize_channels(channels, context)))
+        })
     }
 }

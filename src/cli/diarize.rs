@@ -1,11 +1,13 @@
 //! `whospoke diarize`
 
+use super::batch::{Batch, Describe, Job};
 use super::failure::{Failure, Outcome};
 use super::options::Options;
-use super::sink::{format_for, save};
-use crate::Recording;
-use crate::batch::Input;
+use super::sink::format_for;
+use crate::batch::{Input, OutputFolder, Refusal};
 use crate::formats::{json, rttm};
+use crate::pipeline::Context;
+use crate::{Diarizer, Recording};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
 
@@ -24,7 +26,7 @@ pub struct Arguments {
     /// [default: the output file's extension, or else rttm]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
-    /// Replace files in the output folder that hold something else
+    /// Replace files in the output folder that we did not write
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -35,29 +37,46 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let (diarizer, folder) = (self.options.diarizer()?, self.output_folder());
         let format = format_for(self.format, self.output.as_deref().filter(|_| folder.is_none()));
-        let describe = |id: &str, recording: &Recording| match format {
-            Format::Rttm => rttm::turns(id, &diarizer.diarize(recording).timeline),
-            Format::Json => json::diarization(id, recording.duration(), &diarizer.diarize(recording)),
+        let describe = |id: &str, channels: &[Recording], context: &Context| {
+            let found = diarizer.diarize_channels(channels, context);
+            Ok(match format {
+                Format::Rttm => rttm::turns(id, &found.timeline),
+                Format::Json => json::diarization(id, channels[0].duration(), &found),
+            })
         };
-        let Some(folder) = folder else {
-            return self.options.list(self.output.as_deref(), "", |id, recording| Ok(describe(id, recording)));
-        };
-        if folder.is_file() {
-            return Err(Failure::Usage(format!(
+        match folder {
+            None => Batch::new(&self.options)?.list(self.output.as_deref(), "", describe),
+            Some(folder) if folder.is_file() => Err(Failure::Usage(format!(
                 "-o {} is a file, but these inputs need a folder; name one, or redirect with >",
                 folder.display()
-            )));
+            ))),
+            Some(folder) => self.fill(folder, format, &diarizer, describe),
         }
+    }
+
+    /// Writes a file for each input that has no finished one.
+    fn fill(&self, root: &Path, format: Format, diarizer: &Diarizer, describe: impl Describe) -> Outcome {
         let extension = match format {
             Format::Rttm => "rttm",
             Format::Json => "json",
         };
-        let write = |input: &Input, recording: &Recording| {
-            let mut path = folder.join(&input.output).into_os_string();
-            path.push(format!(".{extension}"));
-            self.save(Path::new(&path), &describe(&input.id, recording))
+        let (batch, name) = (Batch::new(&self.options)?, |input: &Input| input.output.with_added_extension(extension));
+        let folder = OutputFolder::open(root, batch.inputs.iter().map(name))
+            .map_err(|error| Failure::of_writing(root, error))?;
+        let work = |job: &Job| {
+            let settings = format!("{diarizer:?} {:?} {} {:?}", self.options.running.channel, job.input.id, job.speech);
+            let slot = folder.slot(&name(job.input), &job.input.path, &settings);
+            if slot.is_finished() {
+                return Ok(None);
+            }
+            let done = job.run(&describe)?;
+            slot.write(&done.text, self.force).map_err(|refusal| match refusal {
+                Refusal::Io(error) => Failure::of_writing(&slot.path, error),
+                refusal => Failure::of_file(&slot.path, refusal),
+            })?;
+            Ok(Some(done))
         };
-        self.options.each(write, Ok)?.then_some(()).ok_or(Failure::Reported)
+        batch.each(work, |_| Ok(()))
     }
 
     fn output_folder(&self) -> Option<&Path> {
@@ -65,16 +84,5 @@ impl Arguments {
         let is_folder =
             |output: &Path| many || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
         self.output.as_deref().filter(|&output| output != "-" && is_folder(output))
-    }
-
-    /// The user did not name this file, and it may be a reference beside its audio.
-    fn save(&self, path: &Path, text: &str) -> Outcome {
-        if !self.force && std::fs::read(path).is_ok_and(|existing| existing != text.as_bytes()) {
-            return Err(Failure::of_file(
-                path,
-                "exists and holds something else; give --force to replace it, or another folder",
-            ));
-        }
-        save(path, text)
     }
 }

@@ -1,13 +1,17 @@
 //! The command line: arguments, messages and exit status. Only this module prints.
 
+mod batch;
 mod changes;
 mod compare;
 mod count;
 mod demo;
 mod diarize;
 mod failure;
+mod meter;
 mod options;
+mod records;
 mod running;
+mod score;
 mod sink;
 
 use clap::error::ErrorKind;
@@ -33,6 +37,8 @@ enum Command {
     Count(count::Arguments),
     /// Say whether two recordings are of the same person
     Compare(compare::Arguments),
+    /// Score RTTM against a reference: DER, JER, counts and changes
+    Score(score::Arguments),
     /// See model selection at work on a small problem
     #[command(subcommand)]
     Demo(demo::Demo),
@@ -40,11 +46,13 @@ enum Command {
 
 /// Runs the `whospoke` binary.
 pub fn main() -> ExitCode {
+    crate::audio::silence_caught_panics();
     let outcome = match Cli::try_parse().map(|cli| cli.command) {
         Ok(Command::Diarize(arguments)) => arguments.run(),
         Ok(Command::Changes(arguments)) => arguments.run(),
         Ok(Command::Count(arguments)) => arguments.run(),
         Ok(Command::Compare(arguments)) => arguments.run(),
+        Ok(Command::Score(arguments)) => arguments.run(),
         Ok(Command::Demo(demo)) => demo.run(),
         Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             help.exit()

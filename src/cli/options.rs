@@ -1,13 +1,10 @@
-//! The flags that `diarize`, `changes` and `count` share, and the run over their inputs.
+//! The flags that `diarize`, `changes` and `count` share.
 
-use super::failure::{Failure, Outcome, usage};
-use super::running::{Running, open};
-use super::sink::Sink;
-use crate::batch::{Input, gather, run_in_order};
-use crate::{Clustering, Diarizer, Recording, Settings};
+use super::failure::{Outcome, usage};
+use super::running::Running;
+use crate::{Clustering, Diarizer, Settings};
 use clap::{Args, ValueEnum};
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Criterion {
@@ -35,11 +32,20 @@ pub enum Plain {
 
 #[derive(Args)]
 pub struct Options {
-    /// Audio files, or folders to search at any depth
-    #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    /// Audio files, folders to search at any depth, or - for standard input
+    #[arg(required_unless_present = "list", value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// Also the recordings in this file: a path on each line, or Kaldi's wav.scp
+    #[arg(long, value_name = "FILE")]
+    pub list: Vec<PathBuf>,
+    /// Only the Ith of N equal parts of the inputs; 0 is the same as N
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+    /// Take the speech regions from this RTTM file or folder, and do not detect them
+    #[arg(long, value_name = "RTTM")]
+    pub speech: Option<PathBuf>,
     #[command(flatten)]
-    running: Running,
+    pub running: Running,
 
     /// The criterion that clusters the speech and picks the count [default: elbo]
     #[arg(long, ignore_case = true, help_heading = "Speakers")]
@@ -90,67 +96,14 @@ impl Options {
 
     /// Whether the inputs may be more than one recording.
     pub fn many(&self) -> bool {
-        self.inputs.len() > 1 || self.inputs[0].is_dir()
+        !self.list.is_empty()
+            || self.shard.is_some()
+            || self.inputs.len() > 1
+            || self.inputs.iter().any(|input| input.is_dir())
     }
+}
 
-    /// Writes `header`, then what `describe` says of each recording, to one file or to standard output.
-    pub fn list(
-        &self,
-        output: Option<&Path>,
-        header: &str,
-        describe: impl Fn(&str, &Recording) -> Outcome<String> + Sync,
-    ) -> Outcome {
-        if let Some(output) = output.filter(|output| crate::batch::is_audio(output) || self.names(output)) {
-            return Err(Failure::Usage(format!(
-                "-o {} would overwrite or pass for audio; name another file",
-                output.display()
-            )));
-        }
-        let (mut sink, mut header) = (Sink::open(output)?, Some(header));
-        let all_read = self.each(
-            |input, recording| describe(&input.id, recording),
-            |text| sink.write(&(header.take().unwrap_or("").to_owned() + &text)),
-        )?;
-        // With no result at all, an earlier output stays as it is.
-        if header.is_none() {
-            sink.finish()?;
-        }
-        all_read.then_some(()).ok_or(Failure::Reported)
-    }
-
-    fn names(&self, path: &Path) -> bool {
-        path.canonicalize()
-            .is_ok_and(|path| self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path)))
-    }
-
-    /// Runs `work` on each recording and `deliver` on its result, in order. A failed input is reported, and the rest
-    /// go on; the result says whether none failed. A failed delivery stops all.
-    pub fn each<R: Send>(
-        &self,
-        work: impl Fn(&Input, &Recording) -> Outcome<R> + Sync,
-        mut deliver: impl FnMut(R) -> Outcome + Send,
-    ) -> Outcome<bool> {
-        self.running.start_threads()?;
-        let (inputs, failures) = gather(&self.inputs);
-        let mut all_read = failures.is_empty();
-        for (path, error) in failures {
-            Failure::of_file(&path, error).report();
-        }
-        let analyse = |input: &Input| -> Outcome<(R, Vec<String>)> {
-            let recording = open(&input.path)?;
-            Ok((work(input, &recording)?, recording.warnings().to_vec()))
-        };
-        let flow = run_in_order(&inputs, analyse, |input, outcome| match outcome {
-            Ok((result, warnings)) => {
-                self.running.warn(&input.path, &warnings);
-                deliver(result).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-            }
-            Err(failure) => {
-                failure.report();
-                all_read = false;
-                ControlFlow::Continue(())
-            }
-        });
-        flow.break_value().map_or(Ok(all_read), Err)
-    }
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    numbers.filter(|&(index, count)| count > 0 && index <= count).ok_or("give I/N with I from 1 to N, such as 2/8")
 }

@@ -2,6 +2,8 @@
 
 use super::failure::{Failure, Outcome, say};
 use crate::Recording;
+use crate::audio::{Channel, MOST_CHANNELS, Source};
+use crate::progress::Progress;
 use clap::Args;
 use std::path::Path;
 
@@ -10,9 +12,12 @@ pub struct Running {
     /// Threads in all [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Print no warnings
+    /// Mix the channels, diarize each by itself, or take channel N, counted from 1
+    #[arg(long, value_name = "mix|split|N", default_value = "mix", value_parser = channel)]
+    pub channel: Channel,
+    /// Print no warnings, progress or summary
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
 }
 
 impl Running {
@@ -31,6 +36,19 @@ impl Running {
     }
 }
 
-pub fn open(path: &Path) -> Outcome<Recording> {
-    Recording::open(path).map_err(|error| Failure::of_file(path, error))
+/// `-` is standard input.
+pub fn open(path: &Path, channel: Channel, progress: Progress) -> Outcome<Vec<Recording>> {
+    let source = if path == "-" { Ok(Source::standard_input()) } else { Source::file(path) };
+    source
+        .and_then(|source| Recording::decode(source.reporting(progress), channel))
+        .map_err(|error| Failure::of_file(path, error))
+}
+
+fn channel(text: &str) -> Result<Channel, String> {
+    match (text.to_lowercase().as_str(), text.parse()) {
+        ("mix", _) => Ok(Channel::Mix),
+        ("split", _) => Ok(Channel::Split),
+        (_, Ok(number @ 1..=MOST_CHANNELS)) => Ok(Channel::One(number)),
+        _ => Err(format!("give mix, split, or a channel from 1 to {MOST_CHANNELS}")),
+    }
 }

@@ -2,9 +2,13 @@
 
 pub mod csv;
 pub mod json;
+pub mod lines;
+pub mod list;
 pub mod points;
 pub mod rttm;
+pub mod scores;
 pub mod text;
+pub mod uem;
 
 use std::time::Duration;
 

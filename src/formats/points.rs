@@ -1,11 +1,10 @@
 //! Reads x and y from CSV as spreadsheets save it.
 
 use crate::{Error, Result};
-use std::io::Read;
 use std::path::Path;
 
 pub const MOST_ROWS: usize = 100_000;
-const MOST_BYTES: u64 = 32 << 20;
+const MOST_MEBIBYTES: u64 = 32;
 /// In order of precedence: a comma may also be a decimal mark, and a space may follow any of the others.
 const SEPARATORS: [u8; 4] = *b"\t;, ";
 
@@ -28,28 +27,18 @@ impl Row {
 
 /// The columns headed x and y, or else the only two. `-` is standard input.
 pub fn read(path: &Path) -> Result<(Vec<f64>, Vec<f64>)> {
-    let source: Box<dyn Read> =
-        if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
-    let mut bytes = Vec::new();
-    if source.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
-        return Err(Error::Unusable(format!(
-            "it is larger than the limit of {} MiB; keep only x and y",
-            MOST_BYTES >> 20
-        )));
-    }
-    parse(&encoding_rs::UTF_8.decode(&bytes).0)
+    parse(&super::lines::read(path, MOST_MEBIBYTES)?)
 }
 
 fn parse(text: &str) -> Result<(Vec<f64>, Vec<f64>)> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let splits = |&separator: &u8| {
-        let numeric = rows(&text, separator)
+        let numeric = rows(text, separator)
             .filter(|row| row.cells.iter().any(|cell| cell.contains(|c: char| c.is_ascii_digit())));
         let widths: Vec<bool> = numeric.take(1000).map(|row| row.filled().count() >= 2).collect();
         2 * widths.iter().filter(|&&split| split).count() > widths.len()
     };
     let separator = SEPARATORS.into_iter().find(splits).unwrap_or(b',');
-    let rows: Vec<Row> = rows(&text, separator).take(2 * MOST_ROWS).collect();
+    let rows: Vec<Row> = rows(text, separator).take(2 * MOST_ROWS).collect();
     let (columns, width, data) = layout(&rows)?;
     if data.len() > MOST_ROWS {
         return Err(Error::Unusable(format!("it has more than the limit of {MOST_ROWS} rows; take a sample of them")));
@@ -155,9 +144,9 @@ mod tests {
         for text in [
             "x,y\n0.5,-2\n1.25,3e2\n",
             "0.5,-2\n1.25,300",
-            "Run 7, by day\r\n\r\n X ; Y \r\n0,5;-2\r\n;\r\n1,25;300,0\r\n",
+            "Run 7, by day\n\n X ; Y \n0,5;-2\n;\n1,25;300,0\n",
             "sep=;\nnote;y;x;\na;−2;0,5;\n\"b;c\";300;1,25;\n",
-            "time\theight\r0,5\t-2\r1,25\t+300\r",
+            "time\theight\n0,5\t-2\n1,25\t+300\n",
             ",x,y\n0,\"0,5\",-2\n1,\"1,25\",\"300\"\n",
             "  0.5   -2\n 1.25  300\n",
             "\"x\", \"y\"\n0.5, -2\n1.25, 300\n",
@@ -172,7 +161,7 @@ mod tests {
             ("x,y\n\n\n1,2\n\n3,four\n", "line 6, column 2: \"four\" is not a number"),
             ("1,tw0\n3,4\n5,6\n", "line 1, column 2: \"tw0\""),
             ("1,\n3,4\n5,6\n", "line 1, column 2: \"\" is empty"),
-            ("x;y\r\n1;2\r\nNaN;4\r\n", "line 3, column 1: \"NaN\""),
+            ("x;y\n1;2\nNaN;4\n", "line 3, column 1: \"NaN\""),
             ("x,y\n1,2\n3\n5,6\n", "line 3, column 2: \"\" is empty"),
             ("x,y\n1,5,2,5\n", "line 2, column 3: \"2\" lies outside"),
             ("1,2,3\n4,5,6\n", "line 1, column 3: \"3\" is in a third column"),

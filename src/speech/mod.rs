@@ -1,5 +1,6 @@
 //! Where the speech is: by level alone, or by the network.
 
+mod given;
 mod level;
 mod network;
 

@@ -1,6 +1,6 @@
 //! From labelled frames to turns. Quiet frames take the label of their neighbours.
 
-use super::{Timeline, Turn};
+use super::{Span, Timeline, Turn};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -13,6 +13,31 @@ const TAIL: usize = 4;
 /// When the 10 ms around the middle of a frame begin.
 pub fn frame_time(frame: usize) -> Duration {
     Duration::from_millis(10 * (frame as u64 + 1))
+}
+
+/// The frames whose [`frame_time`] lies in `span`.
+pub fn frames_in(span: &Span) -> Range<usize> {
+    let [start, end] =
+        [span.start, span.end].map(|time| (time.as_micros().div_ceil(10_000) as usize).saturating_sub(1));
+    start..end
+}
+
+/// Covers `regions` exactly, up to `duration`, with the speakers of `spans`, of which there must be some.
+pub fn fill(spans: impl Iterator<Item = (Range<usize>, usize)>, regions: &[Span], duration: Duration) -> Timeline {
+    let (spans, mut turns) = (spans.collect::<Vec<_>>(), Vec::new());
+    for region in regions.iter().filter(|region| region.start < duration) {
+        // A region too short for a frame takes the next speaker.
+        let first = spans.partition_point(|(frames, _)| frames.end <= frames_in(region).start).min(spans.len() - 1);
+        let end = spans.partition_point(|(frames, _)| frames.start < frames_in(region).end).max(first + 1);
+        let (mut start, mut speaker) = (region.start, spans[first].1);
+        for pair in spans[first..end].windows(2).filter(|pair| pair[0].1 != pair[1].1) {
+            let change = frame_time(pair[0].0.end.midpoint(pair[1].0.start));
+            turns.push(Turn { start, end: change, speaker });
+            (start, speaker) = (change, pair[1].1);
+        }
+        turns.push(Turn { start, end: region.end.min(duration), speaker });
+    }
+    Timeline { turns }
 }
 
 /// Joins `spans` of frames, each with its speaker and in order, into turns that end by `duration`.

@@ -1,8 +1,10 @@
 //! Turns, and timelines of them, in integer time.
 
 mod assemble;
+mod span;
 
-pub(crate) use assemble::{assemble, frame_time};
+pub(crate) use assemble::{assemble, fill, frame_time, frames_in};
+pub(crate) use span::{Span, support};
 
 use std::time::Duration;
 
@@ -50,6 +52,19 @@ impl Timeline {
     /// How long one speaker talks.
     pub fn talk_time(&self, speaker: usize) -> Duration {
         self.turns_of(speaker).map(Turn::duration).sum()
+    }
+
+    /// The turns of timelines that share no speaker, with all the speakers numbered by first appearance.
+    pub(crate) fn together<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let mut turns: Vec<(Turn, usize)> =
+            parts.enumerate().flat_map(|(part, own)| own.turns.iter().map(move |&turn| (turn, part))).collect();
+        turns.sort_unstable();
+        let mut numbers = std::collections::HashMap::new();
+        let renumber = |(turn, part): (Turn, usize)| {
+            let next = numbers.len();
+            Turn { speaker: *numbers.entry((part, turn.speaker)).or_insert(next), ..turn }
+        };
+        Self { turns: turns.into_iter().map(renumber).collect() }
     }
 
     /// The turns at whose start the speaker changes.

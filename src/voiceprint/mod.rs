@@ -5,6 +5,7 @@
 mod network;
 
 use crate::features::{BANDS, LogMel};
+use crate::progress::Progress;
 use crate::simd::vectorised;
 use crate::speech::Speech;
 use network::{CONTEXT, Network, STRIDE};
@@ -29,12 +30,12 @@ pub struct Voiceprints {
 
 impl Voiceprints {
     /// `loud` are the frames that rise above the noise. They set the level, and a stretch with none is skipped.
-    pub fn new(log_mel: &LogMel, loud: &Speech) -> Self {
+    pub fn new(log_mel: &LogMel, loud: &Speech, progress: &Progress) -> Self {
         let total: f64 = loud.frames.iter().map(|&frame| f64::from(log_mel.energies()[frame])).sum();
-        Self::at_level(log_mel, (total / loud.frames.len() as f64) as f32, loud)
+        Self::at_level(log_mel, (total / loud.frames.len() as f64) as f32, loud, progress)
     }
 
-    fn at_level(log_mel: &LogMel, level: f32, loud: &Speech) -> Self {
+    fn at_level(log_mel: &LogMel, level: f32, loud: &Speech, progress: &Progress) -> Self {
         let steps = step_of(log_mel.len().saturating_sub(1)) + 1;
         let (mut voices, mut speech) = (vec![[0.0; DIMENSIONS]; steps], vec![f32::MIN; steps]);
         let network = Network::shared();
@@ -46,6 +47,7 @@ impl Voiceprints {
                 if next_loud.is_some_and(|frame| frame + CONTEXT < frames.end) {
                     network.run(vectorised!(input(log_mel, frames, level)), voices, speech);
                 }
+                progress.advance(voices.len() as f64 / steps as f64);
             },
         );
         Self { voices, speech, level, spread: network.spread }
@@ -91,7 +93,12 @@ mod tests {
     #[test]
     fn the_output_matches_the_training_code() {
         let (log_mel, json) = (sample().log_mel, include_str!("../../fixtures/voiceprint.json"));
-        let found = Voiceprints::at_level(&log_mel, stored(json, "level")[0] as f32, &Speech::by_level(&log_mel));
+        let found = Voiceprints::at_level(
+            &log_mel,
+            stored(json, "level")[0] as f32,
+            &Speech::by_level(&log_mel),
+            &Progress::default(),
+        );
         let (voices, speech) = (stored(json, "voices"), stored(json, "speech"));
         assert_eq!((voices.len(), speech.len()), (6 * DIMENSIONS, 6));
         for (i, step) in stored(json, "steps").into_iter().enumerate() {

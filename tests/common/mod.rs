@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_whospoke");
 pub const RATE: usize = 16_000;
 
 /// Start, end and speaker.
@@ -61,11 +62,17 @@ impl Folder {
         entries.filter(|entry| entry.file_type().is_file()).map(|entry| name(entry.path())).collect()
     }
 
-    /// Runs a command line that is split at spaces. The word `SAMPLE` is the sample's path.
+    /// A command line that is split at spaces. The word `SAMPLE` is the sample's path.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command
+            .current_dir(self.0.path())
+            .args(line.split_whitespace().map(|word| if word == "SAMPLE" { SAMPLE } else { word }));
+        command
+    }
+
     pub fn run(&self, line: &str) -> Run {
-        let words = line.split_whitespace().map(|word| if word == "SAMPLE" { SAMPLE } else { word });
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_whospoke")).current_dir(self.0.path()).args(words).output().unwrap();
+        let output = self.command(line).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
@@ -98,6 +105,16 @@ pub fn sample() -> Vec<f32> {
         .samples::<i16>()
         .map(|sample| f32::from(sample.unwrap()) / 32768.0)
         .collect()
+}
+
+/// The names and bytes of a short clip in each codec.
+pub fn format_clips() -> Vec<(String, Vec<u8>)> {
+    let files =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats")).unwrap().map(Result::unwrap);
+    let mut clips: Vec<_> =
+        files.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap())).collect();
+    clips.sort();
+    clips
 }
 
 pub fn turns(rttm: &str) -> Vec<Turn> {

@@ -1,0 +1,25 @@
+//! The decoders assert things that a damaged file can break. That must cost one file, and not the run.
+
+use crate::{Error, Result};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
+thread_local!(static GUARDED: Cell<bool> = const { Cell::new(false) });
+
+/// Turns a panic in `decoding` into an error. The decoder must not be used after it.
+pub fn guarded<T>(decoding: impl FnOnce() -> Result<T>) -> Result<T> {
+    GUARDED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decoding));
+    GUARDED.set(false);
+    outcome.unwrap_or_else(|_| Err(Error::Undecodable("it is damaged".into())))
+}
+
+/// Keeps those panics off standard error, and leaves all others as they are.
+pub fn silence_caught_panics() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !GUARDED.get() {
+            usual(info);
+        }
+    }));
+}

@@ -1,0 +1,33 @@
+//! Stretches of time without a speaker.
+
+use std::ops::Range;
+use std::time::Duration;
+
+pub type Span = Range<Duration>;
+
+/// The same time in order, with spans joined that overlap or lie at most `gap` apart, and empty ones dropped.
+pub fn support(spans: impl Iterator<Item = Span>, gap: Duration) -> Vec<Span> {
+    let mut spans: Vec<Span> = spans.filter(|span| !span.is_empty()).collect();
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, last| {
+        let joined = next.start <= last.end + gap;
+        last.end = if joined { last.end.max(next.end) } else { last.end };
+        joined
+    });
+    spans
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn support_joins_what_touches() {
+        let spans = |seconds: &[(u64, u64)]| {
+            seconds.iter().map(|&(a, b)| Duration::from_secs(a)..Duration::from_secs(b)).collect::<Vec<_>>()
+        };
+        let given = spans(&[(7, 8), (0, 4), (1, 2), (4, 5), (9, 9)]);
+        assert_eq!(support(given.iter().cloned(), Duration::ZERO), spans(&[(0, 5), (7, 8)]));
+        assert_eq!(support(given.into_iter(), Duration::from_secs(2)), spans(&[(0, 8)]));
+    }
+}

@@ -1,0 +1,161 @@
+//! Batches that resume, survive being killed, and split into shards.
+
+mod common;
+
+use common::*;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// Clips of the sample, with equal stems in different folders.
+fn corpus(count: usize) -> Folder {
+    let (folder, sample) = (Folder::new(), sample());
+    (0..count)
+        .for_each(|i| folder.wav(&format!("in/{}/call {}.wav", i % 3, i / 3), &sample[i * RATE / 2..][..2 * RATE]));
+    folder
+}
+
+fn contents(folder: &Folder, under: &str) -> Vec<(String, String)> {
+    folder.files().iter().filter_map(|name| Some((name.strip_prefix(under)?.to_owned(), folder.read(name)))).collect()
+}
+
+/// The start of the summary.
+fn summary(folder: &Folder, line: &str) -> String {
+    folder.run(line).stderr.lines().last().unwrap().split(';').next().unwrap().to_owned()
+}
+
+#[test]
+fn a_rerun_redoes_only_what_changed() {
+    let folder = corpus(4);
+    let again = |flags: &str| summary(&folder, &format!("diarize in -o out {flags}"));
+    assert_eq!(again(""), "4 done, 0 skipped as finished, 0 failed");
+    assert_eq!(again("--jobs 1"), "0 done, 4 skipped as finished, 0 failed");
+
+    let (audio, record) =
+        (folder.path("in/0/call 0.wav"), folder.files().into_iter().find(|name| name.ends_with(".json")).unwrap());
+    let time = audio.metadata().unwrap().modified().unwrap();
+    folder.wav("in/0/call 0.wav", &sample()[30 * RATE..32 * RATE]);
+    std::fs::File::options().write(true).open(audio).unwrap().set_modified(time).unwrap();
+    std::fs::remove_file(folder.path("out/1/call 0.rttm")).unwrap();
+    assert_eq!(again(""), "2 done, 2 skipped as finished, 0 failed");
+
+    folder.write(&record, folder.read(&record).replace(env!("CARGO_PKG_VERSION"), "0.0.1"));
+    assert_eq!(again(""), "1 done, 3 skipped as finished, 0 failed");
+    assert_eq!(again("--speakers 2"), "4 done, 0 skipped as finished, 0 failed");
+
+    folder.write("out/2/call 0.rttm", "corrected by hand");
+    folder.write(&record, folder.read(&record).replace("\"format\":1", "\"format\":2"));
+    assert_eq!(folder.read("out/2/call 0.rttm"), "corrected by hand");
+    assert!(folder.run("diarize in -o out").stderr.contains("later version"));
+    assert!(
+        again("--force").ends_with(" 0 failed") && folder.read("out/2/call 0.rttm").starts_with("SPEAKER 2_call_0 ")
+    );
+}
+
+#[test]
+fn a_record_of_format_one_still_marks_its_file_as_ours() {
+    let folder = corpus(1);
+    folder.write("out/0/call 0.rttm", "");
+    // The digests of the file's name and of no bytes.
+    let record = r#"{"format":1,"origin":null,"content":"99aa06d3014798d86001c324468d497f","replaces":null}"#;
+    folder.write("out/.whospoke/records/c359ab96ac3732061b95a5f99a63d3f0.json", record);
+    assert_eq!(summary(&folder, "diarize in -o out"), "1 done, 0 skipped as finished, 0 failed");
+}
+
+#[test]
+fn twenty_kills_end_with_the_bytes_of_an_unbroken_run() {
+    let (folder, mut rng) = (corpus(60), ChaCha8Rng::seed_from_u64(0));
+    let started = Instant::now();
+    folder.ok("diarize in -o whole --quiet");
+    let (whole, span) = (contents(&folder, "whole/"), started.elapsed().as_secs_f64() / 8.0);
+    for _ in 0..20 {
+        let mut child = Command::new(BINARY)
+            .current_dir(folder.path(""))
+            .args(["diarize", "in", "-o", "broken", "-q"])
+            .spawn()
+            .unwrap();
+        std::thread::sleep(Duration::from_secs_f64(rng.random_range(0.0..span)));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!(
+            contents(&folder, "broken/")
+                .iter()
+                .filter(|(name, _)| name.ends_with(".rttm"))
+                .all(|file| whole.contains(file))
+        );
+    }
+    folder.ok("diarize in -o broken --quiet");
+    assert_eq!(contents(&folder, "broken/"), whole);
+}
+
+#[test]
+fn shards_share_a_folder_and_cover_the_corpus_once() {
+    let folder = corpus(9);
+    folder.ok("diarize in -o whole --quiet");
+    std::thread::scope(|scope| {
+        for line in ["in --shard 1/3", "in --shard 2/3", "in --shard 0/3"] {
+            let folder = &folder;
+            scope.spawn(move || {
+                assert_eq!(
+                    summary(folder, &format!("diarize {line} -o shared")),
+                    "3 done, 0 skipped as finished, 0 failed"
+                )
+            });
+        }
+    });
+    assert_eq!(contents(&folder, "shared/"), contents(&folder, "whole/"));
+    let sorted = |line: &str| folder.ok(line).lines().map(String::from).collect::<std::collections::BTreeSet<_>>();
+    assert_eq!(sorted("count in/2 in/0 in/1 --shard 3/3 -q"), sorted("count in --shard 0/3 -q"));
+    folder.fails("count in --shard 4/3", 2, &["I/N"]);
+}
+
+#[test]
+fn a_list_takes_paths_and_kaldi_lines_and_runs_no_command() {
+    let folder = corpus(3);
+    folder.write("in/wav.scp", "\u{feff}# calls\r\n\r\nin/0/call 0.wav\r\n../escape\t1/call 0.wav\r\nevil touch ran |\r\n\"2/call 0.wav\"\r\ngone no.wav\r\n");
+    let run = folder.run("diarize --list in/wav.scp -o out");
+    let messages: Vec<&str> = run.stderr.lines().collect();
+    assert!(
+        run.status == 1
+            && messages[0].starts_with("in/wav.scp: line 5: this is a command")
+            && messages[1].starts_with("no.wav: "),
+        "{messages:?}"
+    );
+    assert!(messages[2].starts_with("3 done, 0 skipped as finished, 2 failed") && !run.stderr.contains('\u{1b}'));
+    let others: Vec<String> =
+        folder.files().into_iter().filter(|name| !name.starts_with("in/") && !name.contains(".whospoke")).collect();
+    assert_eq!(others, ["out/0_call_0.rttm", "out/2_call_0.rttm", "out/___escape.rttm"]);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = corpus(6);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Command::new(BINARY)
+        .arg("diarize")
+        .arg(folder.path("in"))
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+/// A limit of no bytes on files fails each write, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_failed_write_leaves_the_old_output_whole() {
+    let folder = corpus(2);
+    folder.ok("diarize in -o out -q");
+    folder.ok("count in -o counts.txt -q");
+    let before = (contents(&folder, "out"), folder.read("counts.txt"), folder.files());
+    for line in ["diarize in -o out --speakers 2", "count in -o counts.txt --speakers 2"] {
+        let script = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {line}");
+        let output = Command::new("sh").current_dir(folder.path("")).args(["-c", &script, BINARY]).output().unwrap();
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cannot be written"),
+            "{output:?}"
+        );
+    }
+    assert_eq!((contents(&folder, "out"), folder.read("counts.txt"), folder.files()), before);
+}

@@ -1,0 +1,107 @@
+//! Seeded damage to valid files gives no panic, no hang and no large allocation.
+//!
+//! `MUTATIONS=100000 cargo test --release --test mutation` is the long run.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use common::*;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
+use std::time::Duration;
+
+const BATCH: usize = 200;
+const WORDS: [&[u8]; 12] = [
+    b"\xff\xff\xff\xff",
+    b"\xff\xff\xff\x7f",
+    b"\0\0\0\0",
+    b"\x01\0\0\0",
+    b"-",
+    b" ",
+    b"\n",
+    b"\t",
+    b"e308",
+    b"nan",
+    b"9999999",
+    b"|",
+];
+
+/// Half of the changes go to the first bytes, where the headers are.
+fn mutated(bytes: &[u8], rng: &mut ChaCha8Rng) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for _ in 0..rng.random_range(1..5) {
+        let reach = if rng.random() { bytes.len().min(120) } else { bytes.len() };
+        let (at, word) = (rng.random_range(0..reach), *WORDS.choose(rng).unwrap());
+        let end = bytes.len().min(at + word.len());
+        match rng.random_range(0..8) {
+            0 => bytes.truncate(at + 1),
+            1 => drop(bytes.splice(at..at, word.to_vec())),
+            2..5 => drop(bytes.splice(at..end, word.to_vec())),
+            _ => bytes[at] = rng.random(),
+        }
+    }
+    bytes
+}
+
+/// Runs with 512 MiB of address space. A panic, an abort and a time-out all have another status.
+fn survives(folder: &Folder, line: &str, case: usize) {
+    let mut command = assert_cmd::Command::new("sh");
+    command.current_dir(folder.path("")).args(["-c", &format!("ulimit -v 524288; exec \"$0\" {line}"), BINARY]);
+    let output = command.timeout(Duration::from_secs(120)).output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let last: Vec<&str> = stderr.lines().rev().take(4).collect();
+    assert!(
+        matches!(output.status.code(), Some(0 | 1)) && !stderr.contains("panicked"),
+        "case {case}, {line}: {} {last:?}",
+        output.status
+    );
+}
+
+/// In tenths of the whole.
+fn cases(share: usize) -> usize {
+    std::env::var("MUTATIONS").map_or(1000, |count| count.parse().unwrap()) * share / 10
+}
+
+#[test]
+fn damaged_audio() {
+    let (folder, mut clips) = (Folder::new(), format_clips());
+    folder.wav_as("float.wav", &sample()[RATE..RATE + 6000], 16_000, 2);
+    clips.push((String::new(), std::fs::read(folder.path("float.wav")).unwrap()));
+    for first in (0..cases(8)).step_by(BATCH) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(first as u64);
+        (0..BATCH).for_each(|i| folder.write(&format!("in/{i:03}.wav"), mutated(&clips[i % clips.len()].1, rng)));
+        survives(
+            &folder,
+            ["count in -j1 --criterion bic", "count in -j1 --channel split"][usize::from(first % (4 * BATCH) == 0)],
+            first,
+        );
+    }
+}
+
+#[test]
+fn damaged_text() {
+    let (folder, rng) = (Folder::new(), &mut ChaCha8Rng::seed_from_u64(0));
+    let rttm = include_str!("../fixtures/conversation.rttm");
+    folder.write("good", rttm);
+    folder.wav("a.wav", &sample()[..RATE]);
+    let kinds = [
+        (rttm, "score --ref bad --hyp good --collar 0.25 --skip-overlap"),
+        (rttm, "score --ref good --hyp bad"),
+        (rttm, "diarize a.wav --speech bad -j1 --criterion bic"),
+        ("conversation 1 0.0 20.5\nconversation 1 30 50\n", "score --ref good --hyp good --uem bad"),
+        // No byte of it can become a path to anything but this folder's files.
+        ("one a.wav\na.wav\ntwo cat a.wav |\n", "count --list bad -j1 --criterion bic"),
+    ];
+    for case in 0..cases(2) {
+        let (text, line) = kinds[case % kinds.len()];
+        let bytes = mutated(text.as_bytes(), rng);
+        folder.write(
+            "bad",
+            if line.contains("--list") {
+                String::from_utf8_lossy(&bytes).replace(['/', '-'], "_").replace("..", "_").into_bytes()
+            } else {
+                bytes
+            },
+        );
+        survives(&folder, line, case);
+    }
+}
