@@ -12,7 +12,7 @@ pub enum Error {
     #[error("cannot be read: {0}; check the path and its permissions")]
     Io(#[from] io::Error),
     /// The file has no bytes.
-    #[error("the file is empty (0 bytes); copy or record it again")]
+    #[error("it is empty (0 bytes); copy or record it again")]
     Empty,
     /// The content is not audio, is damaged, or is in a form that we do not decode.
     #[error("cannot be decoded: {0}; if it plays elsewhere, {CONVERT}")]

@@ -77,6 +77,15 @@ fn every_codec_is_known_by_its_content_or_refused_with_a_remedy() {
 }
 
 #[test]
+fn samples_in_an_unknown_wrapping_never_pass_as_silence() {
+    let folder = Folder::new();
+    for (magic, samples) in [("RF64", sample()), ("NIST_1A", sample()), ("", sample()), ("", hiss(60, 1.0))] {
+        folder.write("odd.wav", [magic.as_bytes(), &pcm(&samples, 2)].concat());
+        folder.fails("diarize odd.wav", 1, &["odd.wav: ", "ffmpeg -i"]);
+    }
+}
+
+#[test]
 fn samples_past_a_wrong_size_are_not_dropped_silently() {
     let folder = Folder::new();
     for size in [0, 32_000] {

@@ -38,7 +38,7 @@ impl Running {
 
 /// `-` is standard input.
 pub fn open(path: &Path, channel: Channel, progress: Progress) -> Outcome<Vec<Recording>> {
-    let source = if path == "-" { Ok(Source::standard_input()) } else { Source::file(path) };
+    let source = if path == "-" { Source::standard_input() } else { Source::file(path) };
     source
         .and_then(|source| Recording::decode(source.reporting(progress), channel))
         .map_err(|error| Failure::of_file(path, error))
