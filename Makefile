@@ -25,12 +25,12 @@ eval: corpus build $(SETS)/.prepared
 	@rm -rf $(RESULTS)
 	@set -e; for criterion in elbo bic; do \
 		echo "== diarize --criterion $$criterion"; \
-		$(WHOSPOKE) diarize $(SETS) --criterion $$criterion -o $(RESULTS)/$$criterion; \
+		$(WHOSPOKE) diarize $(SETS) --criterion $$criterion --quiet -o $(RESULTS)/$$criterion; \
 		$(SCORE) $(RESULTS)/$$criterion; \
 	done
 	@set -e; for flags in "" "--criterion bic" "--raw bic" "--raw evidence"; do \
 		echo "== changes $$flags"; \
-		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags -o $(RESULTS)/changes.json; \
+		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags --quiet -o $(RESULTS)/changes.json; \
 		$(SCORE) $(RESULTS)/changes.json count real; \
 	done
 

@@ -13,9 +13,10 @@ const LEAST_SECONDS: f64 = 1.5;
 const PRECISION: f32 = 0.5;
 /// The variance of a recording's offset from its speaker. It keeps hours of speech from meaning certainty.
 const OCCASION: f32 = 0.3;
-/// From the ELBO ratio to log odds, by logistic regression on speakers kept out of training.
-const SLOPE: f64 = 0.3;
-const INTERCEPT: f64 = -2.0;
+/// From the ELBO ratio to log odds, by logistic regression on speakers kept out of training. The intercept lies between
+/// the best for pairs from one occasion and the best for pairs from two.
+const SLOPE: f64 = 0.24;
+const INTERCEPT: f64 = -2.1;
 
 /// What a recording of one person says about their voice.
 ///

@@ -49,7 +49,7 @@ class Judge:
         self.binary, self.scratch, self.rng = binary, scratch, np.random.default_rng(0)
 
     def ask(self, *words: str | Path) -> list[dict[str, Any]]:
-        output = subprocess.check_output([self.binary, *words, "--format", "json"], text=True)
+        output = subprocess.check_output([self.binary, *words, "--quiet", "--format", "json"], text=True)
         return [json.loads(line) for line in output.splitlines()]
 
     def posterior(self, name: str, files: list[Path], criterion: str) -> None:

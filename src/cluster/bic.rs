@@ -21,7 +21,8 @@ const FRAME_WEIGHT: f64 = 0.092;
 /// Frames of the recording's average that steady each speaker's Gaussian in resegmentation.
 const STEADYING: f64 = 50.0;
 const ITERATIONS: usize = 3;
-const TEMPERATURE: f64 = 100.0;
+/// Fitted on simulated recordings.
+const TEMPERATURE: f64 = 300.0;
 const BATCH: usize = 256;
 
 pub struct GaussianSpeakers<'a> {

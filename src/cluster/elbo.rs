@@ -11,16 +11,17 @@ use crate::selection::{Criterion, agglomerate};
 
 /// How the streams enter the HMM's objective.
 const CEPSTRA_IN_SEARCH: Weights = Weights { tempering: 0.11, weight: 0.95, turn_offset: 0.0, cluster_offset: 0.0 };
-const VOICES_IN_SEARCH: Weights = Weights { tempering: 0.34, weight: 0.3, turn_offset: 0.0, cluster_offset: 0.0 };
+const VOICES_IN_SEARCH: Weights = Weights { tempering: 0.25, weight: 0.3, turn_offset: 0.0, cluster_offset: 0.0 };
 /// How they enter the last merges.
-const CEPSTRA_IN_COUNT: Weights = Weights { tempering: 0.2, weight: 0.02, turn_offset: 0.1, cluster_offset: 0.6 };
-const VOICES_IN_COUNT: Weights = Weights { tempering: 0.24, weight: 0.04, turn_offset: 0.027, cluster_offset: 0.13 };
+const CEPSTRA_IN_COUNT: Weights = Weights { tempering: 0.2, weight: 0.17, turn_offset: 0.1, cluster_offset: 3.5 };
+const VOICES_IN_COUNT: Weights = Weights { tempering: 0.18, weight: 0.11, turn_offset: 0.021, cluster_offset: 0.043 };
 /// The prior's log odds against one more speaker.
-const SPEAKER_COST: f64 = 0.05;
+const SPEAKER_COST: f64 = 0.47;
 /// More against one who has only a few blocks, since any odd word can be made into one.
-const BRIEF_COST: f64 = 1.0;
+const BRIEF_COST: f64 = 1.1;
 const BRIEF_BLOCKS: f64 = 10.0;
-const TEMPERATURE: f64 = 1.0;
+/// Fitted on simulated recordings.
+const TEMPERATURE: f64 = 1.2;
 /// The most variational steps: from the segments, after a trial merge, and once the count is settled.
 const FIRST_STEPS: usize = 8;
 const TRIAL_STEPS: usize = 3;

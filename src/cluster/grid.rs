@@ -7,7 +7,7 @@ use std::ops::Range;
 /// Frames in a block.
 const BLOCK: usize = 20;
 /// The chance that the speaker is drawn anew at a block: in running speech, and after a long pause.
-const REDRAW: f32 = 0.003;
+const REDRAW: f32 = 0.0015;
 const REDRAW_AFTER_PAUSE: f32 = 0.5;
 /// The frames of pause that go half of the way from one to the other.
 const HALF_PAUSE: f32 = 50.0;
