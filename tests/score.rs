@@ -34,6 +34,8 @@ fn each_protocol_by_hand() {
     check(&folder, "--collar 0.5", &[("speech", 15.0), ("der", 3.5 / 15.0)]);
     folder.write("uem", "\u{feff}a\t1\t12\t25\r\n\r\n");
     check(&folder, "--uem uem", &[("speech", 6.0), ("false_alarm", 7.0 / 6.0)]);
+    folder.write("uem", "");
+    folder.fails("score --ref ref --hyp hyp --uem uem", 1, &["uem: has no regions"]);
     assert!(folder.ok("score --ref ref --hyp hyp --collar 0.25").starts_with("Protocol: collar ±0.25 s"));
 }
 

@@ -46,3 +46,12 @@ fn a_jingle_and_typing_are_not_people() {
     assert!(end("") < 51.0 && end("--criterion bic") > 58.0);
     assert_eq!(folder.json("count show.wav")["speakers"], 3);
 }
+
+#[test]
+fn speech_under_heavy_noise_is_still_heard() {
+    // The noise is half as strong as the speech.
+    let folder = Folder::new();
+    folder.wav("noisy.wav", &sample().iter().zip(hiss(60, 0.07)).map(|(a, b)| a + b).collect::<Vec<_>>());
+    let heard: f64 = turns(&folder.ok("diarize noisy.wav")).iter().map(|turn| turn.1 - turn.0).sum();
+    assert!(heard > 42.0, "{heard}");
+}

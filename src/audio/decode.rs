@@ -25,6 +25,7 @@ pub struct Decoder {
     damaged: u64,
     /// Why the last damaged packet was.
     damage: Option<&'static str>,
+    ends_abruptly: bool,
 }
 
 impl From<Failure> for Error {
@@ -79,6 +80,7 @@ impl Decoder {
             decoded: 0,
             damaged: 0,
             damage: None,
+            ends_abruptly: false,
         })
     }
 
@@ -94,7 +96,10 @@ impl Decoder {
                 Ok(Some(_)) => {}
                 Ok(None) => return Ok(false),
                 // A piped or cut file ends this way.
-                Err(Failure::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => return Ok(false),
+                Err(Failure::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
+                    self.ends_abruptly = true;
+                    return Ok(false);
+                }
                 Err(failure) => return Err(failure.into()),
             }
         };
@@ -128,6 +133,8 @@ impl Decoder {
         }
         let seconds = |samples: u64| samples as f64 / f64::from(self.rate);
         let (read, is_wave) = (seconds(self.decoded + self.damaged), self.format.format_info().short_name == "wave");
+        // Ogg states no length, but marks its last page.
+        let unfinished = self.ends_abruptly && self.format.format_info().short_name == "ogg";
         let mut rest = Vec::new();
         self.format.into_inner().take(1 << 16).read_to_end(&mut rest)?;
         if is_wave && are_samples(&rest, self.decoded > 0) {
@@ -143,6 +150,7 @@ impl Decoder {
             self.declared.map(seconds).filter(|&declared| declared > read + if is_wave { 0.001 } else { 0.08 });
         let cut =
             declared.map(|declared| format!("the audio ends at {read:.2} s, though its header says {declared:.2} s"));
+        let cut = cut.or_else(|| unfinished.then(|| format!("the audio is cut off at {read:.2} s")));
         let damaged =
             self.damage.map(|_| format!("{:.2} s are damaged, and were taken as silence", seconds(self.damaged)));
         Ok(cut.into_iter().chain(damaged).collect())

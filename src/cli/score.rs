@@ -48,6 +48,11 @@ impl Arguments {
                 "has no SPEAKER lines, so there is nothing to score; check --ref",
             ));
         }
+        if let Some(uem) =
+            self.uem.as_ref().filter(|_| regions.iter().flatten().all(|(_, (_, spans))| spans.is_empty()))
+        {
+            return Err(Failure::of_file(uem, "has no regions, so there is nothing to score; check --uem"));
+        }
 
         let mut files = Vec::new();
         for (id, (path, truth)) in &reference {

@@ -11,8 +11,10 @@ const QUIETEST: f32 = 5.5;
 /// A sound between pauses needs these odds at this quantile of its frames.
 const SOUND_ODDS: f32 = 60.0;
 const SOUND_QUANTILE: f32 = 0.7;
-/// And this share of them must rise above the noise. The network also hears faint voices in the background.
+/// The network also hears faint voices in the background. So this share of a sound must rise above the noise, or, as
+/// under heavy noise, come within this many nats of the speech's level.
 const LOUD_SHARE: f32 = 0.3;
+const NEAR_LEVEL: f32 = 1.5;
 
 impl Speech {
     pub fn by_network(log_mel: &LogMel, prints: &Voiceprints, loud: &Self) -> Self {
@@ -20,8 +22,11 @@ impl Speech {
         let heard = |&frame: &usize| prints.log_odds(frame) > least && log_mel.energies()[frame] > quietest;
         let sure = |sound: &&[usize]| {
             let mut log_odds: Vec<f32> = sound.iter().map(|&frame| prints.log_odds(frame)).collect();
-            let risen = sound.iter().filter(|frame| loud.frames.binary_search(frame).is_ok()).count();
-            quantile(&mut log_odds, SOUND_QUANTILE) > SOUND_ODDS.ln() && risen as f32 >= LOUD_SHARE * sound.len() as f32
+            let is_loud = |frame: &&usize| {
+                log_mel.energies()[**frame] > prints.level - NEAR_LEVEL || loud.frames.binary_search(frame).is_ok()
+            };
+            let loud_share = sound.iter().filter(is_loud).count() as f32 / sound.len() as f32;
+            quantile(&mut log_odds, SOUND_QUANTILE) > SOUND_ODDS.ln() && loud_share >= LOUD_SHARE
         };
         let all = Self::without_clicks((0..log_mel.len()).filter(heard).collect());
         Self { frames: all.sounds().filter(sure).flatten().copied().collect() }
