@@ -20,6 +20,9 @@ pub enum Error {
     /// The audio decodes, but its samples cannot be used.
     #[error("{0}")]
     Unusable(String),
+    /// The overlap model could not be downloaded or stored.
+    #[error("cannot fetch the overlap model: {0}")]
+    Fetch(String),
     /// A setting or an argument is out of range, or contradicts another.
     #[error("{0}")]
     Invalid(String),

@@ -33,6 +33,7 @@ mod error;
 mod features;
 mod formats;
 mod linalg;
+mod overlap;
 mod pipeline;
 mod plot;
 mod progress;
@@ -53,6 +54,7 @@ pub use diarization::{Change, Count, Diarization};
 pub use error::{Error, Result};
 /// The version of the matrices that [`models`] takes.
 pub use ndarray;
+pub use overlap::OverlapModel;
 pub use pipeline::Diarizer;
 pub use recording::Recording;
 pub use settings::{Clustering, Settings};

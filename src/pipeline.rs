@@ -1,16 +1,18 @@
 //! The stages in order.
 
 use crate::change::{Detector, Point, strongest};
-use crate::cluster::{GaussianSpeakers, Grid, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs};
+use crate::cluster::{GaussianSpeakers, Grid, Locals, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs};
 use crate::features::{LogMel, cepstra, is_telephone};
+use crate::overlap::Overlap;
 use crate::progress::{NETWORK, Progress};
 use crate::selection::Cluster;
 use crate::speech::Speech;
-use crate::timeline::{Span, assemble, fill, frame_time};
+use crate::timeline::{Labelled, Span, assemble, fill, frame_time};
 use crate::voiceprint::Voiceprints;
-use crate::{Change, Clustering, Count, Diarization, Recording, Result, Settings};
+use crate::{Change, Clustering, Count, Diarization, Recording, Result, Settings, Timeline};
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 /// Diarizes recordings under settings that have been checked.
 ///
@@ -60,35 +62,42 @@ impl Diarizer {
         let telephone = is_telephone(log_mel, &loud.frames);
         let prints = (settings.clustering == Clustering::Elbo)
             .then(|| Voiceprints::new(log_mel, &loud, &context.progress.part(NETWORK)));
-        let speech = match &prints {
+        let heard = match &prints {
             Some(prints) if context.speech.is_none() => Speech::by_network(log_mel, prints, &loud),
-            _ => loud,
+            _ => loud.clone(),
         };
+        let overlap = Overlap::new(&recording.windows, log_mel.len(), &heard, context.speech);
+        let speech = overlap.as_ref().map(|overlap| overlap.alone(&heard, &loud)).unwrap_or(heard);
         if speech.frames.is_empty() {
             return Diarization::silence();
         }
-        let grid = Grid::new(&speech);
+        let mut grid = Grid::new(&speech);
+        let locals = Locals::new(&recording.windows, &grid, &speech);
+        locals.steer(&mut grid);
         let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
 
         let (cepstra, test) = (cepstra(log_mel, &speech.frames, telephone), settings.cutting_test());
         let curve = test.curve(&cepstra, &speech);
-        let segments = grid.segments(test.peaks(&curve, &speech).iter().map(|cut| cut.index));
+        let cuts = test.peaks(&curve, &speech).into_iter().map(|cut| cut.index);
+        let segments = grid.segments(cuts.chain(overlap.iter().flat_map(|overlap| overlap.cuts(&speech))));
 
+        let penalty = settings.cluster_penalty;
         let (Outcome { labels, posterior }, scores) = match voices {
-            None => cluster(&GaussianSpeakers::new(&grid, &cepstra, settings.cluster_penalty), &segments, counts),
+            None => cluster(&locals.beside(GaussianSpeakers::new(&grid, &cepstra, penalty)), &segments, counts),
             Some(voices) => {
                 let cepstra = Stream::of_cepstra(&grid, &cepstra, &segments);
-                cluster(&ShiftSpeakers::new(&grid, &cepstra, &voices, settings.cluster_penalty), &segments, counts)
+                cluster(&locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty)), &segments, counts)
             }
         };
 
-        let spans = grid.blocks.iter().map(|block| speech.span(block)).zip(labels);
-        let timeline = match context.speech {
-            Some(regions) => fill(spans, regions, recording.duration()),
+        let blocks: Vec<Labelled> = grid.blocks.iter().map(|block| speech.span(block)).zip(labels).collect();
+        let lay = |spans: Vec<Labelled>| match context.speech {
+            Some(regions) => fill(&spans, regions, recording.duration()),
             None => assemble(spans, recording.duration()),
         };
+        let timeline = overlap.map_or_else(|| lay(blocks.clone()), |overlap| overlap.timeline(&blocks, lay));
         Diarization {
-            changes: timeline.changes().zip(scores).map(|(turn, score)| Change { time: turn.start, score }).collect(),
+            changes: scored(&timeline, &blocks, scores),
             posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
             timeline,
             telephone,
@@ -132,6 +141,20 @@ fn cluster(model: &impl SpeakerModel, segments: &[Run], counts: &RangeInclusive<
         model.speaker(&pair[..1]).split_gain(&model.speaker(&pair[1..]), model.criterion()).unwrap_or(0.0)
     };
     (outcome, turns.par_windows(2).map(score).collect())
+}
+
+/// Each change with the score of the nearest one between `blocks`, or with 0 if only the overlap model heard it.
+fn scored(timeline: &Timeline, blocks: &[Labelled], scores: Vec<f64>) -> Vec<Change> {
+    let gaps = blocks.windows(2).filter(|pair| pair[0].1 != pair[1].1);
+    let gaps: Vec<Span> = gaps.map(|pair| frame_time(pair[0].0.end)..frame_time(pair[1].0.start)).collect();
+    let change = |time: Duration| {
+        let distance = |&index: &usize| gaps[index].start.saturating_sub(time) + time.saturating_sub(gaps[index].end);
+        let next = gaps.partition_point(|gap| gap.end < time);
+        let nearest = (next.saturating_sub(1)..gaps.len().min(next + 1)).min_by_key(distance);
+        let score = nearest.filter(|index| distance(index) <= Duration::from_secs(1)).map(|index| scores[index]);
+        Change { time, score: score.unwrap_or(0.0) }
+    };
+    timeline.changes().map(|turn| change(turn.start)).collect()
 }
 
 fn timed(points: &[Point], speech: &Speech) -> Vec<Change> {

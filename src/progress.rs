@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 /// Rough shares of one recording's work. What is left is done when the work ends.
 pub const DECODING: f64 = 0.3;
-pub const NETWORK: f64 = 0.45;
+pub const DECODING_WITH_OVERLAP: f64 = 0.92;
+/// Of the work after decoding.
+pub const NETWORK: f64 = 0.65;
 
 #[derive(Clone, Default)]
 pub struct Progress(Option<Arc<dyn Fn(f64) + Send + Sync>>);

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
 use crate::features::{Filterbank, LogMel};
+use crate::overlap::{OverlapModel, Segmenter, Window};
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,6 +14,8 @@ const BLOCK: usize = 10 * RATE as usize;
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) log_mel: LogMel,
+    /// Empty unless the overlap model listened.
+    pub(crate) windows: Vec<Window>,
     duration: Duration,
     warnings: Vec<String>,
 }
@@ -23,13 +26,20 @@ struct Lane {
     samples: Vec<f32>,
 }
 
+/// One signal at 16 kHz, on its way to a recording.
+struct Analysis<'a> {
+    samples: Vec<f32>,
+    log_mel: LogMel,
+    segmenter: Option<Segmenter<'a>>,
+}
+
 impl Recording {
     /// Decodes an audio file, mixing its channels.
     ///
     /// # Errors
     /// If the file is missing, empty, not audio, past a limit, or has samples that are not finite.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::decode(Source::file(path.as_ref())?, Channel::Mix)?.remove(0))
+        Ok(Self::decode(Source::file(path.as_ref())?, Channel::Mix, None)?.remove(0))
     }
 
     /// Takes mono samples, with full scale at ±1, and their rate in hertz.
@@ -37,10 +47,14 @@ impl Recording {
     /// # Errors
     /// If the rate or the length is past a limit, or a sample is not finite.
     pub fn from_samples(samples: &[f32], rate: u32) -> Result<Self> {
+        Self::of_samples(samples, rate, None)
+    }
+
+    pub(crate) fn of_samples(samples: &[f32], rate: u32, model: Option<&OverlapModel>) -> Result<Self> {
         let mut chunks = samples.chunks(BLOCK);
         let read =
             |lanes: &mut [Lane]| chunks.next().map(|chunk| lanes[0].push(chunk)).transpose().map(|read| read.is_some());
-        Ok(Self::analyse(rate, 1, read)?.remove(0))
+        Ok(Self::analyse(rate, 1, model, read)?.remove(0))
     }
 
     /// The length, rounded down to a millisecond.
@@ -54,12 +68,12 @@ impl Recording {
     }
 
     /// One recording, or one for each channel that is split. The first holds the warnings.
-    pub(crate) fn decode(source: Source, channel: Channel) -> Result<Vec<Self>> {
+    pub(crate) fn decode(source: Source, channel: Channel, model: Option<&OverlapModel>) -> Result<Vec<Self>> {
         let (mut decoder, mut mixer) = (Decoder::open(source)?, Mixer::new(channel));
         // Only a packet tells the channels for sure.
         let mut more = decoder.read()?;
         let count = if channel == Channel::Split { decoder.planes.len().max(1) } else { 1 };
-        let mut recordings = Self::analyse(decoder.rate, count, |lanes| {
+        let mut recordings = Self::analyse(decoder.rate, count, model, |lanes| {
             if more {
                 lanes
                     .iter_mut()
@@ -75,7 +89,12 @@ impl Recording {
     }
 
     /// `read` pushes some samples into each of `count` lanes, and says whether to go on.
-    fn analyse(rate: u32, count: usize, mut read: impl FnMut(&mut [Lane]) -> Result<bool> + Send) -> Result<Vec<Self>> {
+    fn analyse(
+        rate: u32,
+        count: usize,
+        model: Option<&OverlapModel>,
+        mut read: impl FnMut(&mut [Lane]) -> Result<bool> + Send,
+    ) -> Result<Vec<Self>> {
         let lane = |_| Ok(Lane { resampler: Resampler::new(rate)?, samples: Vec::new() });
         let mut lanes: Vec<Lane> = (0..count).map(lane).collect::<Result<_>>()?;
         let mut fill = |lanes: &mut [Lane]| -> Result<bool> {
@@ -87,17 +106,26 @@ impl Recording {
             }
             Ok(true)
         };
-        let consume = |ready: &mut [(Vec<f32>, LogMel)]| {
-            ready.iter_mut().for_each(|(samples, log_mel)| Filterbank::shared().consume(samples, log_mel))
+        let consume = |ready: &mut [Analysis]| {
+            ready.iter_mut().for_each(|signal| Filterbank::shared().consume(&mut signal.samples, &mut signal.log_mel))
         };
-        let (mut ready, mut more) = (vec![Default::default(); count], true);
+        let analysis =
+            |_| Analysis { samples: Vec::new(), log_mel: LogMel::default(), segmenter: model.map(Segmenter::new) };
+        let (mut ready, mut more): (Vec<Analysis>, _) = ((0..count).map(analysis).collect(), true);
         while more {
             more = rayon::join(|| fill(&mut lanes), || consume(&mut ready)).0?;
-            ready.iter_mut().zip(&mut lanes).for_each(|((samples, _), lane)| samples.append(&mut lane.samples));
+            for (signal, lane) in ready.iter_mut().zip(&mut lanes) {
+                signal.segmenter.iter_mut().for_each(|segmenter| segmenter.push(&lane.samples));
+                signal.samples.append(&mut lane.samples);
+            }
         }
         consume(&mut ready);
         let duration = Duration::from_millis(lanes[0].resampler.milliseconds());
-        Ok(ready.into_iter().map(|(_, log_mel)| Self { log_mel, duration, warnings: Vec::new() }).collect())
+        let recording = |Analysis { log_mel, segmenter, .. }| {
+            let windows = segmenter.map(Segmenter::finish).unwrap_or_default();
+            Self { log_mel, windows, duration, warnings: Vec::new() }
+        };
+        Ok(ready.into_iter().map(recording).collect())
     }
 }
 

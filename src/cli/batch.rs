@@ -11,9 +11,9 @@ use crate::formats::lines::{MOST_MEBIBYTES, read};
 use crate::formats::list::{self, Entry};
 use crate::formats::rttm::{self, Segment};
 use crate::pipeline::Context;
-use crate::progress::{DECODING, Progress};
+use crate::progress::{DECODING, DECODING_WITH_OVERLAP, Progress};
 use crate::timeline::{Span, support};
-use crate::{Error, Recording};
+use crate::{Error, OverlapModel, Recording};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
@@ -25,13 +25,14 @@ pub struct Batch<'a> {
     /// Folders and lines of a list that gave no input. They are reported already.
     faults: usize,
     speech: Option<Records<Segment>>,
+    model: Option<OverlapModel>,
 }
 
 /// One input, ready to be opened.
 pub struct Job<'a> {
     pub input: &'a Input,
     pub speech: Option<Vec<Span>>,
-    options: &'a Options,
+    batch: &'a Batch<'a>,
     progress: Progress,
 }
 
@@ -48,12 +49,13 @@ impl<F: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync> Describe for
 
 impl Job<'_> {
     pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
-        let channels =
-            super::running::open(&self.input.path, self.options.running.channel, self.progress.part(DECODING))?;
+        let (channel, model) = (self.batch.options.running.channel, self.batch.model.as_ref());
+        let decoding = if model.is_some() { DECODING_WITH_OVERLAP } else { DECODING };
+        let channels = super::running::open(&self.input.path, channel, model, self.progress.part(decoding))?;
         let text = describe(
             &self.input.id,
             &channels,
-            &Context { speech: self.speech.as_deref(), progress: self.progress.clone() },
+            &Context { speech: self.speech.as_deref(), progress: self.progress.part(1.0 - decoding) },
         )?;
         Ok(Done { text, duration: channels[0].duration(), warnings: channels[0].warnings().to_vec() })
     }
@@ -82,7 +84,7 @@ impl<'a> Batch<'a> {
         faults.extend(more_faults);
         faults.iter().for_each(|(path, error): &(_, Error)| _ = Failure::of_file(path, error).report());
         let inputs = if let Some((index, count)) = options.shard { shard(inputs, index, count) } else { inputs };
-        Ok(Self { options, inputs, faults: faults.len(), speech })
+        Ok(Self { options, inputs, faults: faults.len(), speech, model: options.overlap_model()? })
     }
 
     /// Writes `header`, then the text for each recording, to one file or to standard output.
@@ -140,7 +142,7 @@ impl<'a> Batch<'a> {
         let deal = meter.dealer();
         let attempt = |input: &Input| {
             let share = deal(input);
-            let done = work(&Job { input, speech: self.speech_of(input)?, options, progress: share.progress() })?;
+            let done = work(&Job { input, speech: self.speech_of(input)?, batch: self, progress: share.progress() })?;
             if done.is_none() {
                 share.withdraw();
             }

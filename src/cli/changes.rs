@@ -29,7 +29,7 @@ pub struct Arguments {
     format: Option<Listing>,
     /// List this detector's peaks, in place of the changes that clustering confirms
     #[arg(long, ignore_case = true, value_name = "DETECTOR")]
-    #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "cluster_penalty"])]
+    #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "cluster_penalty", "overlap", "overlap_model"])]
     raw: Option<Raw>,
     /// Also draw the detector's curve, its threshold and the changes, for one recording
     #[arg(long, value_name = "FILE.svg")]

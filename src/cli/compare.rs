@@ -33,7 +33,7 @@ impl Arguments {
         }
         self.running.start_threads()?;
         let voice = |path: &Path| {
-            let recording = open(path, self.running.channel, Progress::default())?.remove(0);
+            let recording = open(path, self.running.channel, None, Progress::default())?.remove(0);
             self.running.warn(path, recording.warnings());
             Voice::of(&recording).map_err(|error| Failure::of_file(path, error))
         };

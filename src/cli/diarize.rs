@@ -64,7 +64,8 @@ impl Arguments {
         let folder = OutputFolder::open(root, batch.inputs.iter().map(name))
             .map_err(|error| Failure::of_writing(root, error))?;
         let work = |job: &Job| {
-            let settings = format!("{diarizer:?} {:?} {} {:?}", self.options.running.channel, job.input.id, job.speech);
+            let (channel, overlap) = (self.options.running.channel, self.options.hears_overlap());
+            let settings = format!("{diarizer:?} {channel:?} {overlap} {} {:?}", job.input.id, job.speech);
             let slot = folder.slot(&name(job.input), &job.input.path, &settings);
             if slot.is_finished() {
                 return Ok(None);

@@ -7,6 +7,7 @@ mod count;
 mod demo;
 mod diarize;
 mod failure;
+mod fetch;
 mod meter;
 mod options;
 mod records;
@@ -42,6 +43,8 @@ enum Command {
     /// See model selection at work on a small problem
     #[command(subcommand)]
     Demo(demo::Demo),
+    /// Download the model for --overlap, and print its path
+    Fetch(fetch::Arguments),
 }
 
 /// Runs the `whospoke` binary.
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
         Ok(Command::Compare(arguments)) => arguments.run(),
         Ok(Command::Score(arguments)) => arguments.run(),
         Ok(Command::Demo(demo)) => demo.run(),
+        Ok(Command::Fetch(arguments)) => arguments.run(),
         Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             help.exit()
         }

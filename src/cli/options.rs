@@ -1,8 +1,8 @@
 //! The flags that `diarize`, `changes` and `count` share.
 
-use super::failure::{Outcome, usage};
+use super::failure::{Failure, Outcome, usage};
 use super::running::Running;
-use crate::{Clustering, Diarizer, Settings};
+use crate::{Clustering, Diarizer, OverlapModel, Settings};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -59,6 +59,12 @@ pub struct Options {
     /// At most this many
     #[arg(long, value_name = "N", help_heading = "Speakers")]
     max_speakers: Option<usize>,
+    /// Hear people who talk at once: more accurate on real conversation, and about ten times slower
+    #[arg(long, help_heading = "Speakers")]
+    overlap: bool,
+    /// The same, with the model from this file and not from the Hugging Face cache
+    #[arg(long, value_name = "FILE", help_heading = "Speakers")]
+    overlap_model: Option<PathBuf>,
     /// The weight on the cost of a speaker: higher finds fewer
     #[arg(long, value_name = "L", help_heading = "Speakers", allow_negative_numbers = true)]
     cluster_penalty: Option<f64>,
@@ -92,6 +98,18 @@ impl Options {
             min_gap,
         })
         .map_err(usage)
+    }
+
+    pub fn hears_overlap(&self) -> bool {
+        self.overlap || self.overlap_model.is_some()
+    }
+
+    pub fn overlap_model(&self) -> Outcome<Option<OverlapModel>> {
+        let load = || {
+            let path = self.overlap_model.clone().map_or_else(|| super::fetch::file(self.running.quiet), Ok)?;
+            OverlapModel::load(&path).map_err(|error| Failure::of_file(&path, error))
+        };
+        self.hears_overlap().then(load).transpose()
     }
 
     /// Whether the inputs may be more than one recording.

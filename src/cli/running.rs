@@ -1,9 +1,9 @@
 //! What every command that reads audio shares: threads, opening a file, and its warnings.
 
 use super::failure::{Failure, Outcome, say};
-use crate::Recording;
 use crate::audio::{Channel, MOST_CHANNELS, Source};
 use crate::progress::Progress;
+use crate::{OverlapModel, Recording};
 use clap::Args;
 use std::path::Path;
 
@@ -37,10 +37,15 @@ impl Running {
 }
 
 /// `-` is standard input.
-pub fn open(path: &Path, channel: Channel, progress: Progress) -> Outcome<Vec<Recording>> {
+pub fn open(
+    path: &Path,
+    channel: Channel,
+    model: Option<&OverlapModel>,
+    progress: Progress,
+) -> Outcome<Vec<Recording>> {
     let source = if path == "-" { Source::standard_input() } else { Source::file(path) };
     source
-        .and_then(|source| Recording::decode(source.reporting(progress), channel))
+        .and_then(|source| Recording::decode(source.reporting(progress), channel, model))
         .map_err(|error| Failure::of_file(path, error))
 }
 

@@ -30,10 +30,11 @@ impl Grid {
         Self { redraw: blocks.iter().map(redraw).collect(), blocks }
     }
 
-    /// Cuts the blocks at the edges nearest to these speech frames, which are in order.
+    /// Cuts the blocks at the edges nearest to these speech frames.
     pub fn segments(&self, cuts: impl Iterator<Item = usize>) -> Vec<Run> {
         let nearest = |cut: usize| self.blocks.partition_point(|block| block.start + block.end < 2 * cut);
-        let edges: Vec<usize> = [0].into_iter().chain(cuts.map(nearest)).chain([self.blocks.len()]).collect();
+        let mut edges: Vec<usize> = cuts.map(nearest).chain([0, self.blocks.len()]).collect();
+        edges.sort_unstable();
         edges.windows(2).flat_map(|edges| pieces(edges[0]..edges[1], LONGEST_SEGMENT)).collect()
     }
 }

@@ -7,6 +7,7 @@ mod bic;
 mod count;
 mod elbo;
 mod grid;
+mod locals;
 mod speaker;
 mod stream;
 mod variational;
@@ -15,6 +16,7 @@ pub use bic::GaussianSpeakers;
 pub use count::{Outcome, decide};
 pub use elbo::ShiftSpeakers;
 pub use grid::Grid;
+pub use locals::Locals;
 pub use stream::Stream;
 
 use crate::selection::{Cluster, Criterion, agglomerate};

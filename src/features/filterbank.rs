@@ -8,8 +8,9 @@ use realfft::{RealFftPlanner, RealToComplex};
 use std::sync::{Arc, LazyLock};
 
 pub const BANDS: usize = 64;
-const FRAME: usize = 400;
-const HOP: usize = 160;
+/// Samples in a frame, and from one to the next.
+pub const FRAME: usize = 400;
+pub const HOP: usize = 160;
 const FFT: usize = 512;
 /// The bin at 8 kHz has no weight in any band.
 const BINS: usize = FFT / 2;

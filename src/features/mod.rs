@@ -5,7 +5,7 @@ mod filterbank;
 mod log_mel;
 
 pub use cepstra::{COEFFICIENTS, cepstra, is_telephone};
-pub use filterbank::{BANDS, Filterbank};
+pub use filterbank::{BANDS, FRAME, Filterbank, HOP};
 pub use log_mel::LogMel;
 
 /// Frames in a second.

@@ -53,7 +53,8 @@ mod tests {
     use std::time::Duration;
 
     fn line(speakers: usize, posterior: &[(usize, f64)]) -> String {
-        let timeline = assemble((0..speakers).map(|speaker| (speaker..speaker + 1, speaker)), Duration::from_secs(1));
+        let timeline =
+            assemble((0..speakers).map(|speaker| (speaker..speaker + 1, speaker)).collect(), Duration::from_secs(1));
         let posterior = posterior.iter().map(|&(speakers, probability)| Count { speakers, probability }).collect();
         count("talk", &Diarization { timeline, posterior, ..Diarization::silence() })
     }

@@ -18,7 +18,11 @@ pub struct Speech {
 }
 
 impl Speech {
-    fn without_clicks(frames: Vec<usize>) -> Self {
+    pub fn has(&self, frame: usize) -> bool {
+        self.frames.binary_search(&frame).is_ok()
+    }
+
+    pub fn without_clicks(frames: Vec<usize>) -> Self {
         let all = Self { frames };
         Self { frames: all.sounds().filter(|sound| sound.len() >= SHORTEST_SOUND).flatten().copied().collect() }
     }

@@ -22,9 +22,7 @@ impl Speech {
         let heard = |&frame: &usize| prints.log_odds(frame) > least && log_mel.energies()[frame] > quietest;
         let sure = |sound: &&[usize]| {
             let mut log_odds: Vec<f32> = sound.iter().map(|&frame| prints.log_odds(frame)).collect();
-            let is_loud = |frame: &&usize| {
-                log_mel.energies()[**frame] > prints.level - NEAR_LEVEL || loud.frames.binary_search(frame).is_ok()
-            };
+            let is_loud = |frame: &&usize| log_mel.energies()[**frame] > prints.level - NEAR_LEVEL || loud.has(**frame);
             let loud_share = sound.iter().filter(is_loud).count() as f32 / sound.len() as f32;
             quantile(&mut log_odds, SOUND_QUANTILE) > SOUND_ODDS.ln() && loud_share >= LOUD_SHARE
         };

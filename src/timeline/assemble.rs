@@ -10,6 +10,9 @@ const LONGEST_PAUSE: usize = 60;
 const LEAD: usize = 4;
 const TAIL: usize = 4;
 
+/// Frames and their speaker.
+pub type Labelled = (Range<usize>, usize);
+
 /// When the 10 ms around the middle of a frame begin.
 pub fn frame_time(frame: usize) -> Duration {
     Duration::from_millis(10 * (frame as u64 + 1))
@@ -23,8 +26,8 @@ pub fn frames_in(span: &Span) -> Range<usize> {
 }
 
 /// Covers `regions` exactly, up to `duration`, with the speakers of `spans`, of which there must be some.
-pub fn fill(spans: impl Iterator<Item = (Range<usize>, usize)>, regions: &[Span], duration: Duration) -> Timeline {
-    let (spans, mut turns) = (spans.collect::<Vec<_>>(), Vec::new());
+pub fn fill(spans: &[Labelled], regions: &[Span], duration: Duration) -> Timeline {
+    let mut turns = Vec::new();
     for region in regions.iter().filter(|region| region.start < duration) {
         // A region too short for a frame takes the next speaker.
         let first = spans.partition_point(|(frames, _)| frames.end <= frames_in(region).start).min(spans.len() - 1);
@@ -41,8 +44,7 @@ pub fn fill(spans: impl Iterator<Item = (Range<usize>, usize)>, regions: &[Span]
 }
 
 /// Joins `spans` of frames, each with its speaker and in order, into turns that end by `duration`.
-pub fn assemble(spans: impl Iterator<Item = (Range<usize>, usize)>, duration: Duration) -> Timeline {
-    let mut spans: Vec<(Range<usize>, usize)> = spans.collect();
+pub fn assemble(mut spans: Vec<Labelled>, duration: Duration) -> Timeline {
     spans.dedup_by(|next, last| {
         let same_turn = next.1 == last.1 && next.0.start - last.0.end <= LONGEST_PAUSE;
         last.0.end = if same_turn { next.0.end } else { last.0.end };
@@ -50,7 +52,7 @@ pub fn assemble(spans: impl Iterator<Item = (Range<usize>, usize)>, duration: Du
     });
     // Neighbours share the pause between them.
     let middle = |i: usize| Some((spans.get(i.checked_sub(1)?)?.0.end + spans.get(i)?.0.start) / 2);
-    let turn = |(i, (frames, speaker)): (usize, &(Range<usize>, usize))| {
+    let turn = |(i, (frames, speaker)): (usize, &Labelled)| {
         let start = frames.start.saturating_sub(LEAD).max(middle(i).unwrap_or(0));
         let end = (frames.end + TAIL).min(middle(i + 1).unwrap_or(usize::MAX));
         Turn {

@@ -3,7 +3,7 @@
 mod assemble;
 mod span;
 
-pub(crate) use assemble::{assemble, fill, frame_time, frames_in};
+pub(crate) use assemble::{Labelled, assemble, fill, frame_time, frames_in};
 pub(crate) use span::{Span, support};
 
 use std::time::Duration;
@@ -65,6 +65,20 @@ impl Timeline {
             Turn { speaker: *numbers.entry((part, turn.speaker)).or_insert(next), ..turn }
         };
         Self { turns: turns.into_iter().map(renumber).collect() }
+    }
+
+    /// With these turns added, each speaker's joined where they touch, and the speakers numbered anew.
+    pub(crate) fn overlaid(&self, others: &[Turn]) -> Self {
+        let all = || self.turns.iter().chain(others);
+        let joined = |speaker: usize| {
+            let spans = all().filter(|turn| turn.speaker == speaker).map(|turn| turn.start..turn.end);
+            support(spans, Duration::ZERO).into_iter().map(move |span| Turn {
+                start: span.start,
+                end: span.end,
+                speaker,
+            })
+        };
+        Self::together([&Self { turns: (0..self.speakers()).flat_map(joined).collect() }].into_iter())
     }
 
     /// The turns at whose start the speaker changes.
