@@ -13,31 +13,51 @@
 //! ```
 //!
 //! Every decision on the way is model selection, made by the generic core in [`selection`].
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The binary, and the two below. A library needs none of it: set `default-features = false`. |
+//! | `overlap` | `OverlapModel`, which hears people who talk at once |
+//! | `fetch` | `OverlapModel::fetch`, which downloads it |
+//! | `lapack` | Factorisations by the system's OpenBLAS in place of pure Rust |
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts serve only the binary"))]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod models;
 pub mod selection;
 
 mod audio;
+#[cfg(feature = "cli")]
 mod batch;
 mod change;
 mod channels;
+#[cfg(feature = "cli")]
+mod clips;
 mod cluster;
+#[cfg(feature = "cli")]
 mod demo;
 mod diarization;
 mod error;
 mod features;
+#[cfg(feature = "cli")]
 mod formats;
 mod linalg;
 mod overlap;
 mod pipeline;
+#[cfg(feature = "cli")]
 mod plot;
 mod progress;
 mod recording;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
 mod score;
 mod settings;
 mod simd;
@@ -46,6 +66,8 @@ mod statistics;
 #[cfg(test)]
 mod testing;
 mod timeline;
+#[cfg(feature = "cli")]
+mod transcript;
 mod voice;
 mod voiceprint;
 
@@ -54,6 +76,7 @@ pub use diarization::{Change, Count, Diarization};
 pub use error::{Error, Result};
 /// The version of the matrices that [`models`] takes.
 pub use ndarray;
+#[cfg(feature = "overlap")]
 pub use overlap::OverlapModel;
 pub use pipeline::Diarizer;
 pub use recording::Recording;

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
 use crate::features::{Filterbank, LogMel};
-use crate::overlap::{OverlapModel, Segmenter, Window};
+use crate::overlap::{Segmentation, Segmenter, Window};
 use std::path::Path;
 use std::time::Duration;
 
@@ -50,7 +50,7 @@ impl Recording {
         Self::of_samples(samples, rate, None)
     }
 
-    pub(crate) fn of_samples(samples: &[f32], rate: u32, model: Option<&OverlapModel>) -> Result<Self> {
+    pub(crate) fn of_samples(samples: &[f32], rate: u32, model: Option<&dyn Segmentation>) -> Result<Self> {
         let mut chunks = samples.chunks(BLOCK);
         let read =
             |lanes: &mut [Lane]| chunks.next().map(|chunk| lanes[0].push(chunk)).transpose().map(|read| read.is_some());
@@ -68,7 +68,7 @@ impl Recording {
     }
 
     /// One recording, or one for each channel that is split. The first holds the warnings.
-    pub(crate) fn decode(source: Source, channel: Channel, model: Option<&OverlapModel>) -> Result<Vec<Self>> {
+    pub(crate) fn decode(source: Source, channel: Channel, model: Option<&dyn Segmentation>) -> Result<Vec<Self>> {
         let (mut decoder, mut mixer) = (Decoder::open(source)?, Mixer::new(channel));
         // Only a packet tells the channels for sure.
         let mut more = decoder.read()?;
@@ -92,7 +92,7 @@ impl Recording {
     fn analyse(
         rate: u32,
         count: usize,
-        model: Option<&OverlapModel>,
+        model: Option<&dyn Segmentation>,
         mut read: impl FnMut(&mut [Lane]) -> Result<bool> + Send,
     ) -> Result<Vec<Self>> {
         let lane = |_| Ok(Lane { resampler: Resampler::new(rate)?, samples: Vec::new() });

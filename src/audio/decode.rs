@@ -17,6 +17,8 @@ pub struct Decoder {
     codec: Box<dyn AudioDecoder>,
     track: u32,
     pub rate: u32,
+    /// Of a sample. Lossy codecs state none.
+    pub bits: Option<u32>,
     /// The last packet's samples, for each channel.
     pub planes: Vec<Vec<f32>>,
     /// In samples of one channel.
@@ -72,6 +74,7 @@ impl Decoder {
         check_length(expected.unwrap_or(0), rate)?;
         Ok(Self {
             track: track.id,
+            bits: codec.codec_params().bits_per_sample.or(parameters.bits_per_sample),
             format,
             codec,
             rate,

@@ -1,12 +1,16 @@
 //! From a file to blocks of samples at 16 kHz.
 
 mod channel;
+#[cfg(feature = "cli")]
+mod cut;
 mod decode;
 mod guard;
 mod resample;
 mod source;
 
 pub use channel::{Channel, MOST_CHANNELS, Mixer};
+#[cfg(feature = "cli")]
+pub use cut::{Cutter, Piece};
 pub use decode::Decoder;
 pub use guard::silence_caught_panics;
 pub use resample::Resampler;

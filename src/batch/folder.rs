@@ -11,6 +11,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 const FORMAT: u64 = 1;
 
@@ -38,8 +39,15 @@ pub enum Refusal {
     Io(#[from] io::Error),
 }
 
-pub fn digest(bytes: &[u8]) -> String {
-    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(bytes))
+fn digest(bytes: &[u8]) -> String {
+    format!("{:032x}", xxh3_128(bytes))
+}
+
+/// The same for content that may be large.
+fn digest_all(mut content: impl Read) -> io::Result<String> {
+    let mut hasher = Xxh3::new();
+    io::copy(&mut content, &mut hasher)?;
+    Ok(format!("{:032x}", hasher.digest128()))
 }
 
 fn key(name: &Path) -> String {
@@ -71,6 +79,11 @@ impl OutputFolder {
         Ok(Self { root: root.to_owned(), own })
     }
 
+    /// Room to make an output in. It has no name, so a killed run leaves nothing.
+    pub fn scratch(&self) -> io::Result<File> {
+        tempfile::tempfile_in(&self.own)
+    }
+
     /// `settings` is all that decides the output, apart from the audio and our version.
     pub fn slot(&self, name: &Path, audio: &Path, settings: &str) -> Slot<'_> {
         let origin = signature(audio).map(|audio| json!({"version": env!("CARGO_PKG_VERSION"), "settings": digest(settings.as_bytes()), "audio": audio}));
@@ -89,9 +102,9 @@ impl Slot<'_> {
     }
 
     fn content(&self) -> io::Result<Option<String>> {
-        match fs::read(&self.path) {
+        match File::open(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            bytes => Ok(Some(digest(&bytes?))),
+            file => Ok(Some(digest_all(file?)?)),
         }
     }
 
@@ -102,18 +115,30 @@ impl Slot<'_> {
         same_origin && self.content().is_ok_and(|content| content.is_some_and(|content| record["content"] == content))
     }
 
-    pub fn write(&self, text: &str, force: bool) -> Result<(), Refusal> {
-        let (record, content) = (self.record(), digest(text.as_bytes()));
-        let replaced = self.content()?.filter(|existing| *existing != content);
+    /// Refuses if what is there may not be replaced.
+    pub fn check(&self, force: bool) -> Result<(), Refusal> {
+        self.check_replacing(self.content()?.as_deref(), force)
+    }
+
+    fn check_replacing(&self, existing: Option<&str>, force: bool) -> Result<(), Refusal> {
+        let record = self.record();
         if !force && record["format"].as_u64() > Some(FORMAT) {
-            return Err(Refusal::Later);
+            Err(Refusal::Later)
         } else if !force
-            && replaced
-                .as_ref()
-                .is_some_and(|existing| record["content"] != *existing && record["replaces"] != *existing)
+            && existing.is_some_and(|existing| record["content"] != existing && record["replaces"] != existing)
         {
-            return Err(Refusal::Foreign);
+            Err(Refusal::Foreign)
+        } else {
+            Ok(())
         }
+    }
+
+    pub fn write(&self, mut output: impl Read + Seek, force: bool) -> Result<(), Refusal> {
+        output.rewind()?;
+        let content = digest_all(&mut output)?;
+        output.rewind()?;
+        let replaced = self.content()?.filter(|existing| *existing != content);
+        self.check_replacing(replaced.as_deref(), force)?;
         let scratch = (self.folder.own.as_path(), &*format!("{}.", self.key));
         let note = |replaced: Option<&String>| {
             let record = json!({"format": FORMAT, "origin": self.origin, "content": content, "replaces": replaced});
@@ -121,7 +146,7 @@ impl Slot<'_> {
         };
         fs::create_dir_all(self.path.parent().unwrap_or(&self.folder.root))?;
         note(replaced.as_ref())?;
-        replace(&self.path, text.as_bytes(), scratch, Durability::Synced)?;
+        replace(&self.path, output, scratch, Durability::Synced)?;
         // A reference that was replaced by force, and is later put back, must not pass for ours.
         Ok(replaced.map_or(Ok(()), |_| note(None))?)
     }

@@ -74,7 +74,7 @@ pub fn safe(name: &OsStr) -> String {
 }
 
 /// `name`, or it with the first number that makes it new to `taken`.
-fn unused(name: &str, mut is_new: impl FnMut(&str) -> bool) -> String {
+pub fn unused(name: &str, mut is_new: impl FnMut(&str) -> bool) -> String {
     std::iter::once(name.to_owned())
         .chain((2..).map(|number| format!("{name}_{number}")))
         .find(|name| is_new(name))

@@ -5,8 +5,8 @@ mod inputs;
 mod output;
 mod walk;
 
-pub use folder::{OutputFolder, Refusal};
-pub use inputs::{Input, gather, safe, shard};
+pub use folder::{OutputFolder, Refusal, Slot};
+pub use inputs::{Input, gather, safe, shard, unused};
 pub use output::OutputFile;
 pub use walk::{files, has_extension};
 

@@ -1,12 +1,13 @@
-//! The run over all inputs, which `diarize`, `changes` and `count` share.
+//! The run over all inputs, which the commands that diarize share.
 
 use super::failure::{Failure, Outcome, say};
 use super::meter::Meter;
 use super::options::Options;
 use super::records::{Records, load};
-use super::sink::Sink;
-use crate::audio::{Channel, EXTENSIONS};
-use crate::batch::{Input, gather, has_extension, run_in_order, shard};
+use super::running::source;
+use super::sink::{Sink, check_output};
+use crate::audio::{Channel, Source};
+use crate::batch::{Input, gather, run_in_order, shard};
 use crate::formats::lines::{MOST_MEBIBYTES, read};
 use crate::formats::list::{self, Entry};
 use crate::formats::rttm::{self, Segment};
@@ -17,6 +18,8 @@ use crate::{Error, OverlapModel, Recording};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
+use std::{fs, io};
+use tempfile::NamedTempFile;
 
 pub struct Batch<'a> {
     options: &'a Options,
@@ -26,6 +29,8 @@ pub struct Batch<'a> {
     faults: usize,
     speech: Option<Records<Segment>>,
     model: Option<OverlapModel>,
+    /// Of the one input, if that is a pipe and must be read twice.
+    copy: Option<NamedTempFile>,
 }
 
 /// One input, ready to be opened.
@@ -39,8 +44,8 @@ pub struct Job<'a> {
 /// What came of a job that was not skipped.
 pub struct Done {
     pub text: String,
-    duration: Duration,
-    warnings: Vec<String>,
+    pub duration: Duration,
+    pub warnings: Vec<String>,
 }
 
 /// Gives the text for a recording's id and its channels.
@@ -48,26 +53,46 @@ pub trait Describe: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync {
 impl<F: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync> Describe for F {}
 
 impl Job<'_> {
-    pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
-        let (channel, model) = (self.batch.options.running.channel, self.batch.model.as_ref());
-        let decoding = if model.is_some() { DECODING_WITH_OVERLAP } else { DECODING };
-        let channels = super::running::open(&self.input.path, channel, model, self.progress.part(decoding))?;
-        let text = describe(
-            &self.input.id,
-            &channels,
-            &Context { speech: self.speech.as_deref(), progress: self.progress.part(1.0 - decoding) },
-        )?;
-        Ok(Done { text, duration: channels[0].duration(), warnings: channels[0].warnings().to_vec() })
+    pub fn source(&self) -> Result<Source, Error> {
+        self.batch.source(&self.input.path)
     }
+
+    /// Decodes the input, and hands its channels to `work`.
+    pub fn analyse<T>(&self, work: impl FnOnce(&[Recording], &Context) -> T) -> Outcome<T> {
+        let (channel, model) = (self.batch.options.running.channel, self.batch.model.as_ref().map(|model| model as _));
+        let decoding = if model.is_some() { DECODING_WITH_OVERLAP } else { DECODING };
+        let channels = self
+            .source()
+            .and_then(|source| Recording::decode(source.reporting(self.progress.part(decoding)), channel, model));
+        let context = Context { speech: self.speech.as_deref(), progress: self.progress.part(1.0 - decoding) };
+        Ok(work(&channels.map_err(|error| Failure::of_file(&self.input.path, error))?, &context))
+    }
+
+    pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
+        self.analyse(|channels, context| {
+            let text = describe(&self.input.id, channels, context)?;
+            Ok(Done { text, duration: channels[0].duration(), warnings: channels[0].warnings().to_vec() })
+        })?
+    }
+}
+
+#[cfg(unix)]
+fn is_pipe(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_fifo(&file.file_type()))
+}
+
+#[cfg(not(unix))]
+fn is_pipe(_: &Path) -> bool {
+    false
 }
 
 impl<'a> Batch<'a> {
     pub fn new(options: &'a Options) -> Outcome<Self> {
-        if options.speech.is_some() && options.running.channel == Channel::Split {
+        if options.method.speech.is_some() && options.running.channel == Channel::Split {
             return Err(Failure::Usage("--speech does not say which channel speaks, so it cannot go with --channel split; take one channel at a time".into()));
         }
         options.running.start_threads()?;
-        let speech = options.speech.as_ref().map(|path| load(path, "rttm", rttm::parse)).transpose()?;
+        let speech = options.method.speech.as_ref().map(|path| load(path, "rttm", rttm::parse)).transpose()?;
         let (mut entries, mut faults): (Vec<_>, _) =
             (options.inputs.iter().map(|path| Entry { id: None, path: path.clone() }).collect(), Vec::new());
         for path in &options.list {
@@ -84,17 +109,41 @@ impl<'a> Batch<'a> {
         faults.extend(more_faults);
         faults.iter().for_each(|(path, error): &(_, Error)| _ = Failure::of_file(path, error).report());
         let inputs = if let Some((index, count)) = options.shard { shard(inputs, index, count) } else { inputs };
-        Ok(Self { options, inputs, faults: faults.len(), speech, model: options.overlap_model()? })
+        Ok(Self {
+            options,
+            inputs,
+            faults: faults.len(),
+            speech,
+            model: options.method.overlap_model(options.running.quiet)?,
+            copy: None,
+        })
+    }
+
+    /// For one input that will be read twice.
+    pub fn rereading(options: &'a Options) -> Outcome<Self> {
+        let (batch, path) = (Self::new(options)?, options.inputs[0].as_path());
+        let copy = || -> io::Result<NamedTempFile> {
+            let mut pipe: Box<dyn io::Read> =
+                if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+            NamedTempFile::new().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|_| copy))
+        };
+        let copy = (path == "-" || is_pipe(path)).then(copy).transpose();
+        Ok(Self {
+            copy: copy.map_err(|error| {
+                Failure::of_file(path, format!("cannot be kept to read again: {error}; give a file, or set TMPDIR"))
+            })?,
+            ..batch
+        })
+    }
+
+    pub fn source(&self, path: &Path) -> Result<Source, Error> {
+        source(self.copy.as_ref().map_or(path, NamedTempFile::path))
     }
 
     /// Writes `header`, then the text for each recording, to one file or to standard output.
     pub fn list(&self, output: Option<&Path>, header: &str, describe: impl Describe) -> Outcome {
-        if let Some(output) = output.filter(|output| has_extension(output, &EXTENSIONS) || self.reads(output)) {
-            return Err(Failure::Usage(format!(
-                "-o {} would overwrite an input or pass for audio; name another file",
-                output.display()
-            )));
-        }
+        let inputs = self.inputs.iter().map(|input| &input.path);
+        check_output(output, inputs.chain(&self.options.list).chain(&self.options.method.speech))?;
         let (mut sink, mut header) = (Sink::open(output)?, Some(header));
         let outcome = self.each(
             |job| job.run(&describe).map(Some),
@@ -105,12 +154,6 @@ impl<'a> Batch<'a> {
             sink.finish()?;
         }
         outcome
-    }
-
-    fn reads(&self, path: &Path) -> bool {
-        let mut inputs =
-            self.inputs.iter().map(|input| &input.path).chain(&self.options.list).chain(&self.options.speech);
-        path.canonicalize().is_ok_and(|path| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path)))
     }
 
     /// The regions given for an input. With one of each, their names need not match.

@@ -49,7 +49,7 @@ impl Arguments {
                 "--plot draws one recording as SVG; give one audio file, no --channel split, and a name that ends in .svg".into(),
             ));
         }
-        let (diarizer, output) = (self.options.diarizer()?, self.output.as_deref());
+        let (diarizer, output) = (self.options.method.diarizer()?, self.output.as_deref());
         let (header, describe): (_, fn(&str, &[Change]) -> String) = match format_for(self.format, output) {
             Listing::Text => ("", text::changes),
             Listing::Json => ("", json::changes),

@@ -2,12 +2,11 @@
 
 use super::failure::{Failure, Outcome};
 use super::options::Plain;
-use super::running::{Running, open};
+use super::running::{Running, source};
 use super::sink::print;
-use crate::Voice;
 use crate::audio::Channel;
 use crate::formats::{json, text};
-use crate::progress::Progress;
+use crate::{Recording, Voice};
 use clap::Args;
 use std::path::{Path, PathBuf};
 
@@ -33,7 +32,8 @@ impl Arguments {
         }
         self.running.start_threads()?;
         let voice = |path: &Path| {
-            let recording = open(path, self.running.channel, None, Progress::default())?.remove(0);
+            let channels = source(path).and_then(|source| Recording::decode(source, self.running.channel, None));
+            let recording = channels.map_err(|error| Failure::of_file(path, error))?.remove(0);
             self.running.warn(path, recording.warnings());
             Voice::of(&recording).map_err(|error| Failure::of_file(path, error))
         };

@@ -23,7 +23,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (diarizer, output) = (self.options.diarizer()?, self.output.as_deref());
+        let (diarizer, output) = (self.options.method.diarizer()?, self.output.as_deref());
         let (header, describe): (_, fn(&str, &Diarization) -> String) = match format_for(self.format, output) {
             Listing::Text => ("", text::count),
             Listing::Json => ("", json::count),

@@ -1,5 +1,6 @@
 //! How a command fails: one line on standard error, and an exit status.
 
+use crate::batch::{Refusal, Slot};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
@@ -36,6 +37,13 @@ impl Failure {
                 path,
                 format!("cannot be written: {error}; check the path, its permissions and the free space"),
             ),
+        }
+    }
+
+    pub fn of_slot(slot: &Slot, refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Io(error) => Self::of_writing(&slot.path, error),
+            refusal => Self::of_file(&slot.path, refusal),
         }
     }
 

@@ -8,15 +8,19 @@ mod demo;
 mod diarize;
 mod failure;
 mod fetch;
+mod label;
+mod manual;
 mod meter;
 mod options;
 mod records;
+mod report;
 mod running;
 mod score;
 mod sink;
+mod split;
 
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -40,11 +44,21 @@ enum Command {
     Compare(compare::Arguments),
     /// Score RTTM against a reference: DER, JER, counts and changes
     Score(score::Arguments),
+    /// Write a page to look at and listen to the result
+    Report(report::Arguments),
+    /// Put speakers on a transcript
+    Label(label::Arguments),
+    /// Write a WAV file for each speaker, or for each turn
+    Split(split::Arguments),
     /// See model selection at work on a small problem
     #[command(subcommand)]
     Demo(demo::Demo),
     /// Download the model for --overlap, and print its path
     Fetch(fetch::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
 }
 
 /// Runs the `whospoke` binary.
@@ -56,8 +70,13 @@ pub fn main() -> ExitCode {
         Ok(Command::Count(arguments)) => arguments.run(),
         Ok(Command::Compare(arguments)) => arguments.run(),
         Ok(Command::Score(arguments)) => arguments.run(),
+        Ok(Command::Report(arguments)) => arguments.run(),
+        Ok(Command::Label(arguments)) => arguments.run(),
+        Ok(Command::Split(arguments)) => arguments.run(),
         Ok(Command::Demo(demo)) => demo.run(),
         Ok(Command::Fetch(arguments)) => arguments.run(),
+        Ok(Command::Completions { shell }) => manual::completions(shell, Cli::command()),
+        Ok(Command::Man) => manual::page(Cli::command()),
         Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             help.exit()
         }

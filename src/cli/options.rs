@@ -1,10 +1,10 @@
-//! The flags that `diarize`, `changes` and `count` share.
+//! The flags that the commands which diarize share.
 
 use super::failure::{Failure, Outcome, usage};
 use super::running::Running;
 use crate::{Clustering, Diarizer, OverlapModel, Settings};
 use clap::{Args, ValueEnum};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Criterion {
@@ -41,11 +41,17 @@ pub struct Options {
     /// Only the Ith of N equal parts of the inputs; 0 is the same as N
     #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<(usize, usize)>,
+    #[command(flatten)]
+    pub running: Running,
+    #[command(flatten)]
+    pub method: Method,
+}
+
+#[derive(Args, Clone)]
+pub struct Method {
     /// Take the speech regions from this RTTM file or folder, and do not detect them
     #[arg(long, value_name = "RTTM")]
     pub speech: Option<PathBuf>,
-    #[command(flatten)]
-    pub running: Running,
 
     /// The criterion that clusters the speech and picks the count [default: elbo]
     #[arg(long, ignore_case = true, help_heading = "Speakers")]
@@ -80,7 +86,7 @@ pub struct Options {
     min_gap: Option<f64>,
 }
 
-impl Options {
+impl Method {
     pub fn diarizer(&self) -> Outcome<Diarizer> {
         let clustering = match self.criterion {
             Some(Criterion::Elbo) | None => Clustering::Elbo,
@@ -104,12 +110,28 @@ impl Options {
         self.overlap || self.overlap_model.is_some()
     }
 
-    pub fn overlap_model(&self) -> Outcome<Option<OverlapModel>> {
+    pub fn overlap_model(&self, quiet: bool) -> Outcome<Option<OverlapModel>> {
         let load = || {
-            let path = self.overlap_model.clone().map_or_else(|| super::fetch::file(self.running.quiet), Ok)?;
+            let path = self.overlap_model.clone().map_or_else(|| super::fetch::file(quiet), Ok)?;
             OverlapModel::load(&path).map_err(|error| Failure::of_file(&path, error))
         };
         self.hears_overlap().then(load).transpose()
+    }
+}
+
+impl Options {
+    /// For a command that takes one recording.
+    pub fn of_one(input: &Path, running: &Running, method: &Method) -> Outcome<Self> {
+        if input.is_dir() {
+            return Err(Failure::of_file(input, "this is a folder; name one audio file"));
+        }
+        Ok(Self {
+            inputs: vec![input.into()],
+            list: Vec::new(),
+            shard: None,
+            running: running.clone(),
+            method: method.clone(),
+        })
     }
 
     /// Whether the inputs may be more than one recording.

@@ -3,6 +3,7 @@
 use super::failure::{Failure, Outcome};
 use crate::batch::{files, safe};
 use crate::formats::lines::{MOST_MEBIBYTES, read};
+use crate::formats::rttm::{self, Segment};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -36,4 +37,23 @@ pub fn load<T>(root: &Path, extension: &str, parse: Parser<T>) -> Outcome<Record
         all.entry(safe(path.file_stem().unwrap_or_default())).or_insert((path, Vec::new()));
     }
     Ok(all)
+}
+
+/// The turns of the recording that `file` is named for, as `talk.wav.json` is for `talk`, or else of the only one.
+pub fn named_turns(root: &Path, file: &Path) -> Outcome<Vec<Segment>> {
+    let mut all = load(root, "rttm", rttm::parse)?;
+    let name = safe(file.file_name().unwrap_or_default());
+    let stems = name.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
+    let id = [&*name].into_iter().chain(stems).find(|&stem| all.contains_key(stem));
+    let (count, only) = (all.len(), all.keys().next().filter(|_| all.len() == 1).cloned());
+    let (path, turns) = id.or(only.as_deref()).and_then(|id| all.remove(id)).ok_or_else(|| {
+        Failure::of_file(
+            root,
+            format!("none of its {count} recordings is named like {name}; give that recording's turns alone"),
+        )
+    })?;
+    if turns.iter().any(|turn| turn.speaker.contains(char::REPLACEMENT_CHARACTER)) {
+        return Err(Failure::of_file(&path, "a speaker's name is not UTF-8 text; save the file as UTF-8"));
+    }
+    Ok(turns)
 }

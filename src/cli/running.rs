@@ -2,12 +2,10 @@
 
 use super::failure::{Failure, Outcome, say};
 use crate::audio::{Channel, MOST_CHANNELS, Source};
-use crate::progress::Progress;
-use crate::{OverlapModel, Recording};
 use clap::Args;
 use std::path::Path;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Running {
     /// Threads in all [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -37,16 +35,8 @@ impl Running {
 }
 
 /// `-` is standard input.
-pub fn open(
-    path: &Path,
-    channel: Channel,
-    model: Option<&OverlapModel>,
-    progress: Progress,
-) -> Outcome<Vec<Recording>> {
-    let source = if path == "-" { Source::standard_input() } else { Source::file(path) };
-    source
-        .and_then(|source| Recording::decode(source.reporting(progress), channel, model))
-        .map_err(|error| Failure::of_file(path, error))
+pub fn source(path: &Path) -> Result<Source, crate::Error> {
+    if path == "-" { Source::standard_input() } else { Source::file(path) }
 }
 
 fn channel(text: &str) -> Result<Channel, String> {

@@ -1,10 +1,11 @@
 //! Where results go: standard output, or the file named by `-o`.
 
 use super::failure::{Failure, Outcome};
-use crate::batch::OutputFile;
+use crate::audio::EXTENSIONS;
+use crate::batch::{OutputFile, has_extension};
 use clap::ValueEnum;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub struct Sink<'a> {
     file: Option<(OutputFile, &'a Path)>,
@@ -28,6 +29,21 @@ impl<'a> Sink<'a> {
     pub fn finish(self) -> Outcome {
         self.file.map_or(Ok(()), |(file, path)| file.finish().map_err(|error| Failure::of_writing(path, error)))
     }
+}
+
+/// Refuses an output that is one of `inputs`, or has the name of audio.
+pub fn check_output<'a>(output: Option<&Path>, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Outcome {
+    let Some(output) = output else { return Ok(()) };
+    let is_input = output
+        .canonicalize()
+        .is_ok_and(|output| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == output)));
+    if is_input || has_extension(output, &EXTENSIONS) {
+        return Err(Failure::Usage(format!(
+            "-o {} would overwrite an input or pass for audio; name another file",
+            output.display()
+        )));
+    }
+    Ok(())
 }
 
 /// Writes a whole file.

@@ -5,7 +5,7 @@ use crate::{Change, Comparison, Diarization};
 use serde_json::{Value, json};
 use std::time::Duration;
 
-fn seconds(time: Duration) -> f64 {
+pub fn seconds(time: Duration) -> f64 {
     time.as_millis() as f64 / 1000.0
 }
 
@@ -14,6 +14,10 @@ fn posterior(found: &Diarization) -> Value {
 }
 
 pub fn diarization(id: &str, duration: Duration, found: &Diarization) -> String {
+    format!("{}\n", diarization_object(id, duration, found))
+}
+
+pub fn diarization_object(id: &str, duration: Duration, found: &Diarization) -> Value {
     let timeline = &found.timeline;
     let turns = timeline.turns().iter().map(
         |turn| json!({"start": seconds(turn.start), "end": seconds(turn.end), "speaker": speaker_name(turn.speaker)}),
@@ -22,7 +26,7 @@ pub fn diarization(id: &str, duration: Duration, found: &Diarization) -> String 
         let (time, turns) = (timeline.talk_time(speaker), timeline.turns_of(speaker).count());
         json!({"speaker": speaker_name(speaker), "seconds": seconds(time), "turns": turns})
     });
-    let object = json!({
+    json!({
         "id": id,
         "duration": seconds(duration),
         "telephone": found.telephone,
@@ -30,8 +34,7 @@ pub fn diarization(id: &str, duration: Duration, found: &Diarization) -> String 
         "posterior": posterior(found),
         "turns": turns.collect::<Value>(),
         "talk": talk.collect::<Value>(),
-    });
-    format!("{object}\n")
+    })
 }
 
 pub fn count(id: &str, found: &Diarization) -> String {

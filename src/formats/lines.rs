@@ -8,10 +8,23 @@ use std::time::Duration;
 /// For RTTM, UEM and lists.
 pub const MOST_MEBIBYTES: u64 = 512;
 /// About 116 days: later than any recording, and early enough for sums of nanoseconds.
-const LATEST_SECONDS: f64 = 1e7;
+pub const LATEST_SECONDS: f64 = 1e7;
+
+pub struct Decoded {
+    pub text: String,
+    /// Whether it began with a byte-order mark.
+    pub has_mark: bool,
+    /// Whether every byte was understood.
+    pub is_exact: bool,
+}
 
 /// The text of a file, or of standard input for `-`, with `\n` at the end of each line.
 pub fn read(path: &Path, most_mebibytes: u64) -> Result<String> {
+    Ok(decode(path, most_mebibytes)?.text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The same, with the line ends as they are.
+pub fn decode(path: &Path, most_mebibytes: u64) -> Result<Decoded> {
     let limit = most_mebibytes << 20;
     let source: Box<dyn Read> =
         if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
@@ -21,7 +34,8 @@ pub fn read(path: &Path, most_mebibytes: u64) -> Result<String> {
     {
         return Err(Error::Unusable(format!("it is larger than the limit of {most_mebibytes} MiB; cut it into parts")));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(Decoded { text: text.into(), has_mark: encoding_rs::Encoding::for_bom(&bytes).is_some(), is_exact: !lossy })
 }
 
 #[derive(Clone, Copy)]

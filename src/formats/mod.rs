@@ -1,5 +1,6 @@
 //! What we read and write as text, a module for each format.
 
+pub mod audacity;
 pub mod csv;
 pub mod json;
 pub mod lines;
@@ -7,16 +8,30 @@ pub mod list;
 pub mod points;
 pub mod rttm;
 pub mod scores;
+pub mod summary;
 pub mod text;
+pub mod textgrid;
 pub mod uem;
+pub mod vtt;
 
 use std::time::Duration;
 
-fn speaker_name(speaker: usize) -> String {
+pub fn speaker_name(speaker: usize) -> String {
     format!("S{}", speaker + 1)
 }
 
 /// Seconds to the millisecond, exactly.
 fn seconds(time: Duration) -> String {
     format!("{}.{:03}", time.as_secs(), time.subsec_millis())
+}
+
+/// `hh:mm:ss.mmm`, with this decimal mark.
+pub fn clock(time: Duration, mark: char) -> String {
+    let seconds = time.as_secs();
+    format!("{:02}:{:02}:{:02}{mark}{:03}", seconds / 3600, seconds / 60 % 60, seconds % 60, time.subsec_millis())
+}
+
+/// A user's text as text in HTML or WebVTT, outside of attributes.
+pub fn markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
 }

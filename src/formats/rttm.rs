@@ -3,7 +3,11 @@
 use super::lines::{Line, records};
 use super::{seconds, speaker_name};
 use crate::timeline::Span;
-use crate::{Result, Timeline, Turn};
+use crate::{Error, Result, Timeline, Turn};
+use std::collections::BTreeMap;
+
+/// In one recording. The scorer's mapping is cubic in this.
+const MOST_SPEAKERS: usize = 2000;
 
 pub fn turns(id: &str, timeline: &Timeline) -> String {
     let line = |turn: &Turn| {
@@ -18,6 +22,27 @@ pub fn turns(id: &str, timeline: &Timeline) -> String {
 pub struct Segment {
     pub span: Span,
     pub speaker: String,
+}
+
+impl Segment {
+    /// A timeline's turns, under the names that we print.
+    pub fn all(timeline: &Timeline) -> Vec<Self> {
+        let segment = |turn: &Turn| Self { span: turn.start..turn.end, speaker: speaker_name(turn.speaker) };
+        timeline.turns().iter().map(segment).collect()
+    }
+
+    /// Each speaker's name and lines, in order of name.
+    pub fn by_speaker(segments: &[Self]) -> Result<Vec<(String, Vec<Span>)>> {
+        let mut speakers: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
+        segments.iter().for_each(|segment| speakers.entry(&segment.speaker).or_default().push(segment.span.clone()));
+        if speakers.len() > MOST_SPEAKERS {
+            return Err(Error::Unusable(format!(
+                "its {} speakers are past the limit of {MOST_SPEAKERS}; check the column of names",
+                speakers.len()
+            )));
+        }
+        Ok(speakers.into_iter().map(|(name, lines)| (name.into(), lines)).collect())
+    }
 }
 
 const OTHER_TYPES: [&str; 13] = [

@@ -84,6 +84,10 @@ impl Fetch {
     }
 
     fn download(&self, mut progress: impl FnMut(u64, u64)) -> std::result::Result<Vec<u8>, ureq::Error> {
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, which a public file with a pinned hash does not need"
+        )]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());

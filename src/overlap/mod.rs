@@ -4,16 +4,20 @@
 //! clustering, which sees only the frames with one speaker.
 
 mod crowd;
+#[cfg(feature = "fetch")]
 mod fetch;
+#[cfg(feature = "overlap")]
 mod model;
 mod segmenter;
 mod turns;
 mod vote;
 mod window;
 
+#[cfg(feature = "fetch")]
 pub use fetch::Fetch;
+#[cfg(feature = "overlap")]
 pub use model::OverlapModel;
-pub use segmenter::Segmenter;
+pub use segmenter::{Segmentation, Segmenter};
 pub use window::{LOCALS, Window};
 
 use crate::speech::Speech;

@@ -1,5 +1,6 @@
 //! The segmentation model itself, run by rten.
 
+use super::Segmentation;
 use super::window::CLASSES;
 use crate::audio::{Channel, Source};
 use crate::{Error, Recording, Result};
@@ -22,7 +23,7 @@ pub const BYTES: u64 = 5_986_908;
 /// ```no_run
 /// use whospoke::{Diarizer, OverlapModel};
 ///
-/// let recording = OverlapModel::fetch()?.open("meeting.wav")?;
+/// let recording = OverlapModel::load("model.onnx")?.open("meeting.wav")?;
 /// let found = Diarizer::default().diarize(&recording);
 /// # Ok::<(), whospoke::Error>(())
 /// ```
@@ -59,9 +60,10 @@ impl OverlapModel {
     pub fn listen(&self, samples: &[f32], rate: u32) -> Result<Recording> {
         Recording::of_samples(samples, rate, Some(self))
     }
+}
 
-    /// The log chances, [windows, frames], for `count` windows of equal length that are laid end to end.
-    pub(super) fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
+impl Segmentation for OverlapModel {
+    fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
         let run = || {
             let input = ValueView::from_shape([count, 1, samples.len() / count], samples).ok()?;
             let options = RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))));

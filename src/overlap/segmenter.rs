@@ -1,6 +1,6 @@
 //! Cuts a stream of samples into windows, and runs the model on them as they fill.
 
-use super::{OverlapModel, Window};
+use super::window::{CLASSES, Window};
 use crate::audio::RATE;
 use crate::features::HOP;
 use rayon::prelude::*;
@@ -15,8 +15,14 @@ const BATCH: usize = 2;
 /// Runs for each thread that are gathered before they start, so that few threads wait at the end.
 const ROUNDS: usize = 2;
 
+/// The model, which a build without the feature `overlap` lacks.
+pub trait Segmentation: Sync {
+    /// The log chances, [windows, frames], for `count` windows of equal length that are laid end to end.
+    fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]>;
+}
+
 pub struct Segmenter<'a> {
-    model: &'a OverlapModel,
+    model: &'a dyn Segmentation,
     /// The samples from `first` on.
     samples: Vec<f32>,
     first: usize,
@@ -24,7 +30,7 @@ pub struct Segmenter<'a> {
 }
 
 impl<'a> Segmenter<'a> {
-    pub fn new(model: &'a OverlapModel) -> Self {
+    pub fn new(model: &'a dyn Segmentation) -> Self {
         Self { model, samples: Vec::new(), first: 0, windows: Vec::new() }
     }
 

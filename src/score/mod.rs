@@ -1,20 +1,19 @@
 //! Scoring a hypothesis against a reference: DER as NIST's md-eval counts it, and JER as pyannote.metrics does.
 
 mod changes;
+mod faults;
 mod sweep;
 
+pub use faults::Faults;
+
+use crate::Result;
 use crate::formats::rttm::Segment;
 use crate::timeline::Span;
-use crate::{Error, Result};
 use pathfinding::{kuhn_munkres::kuhn_munkres, matrix::Matrix};
-use std::collections::BTreeMap;
 use std::time::Duration;
-use sweep::{Talk, sweep};
+use sweep::{Talk, talk};
 
-/// On each side of one recording. The mapping is cubic in this.
-const MOST_SPEAKERS: usize = 2000;
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Protocol {
     /// Not scored on each side of every reference boundary.
     pub collar: Duration,
@@ -82,15 +81,13 @@ impl std::iter::Sum for Tally {
 type Speakers = Vec<Vec<Span>>;
 
 fn by_speaker(segments: &[Segment]) -> Result<Speakers> {
-    let mut speakers: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-    segments.iter().for_each(|segment| speakers.entry(&segment.speaker).or_default().push(segment.span.clone()));
-    if speakers.len() > MOST_SPEAKERS {
-        return Err(Error::Unusable(format!(
-            "its {} speakers are past the limit of {MOST_SPEAKERS}; check the column of names",
-            speakers.len()
-        )));
-    }
-    Ok(speakers.into_values().collect())
+    Ok(Segment::by_speaker(segments)?.into_iter().map(|(_, lines)| lines).collect())
+}
+
+/// From the first turn to the last.
+fn extent(reference: &[Segment]) -> Span {
+    let (starts, ends) = (reference.iter().map(|line| line.span.start), reference.iter().map(|line| line.span.end));
+    starts.min().unwrap_or_default()..ends.max().unwrap_or_default()
 }
 
 /// Scores one recording within `regions`, or else from the reference's first turn to its last.
@@ -100,10 +97,9 @@ pub fn score(
     regions: Option<&[Span]>,
     protocol: Protocol,
 ) -> Result<Tally> {
-    let (starts, ends) = (reference.iter().map(|line| line.span.start), reference.iter().map(|line| line.span.end));
-    let extent = [starts.min().unwrap_or_default()..ends.max().unwrap_or_default()];
+    let extent = [extent(reference)];
     let (truth, found, regions) = (by_speaker(reference)?, by_speaker(hypothesis)?, regions.unwrap_or(&extent));
-    let (whole, scored) = sweep(&truth, &found, regions, protocol);
+    let (whole, scored) = talk(&truth, &found, regions, protocol);
 
     // md-eval maps the speakers before it cuts the collars, and pyannote.metrics after.
     let right: Duration = mapping(&whole).into_iter().map(|pair| scored.shared[pair]).sum();

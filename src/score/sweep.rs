@@ -38,7 +38,32 @@ impl Talk {
 }
 
 /// The talk in all of `regions`, and in the part of them that `protocol` scores.
-pub fn sweep(truth: &Speakers, found: &Speakers, regions: &[Span], protocol: Protocol) -> (Talk, Talk) {
+pub fn talk(truth: &Speakers, found: &Speakers, regions: &[Span], protocol: Protocol) -> (Talk, Talk) {
+    let zeros = |speakers: &Speakers| vec![Duration::ZERO; speakers.len()];
+    let empty = || Talk {
+        truth: zeros(truth),
+        found: zeros(found),
+        shared: Array2::default((truth.len(), found.len())),
+        paired: Duration::ZERO,
+    };
+    let (mut whole, mut scored) = (empty(), empty());
+    sweep(truth, found, regions, protocol, |span, talking, heard, is_scored| {
+        whole.add(talking, heard, span.end - span.start);
+        if is_scored {
+            scored.add(talking, heard, span.end - span.start);
+        }
+    });
+    (whole, scored)
+}
+
+/// Visits each stretch of `regions` in which nothing changes: with the true and the found speakers, and whether it is scored.
+pub fn sweep(
+    truth: &Speakers,
+    found: &Speakers,
+    regions: &[Span],
+    protocol: Protocol,
+    mut visit: impl FnMut(Span, &BTreeSet<usize>, &BTreeSet<usize>, bool),
+) {
     let mut events: Vec<(Duration, i64, Kind)> = Vec::new();
     let mut add = |span: &Span, kind: Kind| events.extend([(span.start, 1, kind), (span.end, -1, kind)]);
     for (speakers, kind) in [(truth, Kind::Truth as fn(usize) -> Kind), (found, Kind::Found)] {
@@ -55,21 +80,11 @@ pub fn sweep(truth: &Speakers, found: &Speakers, regions: &[Span], protocol: Pro
     regions.iter().for_each(|region| add(region, Kind::Region));
     events.sort_by_key(|event| event.0);
 
-    let zeros = |speakers: &Speakers| vec![Duration::ZERO; speakers.len()];
-    let empty = || Talk {
-        truth: zeros(truth),
-        found: zeros(found),
-        shared: Array2::default((truth.len(), found.len())),
-        paired: Duration::ZERO,
-    };
-    let (mut whole, mut scored, mut now) = (empty(), empty(), Duration::ZERO);
+    let mut now = Duration::ZERO;
     let (mut talking, mut heard, [mut lines, mut inside, mut collars]) = (BTreeSet::new(), BTreeSet::new(), [0; 3]);
     for (time, step, kind) in events {
         if time > now && inside > 0 {
-            whole.add(&talking, &heard, time - now);
-            if collars == 0 && (lines < 2 || !protocol.skip_overlap) {
-                scored.add(&talking, &heard, time - now);
-            }
+            visit(now..time, &talking, &heard, collars == 0 && (lines < 2 || !protocol.skip_overlap));
         }
         now = time;
         let switch = |speakers: &mut BTreeSet<usize>, speaker: usize| {
@@ -83,5 +98,4 @@ pub fn sweep(truth: &Speakers, found: &Speakers, regions: &[Span], protocol: Pro
             Kind::Collar => collars += step,
         }
     }
-    (whole, scored)
 }
