@@ -19,32 +19,8 @@ VOICES = {
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
     "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
-SCRIPT = [
-    (
-        "ljspeech",
-        "Good morning, both of you. We have one thing to settle today, "
-        "and that is what to plant behind the old library.",
-    ),
-    ("john", "I walked over there on Sunday. The soil is heavy clay, and the wall keeps the sun off it until noon."),
-    (
-        "cori",
-        "Then tomatoes are out of the question. Currants would manage, though, and so would rhubarb, "
-        "if we dig in some compost first.",
-    ),
-    ("ljspeech", "How much compost are we talking about?"),
-    ("cori", "About twelve barrows, I should think. The riding school gives it away to anyone who brings a shovel."),
-    (
-        "john",
-        "My brother has a trailer that we could borrow. "
-        "But somebody has to mend the gate before we can get it through.",
-    ),
-    (
-        "ljspeech",
-        "I can see to the gate on Friday evening. Shall we say Saturday at nine for the digging, unless it pours?",
-    ),
-    ("john", "Saturday suits me. I will bring gloves and a flask of coffee."),
-    ("cori", "Lovely. And I shall order the bushes tonight, before they sell out again."),
-]
+TEXT = Path(__file__).resolve().parents[1] / "fixtures/conversation.txt"
+SCRIPT = [line.split(": ", 1) for line in TEXT.read_text().splitlines()]
 
 
 def load(model: str) -> PiperVoice:

@@ -43,7 +43,7 @@ impl Diarizer {
             .map(|turn| Change { time: turn.start, score: scores.get(&turn.start).copied().unwrap_or(0.0) })
             .collect();
         let telephone = parts.iter().any(|part| part.telephone);
-        self.spaced(Diarization { timeline, posterior, changes, telephone, curve: Vec::new() })
+        self.spaced(Diarization { timeline, posterior, changes, telephone })
     }
 }
 

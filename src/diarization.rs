@@ -15,14 +15,12 @@ pub struct Diarization {
     pub changes: Vec<Change>,
     /// Whether the speech has only the telephone band, whatever the file's rate.
     pub telephone: bool,
-    /// The change test at every step.
-    pub(crate) curve: Vec<Change>,
 }
 
 impl Diarization {
     pub(crate) fn silence() -> Self {
         let posterior = vec![Count { speakers: 0, probability: 1.0 }];
-        Self { timeline: Timeline::default(), posterior, changes: Vec::new(), telephone: false, curve: Vec::new() }
+        Self { timeline: Timeline::default(), posterior, changes: Vec::new(), telephone: false }
     }
 }
 

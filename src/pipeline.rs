@@ -77,8 +77,7 @@ impl Diarizer {
         let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
 
         let (cepstra, test) = (cepstra(log_mel, &speech.frames, telephone), settings.cutting_test());
-        let curve = test.curve(&cepstra, &speech);
-        let cuts = test.peaks(&curve, &speech).into_iter().map(|cut| cut.index);
+        let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech).into_iter().map(|cut| cut.index);
         let segments = grid.segments(cuts.chain(overlap.iter().flat_map(|overlap| overlap.cuts(&speech))));
 
         let penalty = settings.cluster_penalty;
@@ -101,7 +100,6 @@ impl Diarizer {
             posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
             timeline,
             telephone,
-            curve: timed(&curve, &speech),
         }
     }
 

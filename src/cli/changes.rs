@@ -60,22 +60,14 @@ impl Arguments {
             Raw::Evidence => Detector::Evidence,
         });
         Batch::new(&self.options)?.list(output, header, |id, channels, context| {
-            let (curve, mut changes) = match detector {
-                Some(detector) => {
-                    let (curves, peaks): (Vec<_>, Vec<_>) = channels
-                        .iter()
-                        .map(|channel| diarizer.raw_curve_and_changes(channel, detector, context))
-                        .unzip();
-                    (curves.concat(), peaks.concat())
-                }
-                None => {
-                    let found = diarizer.diarize_channels(channels, context);
-                    (found.curve, found.changes)
-                }
+            let raw = |channel| diarizer.raw_curve_and_changes(channel, detector.unwrap_or(Detector::Bic), context);
+            let mut changes = match detector {
+                Some(_) => channels.iter().flat_map(|channel| raw(channel).1).collect(),
+                None => diarizer.diarize_channels(channels, context).changes,
             };
             changes.sort_by_key(|change| change.time);
             if let Some(path) = &self.plot {
-                save(path, &change_curve(id, channels[0].duration(), &curve, &changes, detector).svg())?;
+                save(path, &change_curve(id, channels[0].duration(), &raw(&channels[0]).0, &changes, detector).svg())?;
             }
             Ok(describe(id, &changes))
         })

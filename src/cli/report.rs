@@ -6,6 +6,7 @@ use super::options::{Method, Options};
 use super::records::named_turns;
 use super::running::Running;
 use super::sink::check_output;
+use crate::Detector;
 use crate::report::{Report, Sound};
 use clap::Args;
 use std::path::PathBuf;
@@ -46,7 +47,11 @@ impl Arguments {
                 };
                 self.running.warn(&self.input, &[warning.into()]);
             }
-            let report = Report { id, duration, found: &found, reference: reference.as_deref(), sound: &sound, link };
+            let curve = match channels {
+                [only] => diarizer.raw_curve_and_changes(only, Detector::Bic, context).0,
+                _ => Vec::new(),
+            };
+            let report = Report { id, duration, found: &found, curve: &curve, reference: reference.as_deref(), sound: &sound, link };
             report.html().map_err(|error| Failure::of_file(self.reference.as_ref().unwrap_or(&self.input), error))
         })
     }

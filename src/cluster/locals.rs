@@ -16,7 +16,7 @@ const MISTAKEN: f32 = 0.1;
 /// The weight of the evidence for two people and for one, and the most that all windows can say.
 const APART_WEIGHT: f64 = 0.5;
 const TOGETHER_WEIGHT: f64 = 0.5;
-const MOST_NATS: f64 = 5.0;
+const MOST_NATS: f64 = 1.0;
 /// The odds of a new speaker at a block are multiplied by these, where the local speaker changes and where it stays.
 const ON_CHANGE: f32 = 30.0;
 const ON_STAY: f32 = 0.5;

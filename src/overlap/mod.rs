@@ -23,6 +23,7 @@ pub use window::{LOCALS, Window};
 use crate::speech::Speech;
 use crate::timeline::{Labelled, Span, Timeline, Turn, frame_time, frames_in};
 use crowd::Crowd;
+use std::time::Duration;
 
 /// The model's part in diarizing one recording.
 pub struct Overlap<'a> {
@@ -54,11 +55,13 @@ impl<'a> Overlap<'a> {
     /// `lay` makes turns of one speaker at a time. The second speakers go on top of those.
     pub fn timeline(&self, blocks: &[Labelled], lay: impl Fn(Vec<Labelled>) -> Timeline) -> Timeline {
         let [firsts, seconds] = turns::layers(self.windows, &self.crowd, &self.speech, blocks);
-        let second = |(frames, speaker): Labelled| Turn {
-            start: frame_time(frames.start),
-            end: frame_time(frames.end - 1),
-            speaker,
+        let firsts = lay(firsts);
+        let second = |(frames, speaker): Labelled| {
+            // Given speech can end inside a frame.
+            let under = firsts.turns().partition_point(|turn| turn.start < frame_time(frames.end));
+            let end = under.checked_sub(1).map_or(Duration::ZERO, |last| firsts.turns()[last].end);
+            Turn { start: frame_time(frames.start), end: frame_time(frames.end).min(end), speaker }
         };
-        lay(firsts).overlaid(&seconds.into_iter().map(second).collect::<Vec<_>>())
+        firsts.overlaid(&seconds.into_iter().map(second).collect::<Vec<_>>())
     }
 }

@@ -9,7 +9,7 @@ use crate::formats::markup;
 use crate::formats::rttm::Segment;
 use crate::score::{Faults, Protocol, score};
 use crate::timeline::{Span, support};
-use crate::{Diarization, Result};
+use crate::{Change, Diarization, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -26,6 +26,8 @@ pub struct Report<'a> {
     pub id: &'a str,
     pub duration: Duration,
     pub found: &'a Diarization,
+    /// The change test at every step. Split channels have no one curve.
+    pub curve: &'a [Change],
     pub reference: Option<&'a [Segment]>,
     pub sound: &'a Sound,
     /// From the page's folder to audio that is not embedded.
@@ -36,7 +38,7 @@ impl Report<'_> {
     pub fn html(&self) -> Result<String> {
         let mut data = diarization_object(self.id, self.duration, self.found);
         let (times, scores): (Vec<f64>, Vec<i64>) =
-            self.found.curve.iter().map(|test| (seconds(test.time), test.score.round() as i64)).unzip();
+            self.curve.iter().map(|test| (seconds(test.time), test.score.round() as i64)).unzip();
         data["curve"] = json!({"times": times, "scores": scores});
         data["changes"] = self.found.changes.iter().map(|change| seconds(change.time)).collect();
         data["waveform"] = self.sound.waveform();

@@ -45,7 +45,7 @@ function addTracks() {
     addLane(input, "speaker", speaker.colour, speaker.turns);
   }
   addPlot("Waveform", 84, drawWaveform);
-  if (data.curve.times.length) addPlot("Change test", 84, drawCurve);
+  if (data.curve.times.length) addPlot("Changes", 84, drawCurve);
   if (!data.reference) return;
   addTrack("Reference", "heading");
   const order = [...speakers.keys(), null];

@@ -15,16 +15,19 @@ impl Roster {
         Ok(Self(Segment::by_speaker(segments)?.into_iter().map(joined).collect()))
     }
 
-    /// The speaker who overlaps `span` most, or else the nearest. Of equals, `favourite` wins.
+    /// The speaker who overlaps `span` most, or else the nearest.
+    ///
+    /// Of equals, one whose turn it mostly fills wins, as a remark over another's long turn, and then `favourite`.
     pub fn speaker(&self, span: &Span, favourite: Option<&str>) -> Result<&str> {
         let standing = |(name, turns): &&(String, Vec<Span>)| {
             let first = turns.partition_point(|turn| turn.end <= span.start);
-            let shared = turns[first..].iter().take_while(|turn| turn.start < span.end);
+            let touched = turns[first..].iter().take_while(|turn| turn.start < span.end);
+            let whole: Duration = touched.clone().map(|turn| turn.end - turn.start).sum();
             let shared: Duration =
-                shared.map(|turn| turn.end.min(span.end).saturating_sub(turn.start.max(span.start))).sum();
+                touched.map(|turn| turn.end.min(span.end).saturating_sub(turn.start.max(span.start))).sum();
             let gap = |turn: &Span| turn.start.saturating_sub(span.end) + span.start.saturating_sub(turn.end);
             let nearest = turns[first.saturating_sub(1)..].iter().take(2).map(gap).min();
-            (Reverse(shared), nearest.unwrap_or(Duration::MAX), favourite != Some(name))
+            (Reverse(shared), nearest.unwrap_or(Duration::MAX), 2 * shared <= whole, favourite != Some(name))
         };
         let nobody = || Error::Unusable("it has text, but --turns has no turns to give it to; check that file".into());
         self.0.iter().min_by_key(standing).map(|(name, _)| name.as_str()).ok_or_else(nobody)
@@ -59,6 +62,7 @@ mod tests {
             Roster::of(&[(0.0, 2.0, "a"), (2.0, 5.0, "b"), (5.0, 7.0, "a"), (10.0, 20.0, "a"), (12.0, 20.0, "b")]);
         assert_eq!(roster.speaker(&span(0, 7), Some("b")).unwrap(), "a");
         assert_eq!([None, Some("b")].map(|favourite| roster.speaker(&span(13, 14), favourite).unwrap()), ["a", "b"]);
+        assert_eq!(roster.speaker(&span(13, 18), Some("a")).unwrap(), "b");
         assert!(Roster::of(&[]).speaker(&span(0, 1), None).is_err());
     }
 

@@ -19,6 +19,20 @@ pub struct Run {
     pub stderr: String,
 }
 
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Checks that it failed with `status`, no output, and one line that holds all of `words`.
+    #[track_caller]
+    pub fn fails(&self, status: i32, words: &[&str]) {
+        assert_eq!((self.status, &*self.stdout, self.stderr.lines().count()), (status, "", 1), "{}", self.stderr);
+        assert!(words.iter().all(|word| self.stderr.contains(word)), "{words:?}: {}", self.stderr);
+    }
+}
+
 /// An empty working folder in which to run the binary.
 pub struct Folder(TempDir);
 
@@ -72,9 +86,7 @@ impl Folder {
     }
 
     pub fn run(&self, line: &str) -> Run {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run::of(&mut self.command(line))
     }
 
     /// The output of a run that must succeed without a message.
@@ -90,12 +102,9 @@ impl Folder {
         serde_json::from_str(&self.ok(&format!("{line} --format json"))).unwrap()
     }
 
-    /// Checks that a run fails with `status`, no output, and one line that holds all of `words`.
     #[track_caller]
     pub fn fails(&self, line: &str, status: i32, words: &[&str]) {
-        let run = self.run(line);
-        assert_eq!((run.status, &*run.stdout, run.stderr.lines().count()), (status, "", 1), "{line}: {}", run.stderr);
-        assert!(words.iter().all(|word| run.stderr.contains(word)), "{line}: {}", run.stderr);
+        self.run(line).fails(status, words);
     }
 }
 
