@@ -3,7 +3,6 @@
 use crate::features::{COEFFICIENTS, FRAME_RATE, frames};
 use crate::models::moments::{Moments, NormalInverseWishart, gather};
 use crate::selection::{Criterion, Fit, split_gain};
-use crate::simd::vectorised;
 use crate::speech::Speech;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -57,7 +56,7 @@ pub struct Point {
 
 /// The sums of [`Moments`] for a few frames of cepstra.
 pub fn frame_sums(rows: &[[f32; COEFFICIENTS]]) -> [[f32; SIZE]; SIZE] {
-    let mut sums = vectorised!(gather(rows));
+    let mut sums = gather(rows);
     (1..SIZE).for_each(|i| sums[i][i] += RIDGE * rows.len() as f32);
     sums
 }

@@ -63,6 +63,7 @@ mod settings;
 mod simd;
 mod speech;
 mod statistics;
+mod stopwatch;
 #[cfg(test)]
 mod testing;
 mod timeline;

@@ -1,6 +1,5 @@
 //! The few factorisations that we need: in pure Rust, or by LAPACK under the feature `lapack`.
 
-use crate::simd::vectorised;
 use ndarray::{Array1, Array2, ArrayView2};
 
 pub use backend::inverse;
@@ -60,41 +59,6 @@ mod backend {
     }
 }
 
-/// The log determinant of a symmetric `size` × `size` matrix, stored by rows and overwritten, if it is positive definite.
-///
-/// This runs some 10⁵ times an hour on matrices too small for a library's blocking to pay.
-pub fn log_determinant(matrix: &mut [f64], size: usize) -> Option<f64> {
-    // With the size known, the loops unroll. This is the size for a frame of cepstra.
-    const COMMON: usize = 20;
-    vectorised!(if size == COMMON { eliminate(matrix, COMMON) } else { eliminate(matrix, size) })
-}
-
-#[inline(always)]
-fn eliminate(matrix: &mut [f64], size: usize) -> Option<f64> {
-    let (mut log, mut product) = (0.0, 1.0);
-    let mut rest = &mut matrix[..size * size];
-    for k in 0..size {
-        let (row, below) = rest.split_at_mut(size);
-        let pivot = row[k];
-        if pivot.is_nan() || pivot <= 0.0 {
-            return None;
-        }
-        product *= pivot;
-        if !(1e-100..1e100).contains(&product) {
-            (log, product) = (log + product.ln(), 1.0);
-        }
-        let reciprocal = 1.0 / pivot;
-        for (i, other) in below.chunks_exact_mut(size).enumerate() {
-            let factor = row[k + 1 + i] * reciprocal;
-            for j in 0..size {
-                other[j] -= factor * row[j];
-            }
-        }
-        rest = below;
-    }
-    Some(log + product.ln())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,16 +80,5 @@ mod tests {
         let found = inverse(array![[2.0, 1.0], [1.0, 1.0]].view()).unwrap();
         found.iter().zip([1.0, -1.0, -1.0, 2.0]).for_each(|(&x, y)| assert_close(x, y, 1e-12));
         assert_eq!(inverse(array![[1.0, 2.0], [2.0, 1.0]].view()), None);
-    }
-
-    #[test]
-    fn log_determinant_is_the_sum_of_log_singular_values() {
-        for (size, scale) in [(1, 1.0), (7, 1e-40), (20, 1e40), (33, 1.0)] {
-            let x = normal(4, 50, size);
-            let a = x.t().dot(&x) * scale;
-            let expected = svd(a.view()).unwrap().values.ln().sum();
-            assert_close(log_determinant(&mut a.iter().copied().collect::<Vec<_>>(), size).unwrap(), expected, 1e-8);
-        }
-        assert_eq!(log_determinant(&mut [1.0, 2.0, 2.0, 1.0], 2), None);
     }
 }

@@ -7,6 +7,7 @@ use crate::overlap::Overlap;
 use crate::progress::{NETWORK, Progress};
 use crate::selection::Cluster;
 use crate::speech::Speech;
+use crate::stopwatch::lap;
 use crate::timeline::{Labelled, Span, assemble, fill, frame_time};
 use crate::voiceprint::Voiceprints;
 use crate::{Change, Clustering, Count, Diarization, Recording, Result, Settings, Timeline};
@@ -60,8 +61,10 @@ impl Diarizer {
         let (log_mel, settings) = (&recording.log_mel, &self.settings);
         let loud = context.loud(log_mel);
         let telephone = is_telephone(log_mel, &loud.frames);
+        lap("speech");
         let prints = (settings.clustering == Clustering::Elbo)
             .then(|| Voiceprints::new(log_mel, &loud, &context.progress.part(NETWORK)));
+        lap("network");
         let heard = match &prints {
             Some(prints) if context.speech.is_none() => Speech::by_network(log_mel, prints, &loud),
             _ => loud.clone(),
@@ -71,14 +74,18 @@ impl Diarizer {
         if speech.frames.is_empty() {
             return Diarization::silence();
         }
+        lap("speech");
         let mut grid = Grid::new(&speech);
         let locals = Locals::new(&recording.windows, &grid, &speech);
         locals.steer(&mut grid);
         let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
 
         let (cepstra, test) = (cepstra(log_mel, &speech.frames, telephone), settings.cutting_test());
+        lap("statistics");
         let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech).into_iter().map(|cut| cut.index);
         let segments = grid.segments(cuts.chain(overlap.iter().flat_map(|overlap| overlap.cuts(&speech))));
+
+        lap("changes");
 
         let penalty = settings.cluster_penalty;
         let (Outcome { labels, posterior }, scores) = match voices {
@@ -133,7 +140,11 @@ impl Diarizer {
 
 /// The speakers, and the split test's score at each change between them.
 fn cluster(model: &impl SpeakerModel, segments: &[Run], counts: &RangeInclusive<usize>) -> (Outcome, Vec<f64>) {
-    let outcome = decide(model, &model.oversplit(segments), counts);
+    lap("statistics");
+    let oversplit = model.oversplit(segments);
+    lap("clustering");
+    let outcome = decide(model, &oversplit, counts);
+    lap("count");
     let turns: Vec<Run> = runs(&outcome.labels).map(|(_, run)| run).collect();
     let score = |pair: &[Run]| {
         model.speaker(&pair[..1]).split_gain(&model.speaker(&pair[1..]), model.criterion()).unwrap_or(0.0)

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
 use crate::features::{Filterbank, LogMel};
 use crate::overlap::{Segmentation, Segmenter, Window};
+use crate::stopwatch::lap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -104,10 +105,12 @@ impl Recording {
                     return Ok(false);
                 }
             }
+            lap("decoding");
             Ok(true)
         };
         let consume = |ready: &mut [Analysis]| {
-            ready.iter_mut().for_each(|signal| Filterbank::shared().consume(&mut signal.samples, &mut signal.log_mel))
+            ready.iter_mut().for_each(|signal| Filterbank::shared().consume(&mut signal.samples, &mut signal.log_mel));
+            lap("filterbank");
         };
         let analysis =
             |_| Analysis { samples: Vec::new(), log_mel: LogMel::default(), segmenter: model.map(Segmenter::new) };
@@ -116,6 +119,7 @@ impl Recording {
             more = rayon::join(|| fill(&mut lanes), || consume(&mut ready)).0?;
             for (signal, lane) in ready.iter_mut().zip(&mut lanes) {
                 signal.segmenter.iter_mut().for_each(|segmenter| segmenter.push(&lane.samples));
+                lap("overlap model");
                 signal.samples.append(&mut lane.samples);
             }
         }

@@ -30,7 +30,11 @@ impl Resampler {
             return Err(refusal());
         }
         let window = WindowFunction::BlackmanHarris2;
-        let filter = || Fft::new_custom(rate as usize, RATE as usize, 1024, 1, 1, window, FixedSync::Both);
+        // A whole number of samples at both rates, times a power of two, since a large prime makes an FFT slow.
+        let period = (1..rate).find(|samples| (u64::from(RATE) * u64::from(*samples)).is_multiple_of(rate.into()));
+        let period = period.unwrap_or(rate) as usize;
+        let chunk = period * 1024usize.div_ceil(period).next_power_of_two();
+        let filter = || Fft::new_custom(rate as usize, RATE as usize, chunk, 1, 1, window, FixedSync::Both);
         let filter = (rate != RATE).then(filter).transpose().map_err(|_| refusal())?;
         Ok(Self { rate, filter, pending: Vec::new(), received: 0, produced: 0 })
     }

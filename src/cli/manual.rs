@@ -28,7 +28,9 @@ pub fn page(command: Command) -> Outcome {
 }
 
 fn section(command: &Command) -> String {
-    if command.has_subcommands() {
+    if command.is_hide_set() {
+        return String::new();
+    } else if command.has_subcommands() {
         return command.get_subcommands().map(section).collect();
     }
     let mut parts: Vec<Part> =

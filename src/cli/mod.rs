@@ -18,6 +18,7 @@ mod running;
 mod score;
 mod sink;
 mod split;
+mod stages;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -59,6 +60,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
     Man,
+    #[command(hide = true)]
+    Stages(stages::Arguments),
 }
 
 /// Runs the `whospoke` binary.
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
         Ok(Command::Demo(demo)) => demo.run(),
         Ok(Command::Fetch(arguments)) => arguments.run(),
         Ok(Command::Completions { shell }) => manual::completions(shell, Cli::command()),
+        Ok(Command::Stages(arguments)) => arguments.run(),
         Ok(Command::Man) => manual::page(Cli::command()),
         Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             help.exit()

@@ -19,6 +19,10 @@ pub struct Running {
 }
 
 impl Running {
+    pub fn on_one_thread() -> Self {
+        Self { jobs: Some(1), channel: Channel::Mix, quiet: true }
+    }
+
     pub fn start_threads(&self) -> Outcome {
         let threads =
             rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from)).use_current_thread();

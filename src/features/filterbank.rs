@@ -1,23 +1,19 @@
 //! From samples to log-mel frames, by Kaldi's conventions: 25 ms every 10 ms, no dither, no padding at the edges.
 
 use super::LogMel;
+use super::spectrum::{BINS, Spectrum};
 use crate::audio::RATE;
-use crate::simd::{Matrix, fold_sum, vectorised};
+use crate::simd::Matrix;
 use rayon::prelude::*;
-use realfft::{RealFftPlanner, RealToComplex};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 pub const BANDS: usize = 64;
 /// Samples in a frame, and from one to the next.
 pub const FRAME: usize = 400;
 pub const HOP: usize = 160;
-const FFT: usize = 512;
-/// The bin at 8 kHz has no weight in any band.
-const BINS: usize = FFT / 2;
 const HERTZ: [f64; 2] = [60.0, 7600.0];
-const EMPHASIS: f32 = 0.97;
 /// Frames whose spectra stay in the cache together.
-const BATCH: usize = 64;
+const BATCH: usize = 48;
 
 fn mel(hertz: f64) -> f64 {
     1127.0 * (hertz / 700.0).ln_1p()
@@ -29,24 +25,16 @@ pub fn band_at(hertz: f64) -> f64 {
 }
 
 pub struct Filterbank {
-    fft: Arc<dyn RealToComplex<f32>>,
-    /// Povey's window, times the scale of 16-bit samples.
-    window: [f32; FRAME],
+    spectrum: Spectrum,
     triangles: Matrix,
 }
 
 impl Filterbank {
     pub fn shared() -> &'static Self {
         static SHARED: LazyLock<Filterbank> = LazyLock::new(|| {
-            let hann = |i: usize| 0.5 - 0.5 * (std::f64::consts::TAU * i as f64 / (FRAME - 1) as f64).cos();
-            let places: Vec<f64> = (0..BINS).map(|bin| band_at(bin as f64 * f64::from(RATE) / FFT as f64)).collect();
-            Filterbank {
-                fft: RealFftPlanner::new().plan_fft_forward(FFT),
-                window: std::array::from_fn(|i| (hann(i).powf(0.85) * 32768.0) as f32),
-                triangles: Matrix::new(BINS, BANDS, |bin, band| {
-                    (1.0 - (places[bin] - band as f64).abs()).max(0.0) as f32
-                }),
-            }
+            let places: Vec<f64> = (0..BINS).map(|bin| band_at(bin as f64 * f64::from(RATE / 2) / BINS as f64)).collect();
+            let triangle = |bin: usize, band: usize| (1.0 - (places[bin] - band as f64).abs()).max(0.0) as f32;
+            Filterbank { spectrum: Spectrum::new(), triangles: Matrix::new(BINS, BANDS, triangle) }
         });
         &SHARED
     }
@@ -54,42 +42,13 @@ impl Filterbank {
     /// Appends every whole frame of `samples` to `log_mel`, and leaves the samples that later frames need.
     pub fn consume(&self, samples: &mut Vec<f32>, log_mel: &mut LogMel) {
         let count = (samples.len() + HOP).saturating_sub(FRAME) / HOP;
-        let buffers = || {
-            (
-                self.fft.make_input_vec(),
-                self.fft.make_output_vec(),
-                self.fft.make_scratch_vec(),
-                vec![0.0; BATCH * BINS],
-            )
-        };
-        log_mel.grow(count, BATCH).enumerate().for_each_init(
-            buffers,
-            |(frame, spectrum, scratch, power), (batch, slots)| {
-                for (i, power) in power.chunks_exact_mut(BINS).take(slots.len()).enumerate() {
-                    vectorised!(self.shape(&samples[(batch * BATCH + i) * HOP..][..FRAME], frame));
-                    self.fft.process_with_scratch(frame, spectrum, scratch).expect("the buffers are the plan's own");
-                    vectorised!(for (power, bin) in power.iter_mut().zip(spectrum.iter()) {
-                        *power = bin.re * bin.re + bin.im * bin.im;
-                    });
-                }
-                let mut bands = [[0.0; BANDS]; BATCH];
-                self.triangles.apply(power, BINS, bands[..slots.len()].as_flattened_mut());
-                slots.fill(&bands);
-            },
-        );
+        let buffers = || (vec![[0.0; BINS]; BATCH], vec![[0.0; BANDS]; BATCH]);
+        log_mel.grow(count, BATCH).enumerate().for_each_init(buffers, |(powers, bands), (batch, slots)| {
+            self.spectrum.powers(&samples[batch * BATCH * HOP..], HOP, &mut powers[..slots.len()]);
+            self.triangles.apply(powers.as_flattened(), BINS, bands[..slots.len()].as_flattened_mut());
+            slots.fill(bands);
+        });
         samples.drain(..count * HOP);
-    }
-
-    /// Removes the offset, emphasises, windows and pads.
-    #[inline(always)]
-    fn shape(&self, samples: &[f32], frame: &mut [f32]) {
-        let offset = fold_sum(samples) / FRAME as f32;
-        // The window starts at zero, so the first sample needs no predecessor.
-        frame[0] = 0.0;
-        for i in 1..FRAME {
-            frame[i] = ((samples[i] - offset) - EMPHASIS * (samples[i - 1] - offset)) * self.window[i];
-        }
-        frame[FRAME..FFT].fill(0.0);
     }
 }
 

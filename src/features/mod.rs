@@ -3,10 +3,12 @@
 mod cepstra;
 mod filterbank;
 mod log_mel;
+mod spectrum;
 
 pub use cepstra::{COEFFICIENTS, cepstra, is_telephone};
 pub use filterbank::{BANDS, FRAME, Filterbank, HOP};
 pub use log_mel::LogMel;
+pub use spectrum::Spectrum;
 
 /// Frames in a second.
 pub const FRAME_RATE: f64 = 100.0;

@@ -1,8 +1,9 @@
 //! A Gaussian's sufficient statistics, and from them its maximised likelihood and its exact evidence.
 
-use crate::linalg::{inverse, log_determinant};
+use crate::linalg::inverse;
 use crate::selection::{Fit, Likelihood};
-use crate::simd::vectorised;
+use crate::simd::{log_determinant, vectorised};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use std::f64::consts::{PI, TAU};
 
@@ -76,20 +77,26 @@ impl Moments {
     }
 }
 
-/// The sums of [`Moments`] for a few `points`, in single precision. `SIZE` is `D + 1`.
-#[inline(always)]
+/// The sums of [`Moments`] for a few `points`, in single precision. `SIZE` is `D + 1`, and at most 24.
 pub(crate) fn gather<const D: usize, const SIZE: usize>(points: &[[f32; D]]) -> [[f32; SIZE]; SIZE] {
-    let mut sums = [[0.0; SIZE]; SIZE];
-    for point in points {
-        let mut z = [1.0; SIZE];
-        z[1..].copy_from_slice(point);
-        for (row, factor) in sums.iter_mut().zip(z) {
-            for j in 0..SIZE {
-                row[j] += factor * z[j];
+    let (mut sums, mut padded) = ([[0.0; 24]; SIZE], [[1.0; 24]; 16]);
+    dispatch!(Level::new(), simd => for points in points.chunks(padded.len()) {
+        for (z, point) in padded.iter_mut().zip(points) {
+            z[1..SIZE].copy_from_slice(point);
+        }
+        for (i, sums) in sums.iter_mut().enumerate() {
+            let mut row = [f32x8::splat(simd, 0.0); 3];
+            for z in &padded[..points.len()] {
+                for (v, row) in row.iter_mut().enumerate() {
+                    *row = f32x8::splat(simd, z[i]).mul_add(f32x8::from_slice(simd, &z[8 * v..][..8]), *row);
+                }
+            }
+            for (row, sums) in row.into_iter().zip(sums.chunks_exact_mut(8)) {
+                (row + f32x8::from_slice(simd, sums)).store_slice(sums);
             }
         }
-    }
-    sums
+    });
+    std::array::from_fn(|i| std::array::from_fn(|j| sums[i][j]))
 }
 
 /// The conjugate prior Σ ~ IW(ν·I, ν) and μ ~ N(0, Σ/κ), which suits standardised data.

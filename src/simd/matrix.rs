@@ -18,11 +18,17 @@ struct Panel {
     weights: Vec<PanelRow>,
 }
 
+/// Where a row begins, in the input and in the output.
+pub type Place = (usize, usize);
+
 /// An affine map, packed once to be applied to many rows.
 ///
 /// A row of input is `taps` runs of `width` numbers, read in place, so a convolution needs no unfolded copy.
 pub struct Matrix {
+    taps: usize,
     columns: usize,
+    /// No output is lower.
+    floor: f32,
     panels: Vec<Panel>,
 }
 
@@ -44,7 +50,7 @@ impl Matrix {
                 (0..taps).flat_map(|tap| span.clone().map(move |input| tap * width + input)).map(row).collect();
             Panel { bias: PanelRow([0.0; PANEL]), span, weights }
         };
-        Self { columns, panels: (0..columns).step_by(PANEL).map(panel).collect() }
+        Self { taps, columns, floor: f32::NEG_INFINITY, panels: (0..columns).step_by(PANEL).map(panel).collect() }
     }
 
     pub fn with_bias(mut self, bias: impl Fn(usize) -> f32) -> Self {
@@ -54,32 +60,33 @@ impl Matrix {
         self
     }
 
-    pub fn columns(&self) -> usize {
-        self.columns
+    /// Followed by ReLU.
+    pub fn rectified(self) -> Self {
+        Self { floor: 0.0, ..self }
     }
 
     /// Fills `output`, [rows, columns], from rows of `input` that lie `stride` apart.
     pub fn apply(&self, input: &[f32], stride: usize, output: &mut [f32]) {
-        let starts: Vec<usize> = (0..output.len() / self.columns).map(|row| row * stride).collect();
-        self.apply_taps(input, &starts, 0, output);
+        let places: Vec<Place> = (0..output.len() / self.columns).map(|row| (row * stride, row * self.columns)).collect();
+        self.apply_taps(input, &places, 0, output);
     }
 
-    /// The same, for rows that begin at `starts` and whose taps lie `tap_stride` apart.
-    pub fn apply_taps(&self, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {
-        self.apply_at(Level::new(), input, starts, tap_stride, output);
+    /// The same, for rows at `places` whose taps lie `tap_stride` apart.
+    pub fn apply_taps(&self, input: &[f32], places: &[Place], tap_stride: usize, output: &mut [f32]) {
+        self.apply_at(Level::new(), input, places, tap_stride, output);
     }
 
-    fn apply_at(&self, level: Level, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {
-        dispatch!(level, simd => self.product(simd, input, starts, tap_stride, output));
+    fn apply_at(&self, level: Level, input: &[f32], places: &[Place], tap_stride: usize, output: &mut [f32]) {
+        dispatch!(level, simd => self.product(simd, input, places, tap_stride, output));
     }
 
     #[inline(always)]
-    fn product<S: Simd>(&self, simd: S, input: &[f32], starts: &[usize], tap_stride: usize, output: &mut [f32]) {
+    fn product<S: Simd>(&self, simd: S, input: &[f32], places: &[Place], tap_stride: usize, output: &mut [f32]) {
         // Only AVX-512 has the registers for a taller tile.
         if S::f32s::LEN == 16 {
-            self.tiles::<S, 8>(simd, input, starts, tap_stride, output);
+            self.tiles::<S, 8>(simd, input, places, tap_stride, output);
         } else {
-            self.tiles::<S, 6>(simd, input, starts, tap_stride, output);
+            self.tiles::<S, 6>(simd, input, places, tap_stride, output);
         }
     }
 
@@ -89,21 +96,26 @@ impl Matrix {
         &self,
         simd: S,
         input: &[f32],
-        starts: &[usize],
+        places: &[Place],
         tap_stride: usize,
         output: &mut [f32],
     ) {
         let lanes = S::f32s::LEN;
-        for (starts, output) in starts.chunks(ROWS).zip(output.chunks_mut(ROWS * self.columns)) {
+        for some in places.chunks(ROWS) {
+            // A short last tile repeats its first row.
+            let mut places = [some[0]; ROWS];
+            match some.try_into() {
+                Ok(all) => places = all,
+                Err(_) => places[..some.len()].copy_from_slice(some),
+            }
             for first in (0..self.columns).step_by(2 * lanes) {
                 let (panel, offset) = (&self.panels[first / PANEL], first % PANEL / (2 * lanes) * (2 * lanes));
-                let width = panel.span.len();
-                let mut sums = [load_pair(simd, &panel.bias.0[offset..]); ROWS];
-                for (tap, weights) in panel.weights.chunks_exact(width).enumerate() {
-                    // A short last tile repeats its last row.
+                let (width, mut sums) = (panel.span.len(), [load_pair(simd, &panel.bias.0[offset..]); ROWS]);
+                for tap in 0..self.taps {
+                    let (input, weights) = (&input[tap * tap_stride + panel.span.start..], &panel.weights[tap * width..][..width]);
                     let mut rows = [&input[..width]; ROWS];
-                    for (i, row) in rows.iter_mut().enumerate() {
-                        *row = &input[starts[i.min(starts.len() - 1)] + tap * tap_stride + panel.span.start..][..width];
+                    for i in 0..ROWS {
+                        rows[i] = &input[places[i].0..][..width];
                     }
                     for k in 0..width {
                         let [left, right] = load_pair(simd, &weights[k].0[offset..]);
@@ -113,20 +125,30 @@ impl Matrix {
                         }
                     }
                 }
-                let mut tile = [[0.0; PANEL]; ROWS];
-                for i in 0..ROWS {
-                    sums[i][0].store_slice(&mut tile[i][..lanes]);
-                    sums[i][1].store_slice(&mut tile[i][lanes..2 * lanes]);
-                }
-                for (row, sums) in output.chunks_exact_mut(self.columns).zip(&tile) {
-                    match self.columns - first {
-                        left if left >= 2 * lanes => row[first..first + 2 * lanes].copy_from_slice(&sums[..2 * lanes]),
-                        left => row[first..].copy_from_slice(&sums[..left]),
+                let (floor, columns) = (S::f32s::splat(simd, self.floor), self.columns - first);
+                if columns >= 2 * lanes {
+                    for i in 0..ROWS {
+                        store_pair::<S>(sums[i], floor, &mut output[places[i].1 + first..]);
+                    }
+                } else {
+                    let mut tile = [[0.0; PANEL]; ROWS];
+                    for i in 0..ROWS {
+                        store_pair::<S>(sums[i], floor, &mut tile[i]);
+                    }
+                    for (place, sums) in places.iter().zip(&tile) {
+                        output[place.1 + first..][..columns].copy_from_slice(&sums[..columns]);
                     }
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn store_pair<S: Simd>([left, right]: [S::f32s; 2], floor: S::f32s, values: &mut [f32]) {
+    let (first, second) = values[..2 * S::f32s::LEN].split_at_mut(S::f32s::LEN);
+    left.max(floor).store_slice(first);
+    right.max(floor).store_slice(second);
 }
 
 #[inline(always)]
@@ -153,19 +175,20 @@ mod tests {
         #![proptest_config(seeded(60))]
         #[test]
         fn every_instruction_set_gives_the_literal_product(
-            taps in 1..4usize, width in 1..20usize, columns in 1..80usize, rows in 0..20usize, zeros in 0..5usize,
+            taps in 1..4usize, width in 1..20usize, columns in 1..80usize, rows in 0..20usize, zeros in 0..5usize, relu: bool,
         ) {
             let (input, dense) = (noise(1, 400, 1.0), noise(2, taps * width * columns, 1.0));
             let weight = |k: usize, column: usize| if k % width < zeros { 0.0 } else { dense[k * columns + column] };
             let matrix = Matrix::with_taps(taps, width, columns, weight).with_bias(|column| column as f32);
-            let starts: Vec<usize> = (0..rows).map(|row| 7 * row).collect();
+            let (matrix, floor) = if relu { (matrix.rectified(), 0.0) } else { (matrix, f32::MIN) };
+            let places: Vec<Place> = (0..rows).map(|row| (7 * row, columns * row)).collect();
             for level in levels() {
                 let mut output = vec![f32::NAN; rows * columns];
-                matrix.apply_at(level, &input, &starts, 50, &mut output);
+                matrix.apply_at(level, &input, &places, 50, &mut output);
                 for (i, &found) in output.iter().enumerate() {
                     let (row, column) = (i / columns, i % columns);
                     let terms = (0..taps * width).map(|k| input[7 * row + k / width * 50 + k % width] * weight(k, column));
-                    assert_close(found, column as f32 + terms.sum::<f32>(), 1e-3);
+                    assert_close(found, (column as f32 + terms.sum::<f32>()).max(floor), 1e-3);
                 }
             }
         }

@@ -1,8 +1,13 @@
 //! The hot loops, compiled for each instruction set and picked at run time.
+//!
+//! Loops are indexed, since an iterator's closure may be compiled without the wider instructions.
+#![allow(clippy::needless_range_loop)]
 
+mod determinant;
 mod math;
 mod matrix;
 
+pub use determinant::log_determinant;
 pub use math::{fold_sum, ln, softmax};
 pub use matrix::Matrix;
 

@@ -8,7 +8,7 @@ use crate::features::{BANDS, LogMel};
 use crate::progress::Progress;
 use crate::simd::vectorised;
 use crate::speech::Speech;
-use network::{CONTEXT, Network, STRIDE};
+use network::{CONTEXT, Frame, MARGIN, Network, STRIDE};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -75,10 +75,10 @@ fn step_of(frame: usize) -> usize {
 
 /// `frames` are counted from [`CONTEXT`] before the recording. Its first and last frames repeat beyond its ends.
 #[inline(always)]
-fn input(log_mel: &LogMel, frames: Range<usize>, level: f32) -> Vec<[f32; BANDS]> {
-    let ([floor, centre, spread], mut input) = (INPUT, vec![[0.0; BANDS]; frames.len()]);
+fn input(log_mel: &LogMel, frames: Range<usize>, level: f32) -> Vec<Frame> {
+    let ([floor, centre, spread], mut input) = (INPUT, vec![[0.0; BANDS + 2 * MARGIN]; frames.len()]);
     for (input, frame) in input.iter_mut().zip(frames) {
-        for (value, band) in input.iter_mut().zip(log_mel.frame(frame.saturating_sub(CONTEXT).min(log_mel.len() - 1))) {
+        for (value, band) in input[MARGIN..].iter_mut().zip(log_mel.frame(frame.saturating_sub(CONTEXT).min(log_mel.len() - 1))) {
             *value = ((band - level).max(floor) - centre) / spread;
         }
     }

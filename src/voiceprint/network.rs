@@ -16,62 +16,72 @@ const FEATURES: usize = 512;
 pub const STRIDE: usize = 4;
 /// Frames that an output step sees on each side of its centre.
 pub const CONTEXT: usize = 60;
+/// The zeros on each side of a frame's bands.
+pub const MARGIN: usize = 2;
+
+pub type Frame = [f32; BANDS + 2 * MARGIN];
 
 /// [steps, bands, channels]
 struct Map {
     values: Vec<f32>,
-    bands: usize,
-    channels: usize,
+    step_size: usize,
 }
 
 impl Map {
-    fn step_size(&self) -> usize {
-        self.bands * self.channels
-    }
-
     fn steps(&self) -> usize {
-        self.values.len() / self.step_size()
-    }
-
-    fn padded(&self, bands: usize) -> Self {
-        let mut values = Vec::with_capacity(self.steps() * (self.bands + 2 * bands) * self.channels);
-        for step in self.values.chunks_exact(self.step_size()) {
-            values.resize(values.len() + bands * self.channels, 0.0);
-            values.extend_from_slice(step);
-            values.resize(values.len() + bands * self.channels, 0.0);
-        }
-        Self { values, bands: self.bands + 2 * bands, channels: self.channels }
+        self.values.len() / self.step_size
     }
 
     /// The middle `steps` steps.
     fn middle(&self, steps: usize) -> &[f32] {
-        &self.values[(self.steps() - steps) / 2 * self.step_size()..][..steps * self.step_size()]
+        &self.values[(self.steps() - steps) / 2 * self.step_size..][..steps * self.step_size]
     }
 }
 
-/// A convolution over bands and time, and ReLU. A kernel of odd height is padded to keep the bands.
-struct Layer {
-    matrix: Matrix,
+/// A convolution over bands and time, and ReLU.
+#[derive(Clone, Copy)]
+struct Shape {
+    inputs: usize,
+    outputs: usize,
+    /// The kernel's bands and steps.
     height: usize,
     taps: usize,
     stride: usize,
     dilation: usize,
+    /// Bands of zeros on each side of the output, for the next layer.
+    margin: usize,
+    /// Bands that are computed as one row of output. With few channels, one would leave half of each tile empty.
+    together: usize,
+}
+
+const PLAIN: Shape =
+    Shape { inputs: WIDTH, outputs: WIDTH, height: 1, taps: 1, stride: 1, dilation: 1, margin: 0, together: 1 };
+
+struct Layer {
+    matrix: Matrix,
+    shape: Shape,
 }
 
 impl Layer {
-    fn apply(&self, input: &Map) -> Map {
-        let padded = (self.height > 1 && self.height % 2 == 1).then(|| input.padded(self.height / 2));
-        let input = padded.as_ref().unwrap_or(input);
-        let steps = (input.steps() - (self.taps - 1) * self.dilation - 1) / self.stride + 1;
-        let (bands, channels) = ((input.bands - self.height) / self.stride + 1, self.matrix.columns());
-        let places = (0..steps).flat_map(|step| (0..bands).map(move |band| step * input.bands + band));
-        let starts: Vec<usize> = places.map(|place| place * self.stride * input.channels).collect();
-        let mut values = vec![0.0; starts.len() * channels];
-        self.matrix.apply_taps(&input.values, &starts, self.dilation * input.step_size(), &mut values);
-        vectorised!(for value in values.iter_mut() {
-            *value = if *value > 0.0 { *value } else { 0.0 };
-        });
-        Map { values, bands, channels }
+    fn apply(&self, input: &[f32], step_size: usize) -> Map {
+        let Shape { inputs, outputs, height, taps, stride, dilation, margin, together } = self.shape;
+        let steps = (input.len() / step_size - (taps - 1) * dilation - 1) / stride + 1;
+        let bands = (step_size / inputs - height) / stride + 1;
+        let mut map = Map { values: Vec::new(), step_size: (bands + 2 * margin) * outputs };
+        let mut places = Vec::with_capacity(steps * bands);
+        for step in 0..steps {
+            let place = |band: usize| {
+                (stride * (step * step_size + band * inputs), step * map.step_size + (margin + band) * outputs)
+            };
+            places.extend((0..bands / together).map(|row| place(row * together)));
+        }
+        map.values.resize(steps * map.step_size, 0.0);
+        self.matrix.apply_taps(input, &places, dilation * step_size, &mut map.values);
+        map
+    }
+
+    fn after(&self, input: &Map) -> Map {
+        self.apply(&input.values, input.step_size)
     }
 }
 
@@ -84,22 +94,23 @@ impl Reader {
         taken.iter().map(|&bytes| half::f16::from_le_bytes(bytes).to_f32_const()).collect()
     }
 
-    /// Weights as [taps, width, columns], then a bias for each column.
-    fn matrix(&mut self, taps: usize, width: usize, columns: usize) -> Matrix {
-        let (weights, biases) = (self.take(taps * width * columns), self.take(columns));
-        Matrix::with_taps(taps, width, columns, |input, column| weights[input * columns + column])
-            .with_bias(|column| biases[column])
+    /// Weights as [taps, height, inputs, outputs], then a bias for each output.
+    fn matrix(&mut self, Shape { inputs, outputs, height, taps, stride, together, .. }: Shape) -> Matrix {
+        let (weights, biases) = (self.take(taps * height * inputs * outputs), self.take(outputs));
+        if together == 1 {
+            let weight = |input: usize, column: usize| weights[input * outputs + column];
+            return Matrix::with_taps(taps, height * inputs, outputs, weight).with_bias(|column| biases[column]);
+        }
+        let (own, width) = (height * inputs, (height + (together - 1) * stride) * inputs);
+        let weight = |input: usize, column: usize| {
+            let shifted = (input % width).checked_sub(column / outputs * stride * inputs).filter(|&k| k < own);
+            shifted.map_or(0.0, |k| weights[(input / width * own + k) * outputs + column % outputs])
+        };
+        Matrix::with_taps(taps, width, together * outputs, weight).with_bias(|column| biases[column % outputs])
     }
 
-    fn layer(
-        &mut self,
-        inputs: usize,
-        outputs: usize,
-        (height, taps): (usize, usize),
-        stride: usize,
-        dilation: usize,
-    ) -> Layer {
-        Layer { matrix: self.matrix(taps, height * inputs, outputs), height, taps, stride, dilation }
+    fn layer(&mut self, shape: Shape) -> Layer {
+        Layer { matrix: self.matrix(shape).rectified(), shape }
     }
 }
 
@@ -125,16 +136,18 @@ impl Network {
         let mut weights = Reader(WEIGHTS.as_chunks().0);
         let network = Self {
             stem: [
-                weights.layer(1, 16, (5, 5), 2, 1),
-                weights.layer(16, 32, (3, 3), 2, 1),
-                weights.layer(32, 32, (3, 3), 1, 1),
-                weights.layer(32, WIDTH, (16, 1), 1, 1),
-            ],
-            context: [1, 2, 3].map(|dilation| weights.layer(WIDTH, WIDTH, (1, 3), 1, dilation)),
-            wide: weights.layer(WIDTH, FEATURES, (1, 1), 1, 1),
-            listen: [weights.layer(WIDTH, 32, (1, 3), 1, 2), weights.layer(32, 32, (1, 3), 1, 5)],
-            speech: weights.matrix(1, 32, 1),
-            voice: weights.matrix(1, FEATURES, DIMENSIONS),
+                Shape { inputs: 1, outputs: 16, height: 5, taps: 5, stride: 2, margin: 1, together: 2, ..PLAIN },
+                Shape { inputs: 16, outputs: 32, height: 3, taps: 3, stride: 2, margin: 1, ..PLAIN },
+                Shape { inputs: 32, outputs: 32, height: 3, taps: 3, ..PLAIN },
+                Shape { inputs: 32, height: 16, ..PLAIN },
+            ]
+            .map(|shape| weights.layer(shape)),
+            context: [1, 2, 3].map(|dilation| weights.layer(Shape { taps: 3, dilation, ..PLAIN })),
+            wide: weights.layer(Shape { outputs: FEATURES, ..PLAIN }),
+            listen: [(WIDTH, 2), (32, 5)]
+                .map(|(inputs, dilation)| weights.layer(Shape { inputs, outputs: 32, taps: 3, dilation, ..PLAIN })),
+            speech: weights.matrix(Shape { inputs: 32, outputs: 1, ..PLAIN }),
+            voice: weights.matrix(Shape { inputs: FEATURES, outputs: DIMENSIONS, ..PLAIN }),
             spread: weights.take(1)[0],
         };
         assert!(weights.0.is_empty(), "the weights fit the layers");
@@ -143,18 +156,20 @@ impl Network {
 
     /// Fills in a voiceprint and the log odds of speech for each step. `frames` begin [`CONTEXT`] before the first
     /// step's centre, and end as far after the last one's.
-    pub fn run(&self, frames: Vec<[f32; BANDS]>, voices: &mut [[f32; DIMENSIONS]], speech: &mut [f32]) {
-        let input = Map { values: frames.into_flattened(), bands: BANDS, channels: 1 };
-        let mut map = self.stem.iter().fold(input, |map, layer| layer.apply(&map));
+    pub fn run(&self, frames: Vec<Frame>, voices: &mut [[f32; DIMENSIONS]], speech: &mut [f32]) {
+        let input = Map { values: frames.into_flattened(), step_size: BANDS + 2 * MARGIN };
+        let mut map = self.stem.iter().fold(input, |map, layer| layer.after(&map));
         for layer in &self.context {
-            let mut next = layer.apply(&map);
+            let mut next = layer.after(&map);
             let skipped = map.middle(next.steps());
-            next.values.iter_mut().zip(skipped).for_each(|(value, skipped)| *value += skipped);
+            vectorised!(for (value, skipped) in next.values.iter_mut().zip(skipped) {
+                *value += skipped;
+            });
             map = next;
         }
-        let features = self.wide.apply(&Map { values: map.middle(voices.len()).to_vec(), ..map });
+        let features = self.wide.apply(map.middle(voices.len()), WIDTH);
         self.voice.apply(&features.values, FEATURES, voices.as_flattened_mut());
-        let heard = self.listen.iter().fold(map, |map, layer| layer.apply(&map));
-        self.speech.apply(&heard.values, heard.channels, speech);
+        let heard = self.listen.iter().fold(map, |map, layer| layer.after(&map));
+        self.speech.apply(&heard.values, heard.step_size, speech);
     }
 }
