@@ -9,7 +9,7 @@ SETS = target/sets$(filter-out 0,$(SEED))
 RESULTS = target/results$(SEED)
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-voiceprint bench bench-corpus slurm-test corpus
+.PHONY: build test lint eval eval-voiceprint bench bench-long bench-corpus slurm-test corpus
 
 build:
 	cargo build --release
@@ -23,11 +23,13 @@ lint:
 
 eval: corpus build $(SETS)/.prepared
 	@rm -rf $(RESULTS)
-	@set -e; for criterion in elbo bic; do \
-		echo "== diarize --criterion $$criterion"; \
-		$(WHOSPOKE) diarize $(SETS) --criterion $$criterion --quiet -o $(RESULTS)/$$criterion; \
-		$(SCORE) $(RESULTS)/$$criterion; \
+	@set -e; for flag in criterion=elbo criterion=bic overlap; do \
+		echo "== diarize --$$flag"; \
+		$(WHOSPOKE) diarize $(SETS) --$$flag --quiet -o $(RESULTS)/$$flag; \
+		$(SCORE) $(RESULTS)/$$flag; \
 	done
+	@echo "== where two speak, by --overlap"
+	@$(PYTHON) scripts/score_overlap.py $(SETS) $(RESULTS)/overlap
 	@set -e; for flags in "" "--criterion bic" "--raw bic" "--raw evidence"; do \
 		echo "== changes $$flags"; \
 		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags --quiet -o $(RESULTS)/changes.json; \
@@ -39,6 +41,9 @@ eval-voiceprint: corpus build $(SETS)/.prepared
 
 bench: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
+
+bench-long: corpus build $(SETS)/.prepared
+	@PYTHONPATH=$(SHARED)/tools $(PYTHON) -B scripts/bench_long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
 
 bench-corpus: build
 	@python3 scripts/bench_corpus.py $(WHOSPOKE)

@@ -36,8 +36,11 @@ def main(binary: str, files: str = "10000") -> None:
         runs = [("tenth", "a", 2), ("all", "b", 1), ("all", "c", 2), ("all", "c", 2)]
         commands = ([binary, "diarize", f"{folder}/{c}", "-o", f"{folder}/{o}", "-q", f"-j{j}"] for c, o, j in runs)
         tenth, one, two, again = map(run, commands)
+        single = min(run([binary, "diarize", f"{folder}/all/0/0.wav", "-j1"]).cpu for _ in range(20))
     print(f"{files} files of {SECONDS} s: {one.wall:.1f} s on one thread; two are {one.wall / two.wall:.2f} x as fast")
+    print(f"on one thread that is {int(files) * SECONDS / one.cpu:.0f} x real time")
     print(f"peak memory: {two.megabytes:.0f} MB, and {tenth.megabytes:.0f} MB for a tenth of the files")
+    print(f"a process for each file would take {single * int(files) / one.cpu:.1f} x the time")
     print(f"a rerun takes {again.wall / two.wall:.1%} of the time")
 
 

@@ -41,7 +41,9 @@ def main(binary: str) -> None:
         transcript = Path(folder, "conversation.json")
         transcript.write_text(json.dumps(whisper(samples, return_timestamps="word", chunk_length_s=30)))
         turns = subprocess.check_output([binary, "diarize", SAMPLE])
-        words = json.loads(subprocess.check_output([binary, "label", transcript, "--turns", "-"], input=turns))["chunks"]
+        words = json.loads(subprocess.check_output([binary, "label", transcript, "--turns", "-"], input=turns))[
+            "chunks"
+        ]
     truth = true_speakers([plain(word["text"]) for word in words])
     wrong = [word for word, speaker in zip(words, truth, strict=True) if word["speaker"] != speaker]
     print(f"{len(words) - len(wrong)} of {len(words)} words have the right speaker.", *wrong, sep="\n")

@@ -78,6 +78,7 @@ impl Diarizer {
         let mut grid = Grid::new(&speech);
         let locals = Locals::new(&recording.windows, &grid, &speech);
         locals.steer(&mut grid);
+        drop(loud);
         let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
 
         let (cepstra, test) = (cepstra(log_mel, &speech.frames, telephone), settings.cutting_test());
@@ -89,9 +90,9 @@ impl Diarizer {
 
         let penalty = settings.cluster_penalty;
         let (Outcome { labels, posterior }, scores) = match voices {
-            None => cluster(&locals.beside(GaussianSpeakers::new(&grid, &cepstra, penalty)), &segments, counts),
+            None => cluster(&locals.beside(GaussianSpeakers::new(&grid, cepstra, penalty)), &segments, counts),
             Some(voices) => {
-                let cepstra = Stream::of_cepstra(&grid, &cepstra, &segments);
+                let cepstra = Stream::of_cepstra(&grid, cepstra, &segments);
                 cluster(&locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty)), &segments, counts)
             }
         };

@@ -9,7 +9,10 @@ const SRT: &str = "1\n00:00:01,000 --> 00:00:04,000\nПривет\n\n2\n00:00:04
 
 fn prepared(first: &str) -> Folder {
     let folder = Folder::new();
-    folder.write("t.rttm", format!("SPEAKER t 1 0 5 <NA> <NA> {first} <NA> <NA>\nSPEAKER t 1 5 4 <NA> <NA> Bo <NA> <NA>\n"));
+    folder.write(
+        "t.rttm",
+        format!("SPEAKER t 1 0 5 <NA> <NA> {first} <NA> <NA>\nSPEAKER t 1 5 4 <NA> <NA> Bo <NA> <NA>\n"),
+    );
     folder
 }
 

@@ -91,7 +91,10 @@ fn damaged_text() {
         (rttm, "split a.wav --turns bad -o clips --force"),
         ("1\n00:00:01,000 --> 00:00:09,000\nhi\n\n2\n00:00:09,000 --> 00:00:11,000\n你好\n", "label bad --turns good"),
         ("WEBVTT\n\n00:01.000 --> 00:12.000\n<v A>é <00:08.000>b</v>\n", "label bad --turns good"),
-        (r#"[{"start":1,"end":9,"text":"é b","words":[{"word":"é","start":1,"end":2},{"word":"b","start":8}]}]"#, "label bad --turns good"),
+        (
+            r#"[{"start":1,"end":9,"text":"é b","words":[{"word":"é","start":1,"end":2},{"word":"b","start":8}]}]"#,
+            "label bad --turns good",
+        ),
         // No byte of it can become a path to anything but this folder's files.
         ("one a.wav\na.wav\ntwo cat a.wav |\n", "count --list bad -j1 --criterion bic"),
     ];

@@ -35,7 +35,7 @@ fn the_extension_picks_the_format_in_any_case() {
 fn several_recordings_share_a_csv_header_but_no_textgrid() {
     let folder = Folder::new();
     ["in/a.wav", "in/b.wav"].iter().for_each(|name| folder.wav(name, &voice("S1")[0]));
-    let table = folder.ok("diarize in --format csv");
+    let table = folder.ok("diarize in --format csv -q");
     assert_eq!(table.lines().map(|row| row.split(',').next().unwrap()).collect::<Vec<_>>(), ["id", "a", "b"]);
     folder.fails("diarize in --format textgrid", 2, &["one recording", "-o"]);
     folder.ok("diarize in --format textgrid -q -o out");
@@ -96,7 +96,8 @@ fn a_report_that_fails_leaves_nothing() {
 
 #[test]
 fn the_manual_and_the_completions_know_every_command() {
-    let (folder, commands) = (Folder::new(), ["diarize", "changes", "count", "score", "report", "label", "split", "fetch"]);
+    let (folder, commands) =
+        (Folder::new(), ["diarize", "changes", "count", "score", "report", "label", "split", "fetch"]);
     let page = folder.ok("man");
     assert!(commands.iter().all(|command| page.contains(&format!(".SH \"WHOSPOKE {}\"", command.to_uppercase()))));
     for shell in ["bash", "zsh", "fish"] {

@@ -45,7 +45,10 @@ fn both_speakers_are_named_where_two_talk_and_nowhere_else() {
 #[ignore = "downloads the overlap model"]
 fn one_who_breaks_in_and_goes_on_has_one_turn() {
     let (folder, mut samples) = (prepared(), sample());
-    samples[57 * RATE / 5..].iter_mut().zip(&voice("S3")[1][..14 * RATE / 5]).for_each(|(sample, other)| *sample += other);
+    samples[57 * RATE / 5..]
+        .iter_mut()
+        .zip(&voice("S3")[1][..14 * RATE / 5])
+        .for_each(|(sample, other)| *sample += other);
     folder.wav("talk.wav", &samples);
     let found = turns(&folder.ok("diarize talk.wav --overlap"));
     assert!(found.iter().any(|turn| turn.2 == "S3" && turn.0 < 12.0 && turn.1 > 20.0), "{found:?}");
@@ -79,7 +82,8 @@ fn bounds_and_given_speech_hold() {
 #[ignore = "downloads the overlap model"]
 fn each_channel_is_heard_by_itself_and_nothing_is_nobody() {
     let (folder, other) = (prepared(), voice("S1").concat());
-    let both = interrupted().into_iter().zip(other.into_iter().chain(std::iter::repeat(0.0))).flat_map(<[f32; 2]>::from);
+    let both =
+        interrupted().into_iter().zip(other.into_iter().chain(std::iter::repeat(0.0))).flat_map(<[f32; 2]>::from);
     folder.wav_as("call.wav", &both.collect::<Vec<_>>(), RATE as u32, 2);
     let count = |line: &str| folder.json(&format!("count --overlap {line}"))["speakers"].clone();
     assert_eq!([count("call.wav --channel 2"), count("call.wav --channel split")], [1, 4]);

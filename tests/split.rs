@@ -5,7 +5,8 @@ mod common;
 use common::*;
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 
-const SPEC: WavSpec = WavSpec { channels: 2, sample_rate: 44_100, bits_per_sample: 16, sample_format: SampleFormat::Int };
+const SPEC: WavSpec =
+    WavSpec { channels: 2, sample_rate: 44_100, bits_per_sample: 16, sample_format: SampleFormat::Int };
 
 /// Three seconds in `t.wav`, which hold every 16-bit value, and these turns in `t.rttm`.
 fn prepared(turns: &[(f64, f64, &str)]) -> (Folder, Vec<i16>) {
@@ -13,7 +14,8 @@ fn prepared(turns: &[(f64, f64, &str)]) -> (Folder, Vec<i16>) {
     let mut writer = WavWriter::create(folder.path("t.wav"), SPEC).unwrap();
     samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
     writer.finalize().unwrap();
-    let line = |(start, length, name): &(f64, f64, &str)| format!("SPEAKER t 1 {start} {length} <NA> <NA> {name} <NA> <NA>\n");
+    let line =
+        |(start, length, name): &(f64, f64, &str)| format!("SPEAKER t 1 {start} {length} <NA> <NA> {name} <NA> <NA>\n");
     folder.write("t.rttm", turns.iter().map(line).collect::<String>());
     (folder, samples)
 }

@@ -51,7 +51,15 @@ impl Arguments {
                 [only] => diarizer.raw_curve_and_changes(only, Detector::Bic, context).0,
                 _ => Vec::new(),
             };
-            let report = Report { id, duration, found: &found, curve: &curve, reference: reference.as_deref(), sound: &sound, link };
+            let report = Report {
+                id,
+                duration,
+                found: &found,
+                curve: &curve,
+                reference: reference.as_deref(),
+                sound: &sound,
+                link,
+            };
             report.html().map_err(|error| Failure::of_file(self.reference.as_ref().unwrap_or(&self.input), error))
         })
     }

@@ -64,7 +64,7 @@ impl Cluster for Speaker {
 }
 
 impl<'a> GaussianSpeakers<'a> {
-    pub fn new(grid: &'a Grid, cepstra: &[[f32; COEFFICIENTS]], penalty: Option<f64>) -> Self {
+    pub fn new(grid: &'a Grid, cepstra: Vec<[f32; COEFFICIENTS]>, penalty: Option<f64>) -> Self {
         let sums = grid.blocks.par_iter().map(|block| frame_sums(&cepstra[block.clone()])).collect();
         Self { grid, sums, penalty: penalty.unwrap_or(PENALTY) }
     }

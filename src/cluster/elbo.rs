@@ -4,6 +4,7 @@
 //! to be independent, which places boundaries well but splits anyone who talks for long. So the last merges are
 //! judged with offsets for turns and clusters, under which evidence saturates.
 
+use super::prior::Prior;
 use super::speaker::{Speaker, Weights};
 use super::variational::{State, Term};
 use super::{Grid, Run, SpeakerModel, Stream, group, joined, labels_of, turns_of};
@@ -15,11 +16,6 @@ const VOICES_IN_SEARCH: Weights = Weights { tempering: 0.25, weight: 0.3, turn_o
 /// How they enter the last merges.
 const CEPSTRA_IN_COUNT: Weights = Weights { tempering: 0.2, weight: 0.17, turn_offset: 0.1, cluster_offset: 3.5 };
 const VOICES_IN_COUNT: Weights = Weights { tempering: 0.18, weight: 0.11, turn_offset: 0.021, cluster_offset: 0.043 };
-/// The prior's log odds against one more speaker.
-const SPEAKER_COST: f64 = 0.47;
-/// More against one who has only a few blocks, since any odd word can be made into one.
-const BRIEF_COST: f64 = 1.1;
-const BRIEF_BLOCKS: f64 = 10.0;
 /// Fitted on simulated recordings.
 const TEMPERATURE: f64 = 1.2;
 /// The most variational steps: from the segments, after a trial merge, and once the count is settled.
@@ -46,7 +42,7 @@ impl<'a> ShiftSpeakers<'a> {
 
     /// A speaker as the HMM sees one, with these turns fixed.
     fn candidate(&self, turns: &[Run]) -> Speaker {
-        Speaker::new(&self.search, turns, |_| 0.0)
+        Speaker::new(&self.search, turns, None)
     }
 
     fn inferred(&self, labels: &[usize], steps: usize) -> State {
@@ -67,7 +63,7 @@ impl SpeakerModel for ShiftSpeakers<'_> {
     }
 
     fn speaker(&self, turns: &[Run]) -> Speaker {
-        Speaker::new(&self.count, turns, |blocks| SPEAKER_COST + BRIEF_COST / (1.0 + blocks as f64 / BRIEF_BLOCKS))
+        Speaker::new(&self.count, turns, Some(Prior::new(self.grid.blocks.len())))
     }
 
     fn oversplit(&self, segments: &[Run]) -> Vec<usize> {

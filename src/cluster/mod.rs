@@ -8,6 +8,7 @@ mod count;
 mod elbo;
 mod grid;
 mod locals;
+mod prior;
 mod speaker;
 mod stream;
 mod variational;

@@ -1,5 +1,6 @@
 //! One speaker's evidence in every stream, as a cluster for the selection core.
 
+use super::prior::Prior;
 use super::{Run, Stream};
 use crate::models::shift::Shift;
 use crate::selection::{Bound, Cluster, Fit};
@@ -42,18 +43,15 @@ impl Part {
     }
 }
 
-/// The prior's log odds against a speaker who has this many blocks.
-pub type Cost = fn(usize) -> f64;
-
 pub struct Speaker {
     parts: Vec<Part>,
-    cost: Cost,
+    prior: Option<Prior>,
     blocks: usize,
     bound: Bound,
 }
 
 impl Speaker {
-    pub fn new(streams: &[(&Stream, Weights)], turns: &[Run], cost: Cost) -> Self {
+    pub fn new(streams: &[(&Stream, Weights)], turns: &[Run], prior: Option<Prior>) -> Self {
         let part = |&(stream, weights): &(&Stream, Weights)| {
             let shift =
                 |turns: &[Run]| stream.shift(&stream.sum(turns), weights.tempering).through_offset(weights.turn_offset);
@@ -62,25 +60,25 @@ impl Speaker {
             let cluster = turns.chunks(together).map(shift).reduce(|sum, turn| sum.plus(&turn));
             Part::new(weights, cluster.unwrap_or_else(|| shift(&[])))
         };
-        Self::of_parts(streams.iter().map(part).collect(), cost, turns.iter().map(Run::len).sum())
+        Self::of_parts(streams.iter().map(part).collect(), prior, turns.iter().map(Run::len).sum())
     }
 
-    fn of_parts(parts: Vec<Part>, cost: Cost, blocks: usize) -> Self {
+    fn of_parts(parts: Vec<Part>, prior: Option<Prior>, blocks: usize) -> Self {
         Self {
-            bound: total(&parts, parts.iter().filter_map(|part| part.speaker.bound()), cost(blocks)),
+            bound: total(&parts, parts.iter().filter_map(|part| part.speaker.bound()), prior, blocks),
             parts,
-            cost,
+            prior,
             blocks,
         }
     }
 }
 
-fn total(parts: &[Part], bounds: impl Iterator<Item = Bound>, cost: f64) -> Bound {
+fn total(parts: &[Part], bounds: impl Iterator<Item = Bound>, prior: Option<Prior>, blocks: usize) -> Bound {
     let weighted = bounds.zip(parts).map(|(bound, part)| {
         let weight = f64::from(part.weights.weight);
         Bound::new(weight * bound.expected_log_likelihood, weight * bound.divergence)
     });
-    weighted.chain([Bound::new(0.0, cost)]).sum()
+    weighted.chain(prior.map(|prior| Bound::new(0.0, prior.cost(blocks)))).sum()
 }
 
 impl Fit for Speaker {
@@ -94,14 +92,15 @@ impl Cluster for Speaker {
         total(
             &self.parts,
             self.parts.iter().zip(&other.parts).map(|(a, b)| a.speaker.bound_with(&b.speaker)),
-            (self.cost)(self.blocks + other.blocks),
+            self.prior,
+            self.blocks + other.blocks,
         )
     }
 
     fn absorb(&mut self, other: &Self) {
         let parts =
             self.parts.drain(..).zip(&other.parts).map(|(a, b)| Part::new(a.weights, a.cluster.plus(&b.cluster)));
-        *self = Self::of_parts(parts.collect(), self.cost, self.blocks + other.blocks);
+        *self = Self::of_parts(parts.collect(), self.prior, self.blocks + other.blocks);
     }
 }
 
@@ -114,11 +113,11 @@ mod tests {
     fn gain(apart: f32, turns: usize, length: usize, turn_offset: f32, cluster_offset: f32) -> f64 {
         let blocks = turns * length;
         let stream =
-            Stream::new(1, 1, 1.0, [[1.0, apart / 2.0].repeat(blocks), [1.0, -apart / 2.0].repeat(blocks)].concat());
+            Stream::of_rows(1, 1.0, &[[1.0, apart / 2.0].repeat(blocks), [1.0, -apart / 2.0].repeat(blocks)].concat());
         let streams = [(&stream, Weights { tempering: 1.0, weight: 1.0, turn_offset, cluster_offset })];
         let [a, b] =
             [0, turns].map(|first| (first..first + turns).map(|i| i * length..(i + 1) * length).collect::<Vec<_>>());
-        Speaker::new(&streams, &a, |_| 0.0).split_gain(&Speaker::new(&streams, &b, |_| 0.0), Criterion::Elbo).unwrap()
+        Speaker::new(&streams, &a, None).split_gain(&Speaker::new(&streams, &b, None), Criterion::Elbo).unwrap()
     }
 
     #[test]

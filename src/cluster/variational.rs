@@ -16,7 +16,7 @@ const LEAST_SHARE: f32 = 1e-3;
 const LEAST_BLOCKS: f32 = 0.5;
 /// Iteration stops when the ELBO rises by less than this for each block.
 const TOLERANCE: f64 = 1e-3;
-const BATCH: usize = 256;
+const BATCH: usize = 48;
 
 /// A stream in the objective, which for it is `weight`·(`tempering`·log likelihood − KL).
 ///
@@ -85,7 +85,11 @@ impl State {
             let matrix = Matrix::new(stream.width(), speakers, |input, speaker| columns[speaker][input]);
             table.par_chunks_mut(BATCH * speakers).enumerate().for_each(|(batch, table)| {
                 let mut part = vec![0.0; table.len()];
-                matrix.apply(stream.rows(batch * BATCH..blocks), stream.width(), &mut part);
+                matrix.apply(
+                    &stream.rows(batch * BATCH..batch * BATCH + table.len() / speakers),
+                    stream.width(),
+                    &mut part,
+                );
                 table.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
             });
         }
@@ -128,7 +132,7 @@ mod tests {
             rows.extend(voices[speaker * DIMENSIONS..].iter().zip(errors).map(|(voice, error)| voice + error));
         }
         let grid = Grid { blocks: (0..truth.len()).map(|i| i..i + 1).collect(), redraw: vec![0.1; truth.len()] };
-        (Stream::new(1, DIMENSIONS, spread, rows), grid)
+        (Stream::of_rows(DIMENSIONS, spread, &rows), grid)
     }
 
     #[test]

@@ -32,7 +32,8 @@ pub struct Filterbank {
 impl Filterbank {
     pub fn shared() -> &'static Self {
         static SHARED: LazyLock<Filterbank> = LazyLock::new(|| {
-            let places: Vec<f64> = (0..BINS).map(|bin| band_at(bin as f64 * f64::from(RATE / 2) / BINS as f64)).collect();
+            let places: Vec<f64> =
+                (0..BINS).map(|bin| band_at(bin as f64 * f64::from(RATE / 2) / BINS as f64)).collect();
             let triangle = |bin: usize, band: usize| (1.0 - (places[bin] - band as f64).abs()).max(0.0) as f32;
             Filterbank { spectrum: Spectrum::new(), triangles: Matrix::new(BINS, BANDS, triangle) }
         });

@@ -87,7 +87,8 @@ impl Spectrum {
             (re[k], im[k]) = (packed[k].re, packed[k].im);
         }
         for k in 0..BINS {
-            let (even, odd) = ((re[k] + re[BINS - k], im[k] - im[BINS - k]), (im[k] + im[BINS - k], re[BINS - k] - re[k]));
+            let (even, odd) =
+                ((re[k] + re[BINS - k], im[k] - im[BINS - k]), (im[k] + im[BINS - k], re[BINS - k] - re[k]));
             let real = even.0 + self.cosines[k] * odd.0 + self.sines[k] * odd.1;
             let imaginary = even.1 + self.cosines[k] * odd.1 - self.sines[k] * odd.0;
             power[k] = real * real + imaginary * imaginary;

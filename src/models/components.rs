@@ -102,34 +102,14 @@ fn with_squares(points: &[f32], dimensions: usize) -> Vec<f32> {
 
 /// Σ (1, row)ᵀ·shares over the rows, [1 + width, components].
 fn weighted_sums(rows: &[f32], width: usize, shares: &[f32]) -> Vec<f32> {
-    // With the count known, a row of sums is two vectors. This is the diarizer's.
-    const COMMON: usize = 32;
-    let count = shares.len() / (rows.len() / width);
-    vectorised!(if count == COMMON {
-        accumulate(rows, width, shares, COMMON)
-    } else {
-        accumulate(rows, width, shares, count)
-    })
-}
-
-#[inline(always)]
-fn accumulate(rows: &[f32], width: usize, shares: &[f32], count: usize) -> Vec<f32> {
+    let points = rows.len() / width;
+    let (count, mut transposed) = (shares.len() / points, vec![1.0; (1 + width) * points]);
+    for (t, row) in rows.chunks_exact(width).enumerate() {
+        row.iter().zip(transposed[points + t..].iter_mut().step_by(points)).for_each(|(value, place)| *place = *value);
+    }
     let mut sums = vec![0.0; (1 + width) * count];
-    let (counts, rest) = sums.split_at_mut(count);
-    for (row, shares) in rows.chunks_exact(width).zip(shares.chunks_exact(count)) {
-        add_scaled(counts, shares, 1.0);
-        for (sums, &value) in rest.chunks_exact_mut(count).zip(row) {
-            add_scaled(sums, shares, value);
-        }
-    }
+    Matrix::of_rows(shares, count).apply(&transposed, points, &mut sums);
     sums
-}
-
-#[inline(always)]
-fn add_scaled(sums: &mut [f32], shares: &[f32], value: f32) {
-    for (sum, share) in sums.iter_mut().zip(shares) {
-        *sum += share * value;
-    }
 }
 
 #[cfg(test)]

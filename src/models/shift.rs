@@ -17,9 +17,8 @@ pub struct Shift {
 impl Shift {
     /// With independent data taken in.
     pub fn plus(mut self, other: &Self) -> Self {
-        for (sums, parts) in [(&mut self.precision, &other.precision), (&mut self.pull, &other.pull)] {
-            sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
-        }
+        add(&mut self.precision, &other.precision);
+        add(&mut self.pull, &other.pull);
         self
     }
 
@@ -44,37 +43,56 @@ impl Shift {
 
     /// The bound for these data and the other's together, under their exact posterior.
     pub fn bound_with(&self, other: &Self) -> Bound {
-        let n = self.pull.len();
-        let (a, b) = ((&self.precision[..n], &self.pull[..n]), (&other.precision[..n], &other.pull[..n]));
-        vectorised!(bound(n, |j| (a.0[j] + b.0[j], a.1[j] + b.1[j])))
+        vectorised!(bound([self, other]))
     }
 }
 
-/// `data(j)` is the precision and the pull of coordinate `j`.
+/// For the data of all `parts` together.
 #[inline(always)]
-fn bound(coordinates: usize, data: impl Fn(usize) -> (f32, f32)) -> Bound {
-    const BATCH: usize = 128;
-    let mut total = Bound::new(0.0, 0.0);
-    for start in (0..coordinates).step_by(BATCH) {
-        let (mut expected, mut divergence) = ([0.0; BATCH], [0.0; BATCH]);
-        for j in start..coordinates.min(start + BATCH) {
-            let (precision, pull) = data(j);
-            let variance = 1.0 / (1.0 + precision);
-            let mean = pull * variance;
-            let square = mean * mean + variance;
-            expected[j - start] = pull * mean - 0.5 * precision * square;
-            divergence[j - start] = 0.5 * (square - 1.0 + ln(1.0 + precision));
+fn bound<const PARTS: usize>(parts: [&Shift; PARTS]) -> Bound {
+    const LANES: usize = 16;
+    let (length, mut sums) = (parts[0].pull.len(), [[0.0; LANES]; 2]);
+    for start in (0..length - length % LANES).step_by(LANES) {
+        let (mut precision, mut pull) = ([0.0; LANES], [0.0; LANES]);
+        for part in parts {
+            add(&mut precision, &part.precision[start..][..LANES]);
+            add(&mut pull, &part.pull[start..][..LANES]);
         }
-        total.expected_log_likelihood += f64::from(fold_sum(&expected));
-        total.divergence += f64::from(fold_sum(&divergence));
+        for j in 0..LANES {
+            let [expected, divergence] = terms(precision[j], pull[j]);
+            sums[0][j] += expected;
+            sums[1][j] += divergence;
+        }
     }
-    total
+    let mut sums = [fold_sum(&sums[0]), fold_sum(&sums[1])];
+    for j in length - length % LANES..length {
+        add(
+            &mut sums,
+            &terms(parts.iter().map(|part| part.precision[j]).sum(), parts.iter().map(|part| part.pull[j]).sum()),
+        );
+    }
+    Bound::new(sums[0].into(), sums[1].into())
+}
+
+/// One coordinate's expected log likelihood and divergence.
+#[inline(always)]
+fn terms(precision: f32, pull: f32) -> [f32; 2] {
+    let variance = 1.0 / (1.0 + precision);
+    let mean = pull * variance;
+    let square = mean * mean + variance;
+    [pull * mean - 0.5 * precision * square, 0.5 * (square - 1.0 + ln(1.0 + precision))]
+}
+
+#[inline(always)]
+fn add(sums: &mut [f32], values: &[f32]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += value;
+    }
 }
 
 impl Fit for Shift {
     fn bound(&self) -> Option<Bound> {
-        let (precision, pull) = (&self.precision[..self.pull.len()], &self.pull[..]);
-        Some(vectorised!(bound(pull.len(), |j| (precision[j], pull[j]))))
+        Some(vectorised!(bound([self])))
     }
 }
 

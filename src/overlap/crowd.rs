@@ -9,9 +9,9 @@ const TO_KEEP: f32 = 0.1;
 const TO_ADD: f32 = 0.8;
 /// The chance of two speakers at which a frame gets a second one, and at which it is left out of clustering.
 const TO_DOUBLE: f32 = 0.45;
-const TO_LEAVE_OUT: f32 = 0.5;
+const TO_LEAVE_OUT: f32 = 0.9;
 /// So are this many frames on each side of a change of local speaker, which keeps a block from holding two.
-const MARGIN: usize = 8;
+const MARGIN: usize = 12;
 
 pub struct Crowd {
     /// For each frame, the chances of at least one speaker and of two.

@@ -53,6 +53,20 @@ impl Matrix {
         Self { taps, columns, floor: f32::NEG_INFINITY, panels: (0..columns).step_by(PANEL).map(panel).collect() }
     }
 
+    /// From weights that are stored as [inputs, columns].
+    pub fn of_rows(weights: &[f32], columns: usize) -> Self {
+        let panel = |first: usize| {
+            let row = |row: &[f32]| {
+                let (mut padded, length) = ([0.0; PANEL], PANEL.min(columns - first));
+                padded[..length].copy_from_slice(&row[first..][..length]);
+                PanelRow(padded)
+            };
+            let weights: Vec<PanelRow> = weights.chunks_exact(columns).map(row).collect();
+            Panel { bias: PanelRow([0.0; PANEL]), span: 0..weights.len(), weights }
+        };
+        Self { taps: 1, columns, floor: f32::NEG_INFINITY, panels: (0..columns).step_by(PANEL).map(panel).collect() }
+    }
+
     pub fn with_bias(mut self, bias: impl Fn(usize) -> f32) -> Self {
         for column in 0..self.columns {
             self.panels[column / PANEL].bias.0[column % PANEL] = bias(column);
@@ -67,7 +81,8 @@ impl Matrix {
 
     /// Fills `output`, [rows, columns], from rows of `input` that lie `stride` apart.
     pub fn apply(&self, input: &[f32], stride: usize, output: &mut [f32]) {
-        let places: Vec<Place> = (0..output.len() / self.columns).map(|row| (row * stride, row * self.columns)).collect();
+        let places: Vec<Place> =
+            (0..output.len() / self.columns).map(|row| (row * stride, row * self.columns)).collect();
         self.apply_taps(input, &places, 0, output);
     }
 
@@ -112,7 +127,8 @@ impl Matrix {
                 let (panel, offset) = (&self.panels[first / PANEL], first % PANEL / (2 * lanes) * (2 * lanes));
                 let (width, mut sums) = (panel.span.len(), [load_pair(simd, &panel.bias.0[offset..]); ROWS]);
                 for tap in 0..self.taps {
-                    let (input, weights) = (&input[tap * tap_stride + panel.span.start..], &panel.weights[tap * width..][..width]);
+                    let (input, weights) =
+                        (&input[tap * tap_stride + panel.span.start..], &panel.weights[tap * width..][..width]);
                     let mut rows = [&input[..width]; ROWS];
                     for i in 0..ROWS {
                         rows[i] = &input[places[i].0..][..width];

@@ -78,7 +78,9 @@ fn step_of(frame: usize) -> usize {
 fn input(log_mel: &LogMel, frames: Range<usize>, level: f32) -> Vec<Frame> {
     let ([floor, centre, spread], mut input) = (INPUT, vec![[0.0; BANDS + 2 * MARGIN]; frames.len()]);
     for (input, frame) in input.iter_mut().zip(frames) {
-        for (value, band) in input[MARGIN..].iter_mut().zip(log_mel.frame(frame.saturating_sub(CONTEXT).min(log_mel.len() - 1))) {
+        for (value, band) in
+            input[MARGIN..].iter_mut().zip(log_mel.frame(frame.saturating_sub(CONTEXT).min(log_mel.len() - 1)))
+        {
             *value = ((band - level).max(floor) - centre) / spread;
         }
     }

@@ -1,6 +1,6 @@
 //! The cepstral stream: a speaker is a shift of the means of a mixture that is fitted to the recording itself.
 
-use super::Stream;
+use super::{BATCH, Stream};
 use crate::cluster::{Grid, Run};
 use crate::features::COEFFICIENTS;
 use crate::models::components::{Components, Smoothing};
@@ -24,10 +24,10 @@ const REMOVED_TO_COUNT: f32 = 0.3;
 /// The prior variance of a speaker's shift, and the variance to which a frame's noise is scaled.
 const SPREAD: f32 = 0.11;
 const NOISE: f32 = 1.7;
-const BATCH: usize = 64;
 
 impl Stream {
-    pub fn of_cepstra(grid: &Grid, cepstra: &[Frame], segments: &[Run]) -> Self {
+    pub fn of_cepstra(grid: &Grid, cepstra: Vec<Frame>, segments: &[Run]) -> Self {
+        let cepstra = &cepstra[..];
         let batches: Vec<&[Range<usize>]> = grid.blocks.chunks(BATCH).collect();
         let span = |blocks: &[Range<usize>]| blocks[0].start..blocks[blocks.len() - 1].end;
         let step = cepstra.len().div_ceil(TRAINING_FRAMES);
@@ -46,26 +46,25 @@ impl Stream {
             .fold(Components::around(&centres, 1.0), |mixture, _| mixture.refitted(guides, guides, SMOOTHING));
         let mixture = aligner.refitted(guides, sample(REMOVED_TO_COUNT).as_flattened(), SMOOTHING);
 
-        const WIDTH: usize = (1 + COEFFICIENTS) * COMPONENTS;
-        let mut rows = vec![0.0; grid.blocks.len() * WIDTH];
-        rows.par_chunks_mut(BATCH * WIDTH).zip(batches).for_each(|(rows, blocks)| {
+        let stream = Self::new((COMPONENTS, COEFFICIENTS), SPREAD, grid.blocks.len(), |blocks, rows| {
+            let blocks = &grid.blocks[blocks];
             let shares = aligner.responsibilities(centred(cepstra, span(blocks), REMOVED_TO_ALIGN).as_flattened());
             let (shares, frames) =
                 (shares.as_chunks::<COMPONENTS>().0, centred(cepstra, span(blocks), REMOVED_TO_COUNT));
-            for (row, block) in rows.chunks_mut(WIDTH).zip(blocks) {
+            for (row, block) in rows.chunks_mut((1 + COEFFICIENTS) * COMPONENTS).zip(blocks) {
                 let own = block.start - blocks[0].start..block.end - blocks[0].start;
                 row.copy_from_slice(
                     &mixture.statistics(frames[own.clone()].as_flattened(), shares[own].as_flattened()),
                 );
             }
         });
-        Self::new(COMPONENTS, COEFFICIENTS, SPREAD, rows).calibrated(segments)
+        stream.calibrated(segments)
     }
 
     /// Scales each coefficient by how much the two halves of a segment differ in it.
     ///
     /// The mixture's own variances grow with the number of speakers, and would hide them.
-    fn calibrated(mut self, segments: &[Run]) -> Self {
+    fn calibrated(self, segments: &[Run]) -> Self {
         // Both start from one unit of noise, for a recording too short to measure.
         let (mut squares, mut expected) = ([NOISE; COEFFICIENTS], 1.0);
         for segment in segments {
@@ -77,13 +76,8 @@ impl Stream {
                 *squares += (0..COMPONENTS).map(|c| (first[row + c] - shares[c] * both[row + c]).powi(2)).sum::<f32>();
             }
         }
-        let (scales, width) = (squares.map(|squares| (NOISE * expected / squares).sqrt()), self.width());
-        self.rows.par_chunks_mut(width).for_each(|row| {
-            for (sums, scale) in row[COMPONENTS..].chunks_exact_mut(COMPONENTS).zip(scales) {
-                sums.iter_mut().for_each(|sum| *sum *= scale);
-            }
-        });
-        self
+        let scales = squares.map(|squares| (NOISE * expected / squares).sqrt());
+        self.scaled(|_, coefficient| scales[coefficient])
     }
 }
 

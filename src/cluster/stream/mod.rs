@@ -6,6 +6,11 @@ mod voices;
 use super::Run;
 use crate::models::shift::Shift;
 use crate::simd::vectorised;
+use half::bf16;
+use rayon::prelude::*;
+
+/// Blocks that are filled together.
+const BATCH: usize = 64;
 
 /// For each block, [1 + dimensions, components]: each component's count, then its summed observations.
 ///
@@ -14,12 +19,42 @@ pub struct Stream {
     components: usize,
     dimensions: usize,
     spread: f32,
-    rows: Vec<f32>,
+    /// The largest thing in memory after the spectrogram, and far noisier than its rounding.
+    rows: Vec<bf16>,
 }
 
 impl Stream {
-    pub fn new(components: usize, dimensions: usize, spread: f32, rows: Vec<f32>) -> Self {
+    /// `fill` is given some blocks, and their rows to fill.
+    pub fn new(
+        (components, dimensions): (usize, usize),
+        spread: f32,
+        blocks: usize,
+        fill: impl Fn(Run, &mut [f32]) + Sync,
+    ) -> Self {
+        let width = (1 + dimensions) * components;
+        let mut rows = vec![bf16::ZERO; blocks * width];
+        rows.par_chunks_mut(BATCH * width).enumerate().for_each(|(batch, rows)| {
+            let mut wide = vec![0.0; rows.len()];
+            fill(batch * BATCH..batch * BATCH + rows.len() / width, &mut wide);
+            vectorised!(for (stored, &value) in rows.iter_mut().zip(&wide) {
+                *stored = narrow(value);
+            });
+        });
         Self { components, dimensions, spread, rows }
+    }
+
+    /// Multiplies each observation by `scale(block, dimension)`.
+    fn scaled(mut self, scale: impl Fn(usize, usize) -> f32 + Sync) -> Self {
+        let (components, width) = (self.components, self.width());
+        self.rows.par_chunks_mut(width).enumerate().for_each(|(block, row)| {
+            vectorised!(for (dimension, sums) in row[components..].chunks_exact_mut(components).enumerate() {
+                let scale = scale(block, dimension);
+                for sum in sums {
+                    *sum = narrow(scale * widen(*sum));
+                }
+            });
+        });
+        self
     }
 
     /// The numbers in one block's row.
@@ -27,8 +62,12 @@ impl Stream {
         (1 + self.dimensions) * self.components
     }
 
-    pub fn rows(&self, run: Run) -> &[f32] {
-        &self.rows[run.start * self.width()..run.end * self.width()]
+    pub fn rows(&self, run: Run) -> Vec<f32> {
+        let mut rows = vec![0.0; run.len() * self.width()];
+        vectorised!(for (value, &stored) in rows.iter_mut().zip(&self.rows[run.start * self.width()..]) {
+            *value = widen(stored);
+        });
+        rows
     }
 
     pub fn sum(&self, turns: &[Run]) -> Vec<f32> {
@@ -39,7 +78,9 @@ impl Stream {
     pub fn weighted_sum(&self, shares: impl Iterator<Item = (usize, f32)>) -> Vec<f32> {
         let mut total = vec![0.0; self.width()];
         vectorised!(for (block, share) in shares {
-            total.iter_mut().zip(self.rows(block..block + 1)).for_each(|(total, value)| *total += share * value);
+            for (total, &stored) in total.iter_mut().zip(&self.rows[block * self.width()..]) {
+                *total += share * widen(stored);
+            }
         });
         total
     }
@@ -64,5 +105,26 @@ impl Stream {
             *of_sum = weight * self.spread.sqrt() * mean;
         }
         coefficients
+    }
+}
+
+// No value is NaN, and the library's care for that keeps a loop from being vectorised.
+#[inline(always)]
+fn widen(value: bf16) -> f32 {
+    f32::from_bits(u32::from(value.to_bits()) << 16)
+}
+
+#[inline(always)]
+fn narrow(value: f32) -> bf16 {
+    bf16::from_bits((value.to_bits().wrapping_add(0x8000) >> 16) as u16)
+}
+
+#[cfg(test)]
+impl Stream {
+    /// With one component.
+    pub fn of_rows(dimensions: usize, spread: f32, all: &[f32]) -> Self {
+        Self::new((1, dimensions), spread, all.len() / (1 + dimensions), |blocks, rows| {
+            rows.copy_from_slice(&all[blocks.start * (1 + dimensions)..][..rows.len()]);
+        })
     }
 }

@@ -15,21 +15,20 @@ const SPREAD: f32 = 0.9;
 
 impl Stream {
     pub fn of_voices(grid: &Grid, speech: &Speech, prints: &Voiceprints) -> Self {
-        let row = |block: &std::ops::Range<usize>| {
-            let frames = speech.span(block);
-            std::iter::once(frames.len() as f32).chain(prints.sum(frames)).map(|value| value / OBSERVATION)
-        };
         let spread = prints.spread;
-        let mut stream = Self::new(1, DIMENSIONS, SPREAD * spread, grid.blocks.par_iter().flat_map_iter(row).collect());
+        let stream = Self::new((1, DIMENSIONS), SPREAD * spread, grid.blocks.len(), |blocks, rows| {
+            for (row, block) in rows.chunks_mut(1 + DIMENSIONS).zip(&grid.blocks[blocks]) {
+                let frames = speech.span(block);
+                row[0] = frames.len() as f32 / OBSERVATION;
+                row[1..].copy_from_slice(&prints.sum(frames).map(|sum| sum / OBSERVATION));
+            }
+        });
         let scale = |block: usize| {
             let near = stream.sum(&[block.saturating_sub(REACH)..grid.blocks.len().min(block + REACH + 1)]);
             let squares: f32 = near[1..].iter().map(|sum| sum * sum).sum();
             near[0] * (DIMENSIONS as f32 * (1.0 + spread) / squares.max(1e-6)).sqrt()
         };
         let scales: Vec<f32> = (0..grid.blocks.len()).into_par_iter().map(scale).collect();
-        for (row, scale) in stream.rows.chunks_mut(1 + DIMENSIONS).zip(scales) {
-            row[1..].iter_mut().for_each(|sum| *sum *= scale);
-        }
-        stream
+        stream.scaled(|block, _| scales[block])
     }
 }

@@ -1,0 +1,49 @@
+"""Time, memory and the count on ten hours, and on a recording with 50 speakers.
+
+bench_long.py BINARY HOUR.wav CORPUS      needs the corpus's prepare.py on the path, and ffmpeg
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import run
+from prepare import RATE, Studio, decode
+
+SPEAKERS, SECONDS_EACH = 50, 24
+
+
+class Crowd(Studio):
+    """The evaluation voices are too few, so readers from the training set make up the number."""
+
+    def pick(self, folder: str, count: int = 1) -> list[Path]:
+        picked: list[Path] = super().pick(folder, count)
+        readers = sorted(self.corpus.glob("voices/train/libri*/1.opus"))
+        spare = (path for path in readers if len(decode(path)) > (SECONDS_EACH + 1) * RATE)
+        return picked + [next(spare) for _ in range(count - len(picked))]
+
+
+def main(binary: str, hour: str, corpus: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        ten, crowd, result = (f"{folder}/{name}" for name in ("ten.wav", "crowd.wav", "result.json"))
+        subprocess.check_call(["ffmpeg", "-v", "error", "-stream_loop", "9", "-i", hour, "-c", "copy", ten])
+        studio = Crowd(Path(corpus), Path(folder), [0])
+        studio.record("crowd", studio.dialogue(SPEAKERS, SECONDS_EACH, 6, 0.1), snr=28)
+        print(f"{'':14}{'x the time of one hour':>24}{'peak MB':>9}{'speakers':>10}")
+        first = 0.0
+        for name, audio in [("one hour", hour), ("ten hours", ten), (f"{SPEAKERS} speakers", crowd)]:
+            cost = min(run([binary, "diarize", audio, "-j1", "-o", result]) for _ in range(3))
+            first, count = first or cost.cpu, json.loads(Path(result).read_text())["speakers"]
+            print(f"{name:14}{cost.cpu / first:24.1f}{cost.megabytes:9.0f}{count:10}")
+        subprocess.check_call([binary, "diarize", crowd, "-o", f"{folder}/found.rttm"])
+        flags = ["--ref", f"{folder}/crowd.rttm", "--hyp", f"{folder}/found.rttm", "--collar", "0.25"]
+        total = json.loads(subprocess.check_output([binary, "score", *flags, "--format", "json"]))["total"]
+        print(f"DER with {SPEAKERS} speakers: {total['der']:.1%}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
