@@ -9,8 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import run
 from prepare import RATE, Studio, decode
+
+from bench import run
 
 SPEAKERS, SECONDS_EACH = 50, 24
 
