@@ -103,5 +103,6 @@ fn the_manual_and_the_completions_know_every_command() {
     for shell in ["bash", "zsh", "fish"] {
         let script = folder.ok(&format!("completions {shell}"));
         assert!(commands.iter().chain(&["per-turn"]).all(|word| script.contains(word)), "{shell}");
+        assert!(!script.contains("stages"), "{shell} offers the benchmarks' hidden command");
     }
 }

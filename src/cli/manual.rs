@@ -10,7 +10,10 @@ use std::io;
 const EXIT_STATUS: &str =
     ".SH \"EXIT STATUS\"\n0 on success, 1 if an input or an output failed, and 2 if a flag is wrong.\n";
 
-pub fn completions(shell: Shell, mut command: Command) -> Outcome {
+pub fn completions(shell: Shell, command: Command) -> Outcome {
+    // The generators would offer hidden commands too.
+    let visible = command.get_subcommands().filter(|command| !command.is_hide_set());
+    let mut command = Command::new("whospoke").version(env!("CARGO_PKG_VERSION")).subcommands(visible);
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "whospoke", &mut script);
     print(&String::from_utf8_lossy(&script))
