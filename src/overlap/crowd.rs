@@ -79,6 +79,8 @@ fn changes(window: &Window) -> impl Iterator<Item = usize> {
         Some((frame, arg_max(&chances))).filter(|&(_, local)| chances[local] > 0.5)
     };
     let frames: Vec<(usize, usize)> = window.frames.clone().filter_map(alone).collect();
-    (1..frames.len())
-        .filter_map(move |i| (frames[i - 1].1 != frames[i].1).then(|| frames[i - 1].0.midpoint(frames[i].0)))
+    (1..frames.len()).filter_map(move |i| {
+        let ((from, before), (to, after)) = (frames[i - 1], frames[i]);
+        (before != after).then_some(from.midpoint(to))
+    })
 }

@@ -49,7 +49,7 @@ impl<'a> Segmenter<'a> {
     pub fn finish(mut self) -> Vec<Window> {
         let mut starts = self.full_windows();
         let last = (self.first + self.samples.len()).saturating_sub(WINDOW) / HOP * HOP;
-        if last % STRIDE != 0 || self.windows.len() + starts.len() == 0 {
+        if !last.is_multiple_of(STRIDE) || self.windows.len() + starts.len() == 0 {
             starts.push(last);
         }
         self.run(&starts);
