@@ -18,7 +18,8 @@ function drawRuler(pen, { start, scale, width, height, colour }) {
   for (let tick = Math.floor(start / step); tick * step < start + width / scale; tick++) {
     const x = Math.round((tick * step - start) * scale);
     pen.fillRect(x, height - 8, 1, 8);
-    pen.fillText(clock(tick * step, step < 1 ? 1 : 0), x + 4, height - 6);
+    const label = clock(tick * step, step < 1 ? 1 : 0);
+    if (x + 4 + pen.measureText(label).width <= width) pen.fillText(label, x + 4, height - 6);
   }
 }
 
