@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from prepare import RATE, Studio, decode
@@ -26,12 +27,18 @@ class Crowd(Studio):
         return picked + [next(spare) for _ in range(count - len(picked))]
 
 
+def record_crowd(corpus: str, folder: str) -> None:
+    studio = Crowd(Path(corpus), Path(folder), [0])
+    studio.record("crowd", studio.dialogue(SPEAKERS, SECONDS_EACH, 6, 0.1), snr=28)
+
+
 def main(binary: str, hour: str, corpus: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ten, crowd, result = (f"{folder}/{name}" for name in ("ten.wav", "crowd.wav", "result.json"))
         subprocess.check_call(["ffmpeg", "-v", "error", "-stream_loop", "9", "-i", hour, "-c", "copy", ten])
-        studio = Crowd(Path(corpus), Path(folder), [0])
-        studio.record("crowd", studio.dialogue(SPEAKERS, SECONDS_EACH, 6, 0.1), snr=28)
+        # A child's peak memory starts from its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as elsewhere:
+            elsewhere.submit(record_crowd, corpus, folder).result()
         print(f"{'':14}{'x the time of one hour':>24}{'peak MB':>9}{'speakers':>10}")
         first = 0.0
         for name, audio in [("one hour", hour), ("ten hours", ten), (f"{SPEAKERS} speakers", crowd)]:
