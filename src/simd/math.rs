@@ -2,6 +2,9 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
+/// Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
+pub const ROUND: f32 = 12_582_912.0;
+
 /// The natural log of a positive, normal number, to about 1e-6.
 #[inline(always)]
 pub fn ln(x: f32) -> f32 {
@@ -16,8 +19,6 @@ pub fn ln(x: f32) -> f32 {
 /// eˣ to about 1e-5 relative, for x up to 80. Below −40 it stays at e⁻⁴⁰, so that products avoid slow subnormals.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
-    // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
-    const ROUND: f32 = 12_582_912.0;
     let x = if x < -40.0 { -40.0 } else { x };
     let shifted = x * LOG2_E + ROUND;
     let r = x - (shifted - ROUND) * LN_2;
@@ -42,6 +43,16 @@ fn fold(values: &[f32], start: f32, join: impl Fn(f32, f32) -> f32) -> f32 {
 #[inline(always)]
 pub fn fold_sum(values: &[f32]) -> f32 {
     fold(values, 0.0, |a, b| a + b)
+}
+
+#[inline(always)]
+pub fn largest_magnitude(values: &[f32]) -> f32 {
+    // Without their sign, floats are ordered like their bits, and integers can be compared in any order.
+    let mut largest = 0;
+    for value in values {
+        largest = largest.max(value.abs().to_bits());
+    }
+    f32::from_bits(largest)
 }
 
 /// Turns log weights into probabilities, and returns the log of the weights' sum.

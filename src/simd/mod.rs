@@ -3,10 +3,13 @@
 //! Loops are indexed, since an iterator's closure may be compiled without the wider instructions.
 #![allow(clippy::needless_range_loop)]
 
+mod cell;
+mod convolution;
 mod determinant;
 mod math;
 mod matrix;
 
+pub use convolution::Convolution;
 pub use determinant::log_determinant;
 pub use math::{fold_sum, ln, softmax};
 pub use matrix::Matrix;

@@ -4,7 +4,7 @@
 
 use super::DIMENSIONS;
 use crate::features::BANDS;
-use crate::simd::{Matrix, vectorised};
+use crate::simd::{Convolution, vectorised};
 use std::sync::LazyLock;
 
 /// Half-precision numbers in the order in which [`Network::load`] takes them. `scripts/voiceprint/export.py` writes it.
@@ -38,7 +38,7 @@ impl Map {
     }
 }
 
-/// A convolution over bands and time, and ReLU.
+/// A convolution over bands and time.
 #[derive(Clone, Copy)]
 struct Shape {
     inputs: usize,
@@ -52,19 +52,31 @@ struct Shape {
     margin: usize,
     /// Bands that are computed as one row of output. With few channels, one would leave half of each tile empty.
     together: usize,
+    /// 0 for ReLU.
+    floor: f32,
 }
 
-const PLAIN: Shape =
-    Shape { inputs: WIDTH, outputs: WIDTH, height: 1, taps: 1, stride: 1, dilation: 1, margin: 0, together: 1 };
+const PLAIN: Shape = Shape {
+    inputs: WIDTH,
+    outputs: WIDTH,
+    height: 1,
+    taps: 1,
+    stride: 1,
+    dilation: 1,
+    margin: 0,
+    together: 1,
+    floor: 0.0,
+};
+const LINEAR: Shape = Shape { floor: f32::NEG_INFINITY, ..PLAIN };
 
 struct Layer {
-    matrix: Matrix,
+    convolution: Convolution,
     shape: Shape,
 }
 
 impl Layer {
     fn apply(&self, input: &[f32], step_size: usize) -> Map {
-        let Shape { inputs, outputs, height, taps, stride, dilation, margin, together } = self.shape;
+        let Shape { inputs, outputs, height, taps, stride, dilation, margin, together, .. } = self.shape;
         let steps = (input.len() / step_size - (taps - 1) * dilation - 1) / stride + 1;
         let bands = (step_size / inputs - height) / stride + 1;
         let mut map = Map { values: Vec::new(), step_size: (bands + 2 * margin) * outputs };
@@ -76,7 +88,7 @@ impl Layer {
             places.extend((0..bands / together).map(|row| place(row * together)));
         }
         map.values.resize(steps * map.step_size, 0.0);
-        self.matrix.apply_taps(input, &places, dilation * step_size, &mut map.values);
+        self.convolution.apply(input, places, dilation * step_size, &mut map.values);
         map
     }
 
@@ -95,22 +107,24 @@ impl Reader {
     }
 
     /// Weights as [taps, height, inputs, outputs], then a bias for each output.
-    fn matrix(&mut self, Shape { inputs, outputs, height, taps, stride, together, .. }: Shape) -> Matrix {
-        let (weights, biases) = (self.take(taps * height * inputs * outputs), self.take(outputs));
-        if together == 1 {
-            let weight = |input: usize, column: usize| weights[input * outputs + column];
-            return Matrix::with_taps(taps, height * inputs, outputs, weight).with_bias(|column| biases[column]);
-        }
-        let (own, width) = (height * inputs, (height + (together - 1) * stride) * inputs);
-        let weight = |input: usize, column: usize| {
-            let shifted = (input % width).checked_sub(column / outputs * stride * inputs).filter(|&k| k < own);
-            shifted.map_or(0.0, |k| weights[(input / width * own + k) * outputs + column % outputs])
-        };
-        Matrix::with_taps(taps, width, together * outputs, weight).with_bias(|column| biases[column % outputs])
-    }
-
     fn layer(&mut self, shape: Shape) -> Layer {
-        Layer { matrix: self.matrix(shape).rectified(), shape }
+        let Shape { inputs, outputs, height, taps, stride, together, floor, .. } = shape;
+        let (weights, biases) = (self.take(taps * height * inputs * outputs), self.take(outputs));
+        let (own, width) = (height * inputs, ((height + (together - 1) * stride) * inputs).next_multiple_of(2));
+        let weights = if together == 1 {
+            weights
+        } else {
+            let weight = |i: usize| {
+                let (input, column) = (i / (together * outputs), i % (together * outputs));
+                let shifted = (input % width).checked_sub(column / outputs * stride * inputs).filter(|&k| k < own);
+                shifted.map_or(0.0, |k| weights[(input / width * own + k) * outputs + column % outputs])
+            };
+            (0..taps * width * together * outputs).map(weight).collect()
+        };
+        let columns = together * outputs;
+        let weight = |input: usize, column: usize| weights[input * columns + column];
+        let convolution = Convolution::new([taps, width, columns], weight, |column| biases[column % outputs], floor);
+        Layer { convolution, shape }
     }
 }
 
@@ -119,9 +133,9 @@ pub struct Network {
     context: [Layer; 3],
     wide: Layer,
     listen: [Layer; 2],
-    speech: Matrix,
+    speech: Layer,
     /// Whitened, so that 1.3 s of one speaker vary by 1 in each dimension.
-    voice: Matrix,
+    voice: Layer,
     /// The variance between speakers, in the same units.
     pub spread: f32,
 }
@@ -146,8 +160,8 @@ impl Network {
             wide: weights.layer(Shape { outputs: FEATURES, ..PLAIN }),
             listen: [(WIDTH, 2), (32, 5)]
                 .map(|(inputs, dilation)| weights.layer(Shape { inputs, outputs: 32, taps: 3, dilation, ..PLAIN })),
-            speech: weights.matrix(Shape { inputs: 32, outputs: 1, ..PLAIN }),
-            voice: weights.matrix(Shape { inputs: FEATURES, outputs: DIMENSIONS, ..PLAIN }),
+            speech: weights.layer(Shape { inputs: 32, outputs: 1, ..LINEAR }),
+            voice: weights.layer(Shape { inputs: FEATURES, outputs: DIMENSIONS, ..LINEAR }),
             spread: weights.take(1)[0],
         };
         assert!(weights.0.is_empty(), "the weights fit the layers");
@@ -168,8 +182,8 @@ impl Network {
             map = next;
         }
         let features = self.wide.apply(map.middle(voices.len()), WIDTH);
-        self.voice.apply(&features.values, FEATURES, voices.as_flattened_mut());
+        voices.as_flattened_mut().copy_from_slice(&self.voice.after(&features).values);
         let heard = self.listen.iter().fold(map, |map, layer| layer.after(&map));
-        self.speech.apply(&heard.values, heard.step_size, speech);
+        speech.copy_from_slice(&self.speech.after(&heard).values);
     }
 }
