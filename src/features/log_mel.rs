@@ -1,7 +1,7 @@
 //! The log-mel frames of a whole recording, stored compactly.
 
 use super::BANDS;
-use crate::simd::{fold_sum, ln, vectorised};
+use crate::simd::{fold_sum, ln, rounded, vectorised};
 use rayon::prelude::*;
 
 /// Stored units in a nat. Steps of 0.008 dB lose nothing, and halve the memory of `f32`.
@@ -59,8 +59,7 @@ impl Slots<'_> {
     pub fn fill(self, powers: &[[f32; BANDS]]) {
         vectorised!(for ((bands, energy), power) in self.bands.iter_mut().zip(self.energies.iter_mut()).zip(powers) {
             for (band, &power) in bands.iter_mut().zip(power) {
-                // Adding 1.5·2²³ rounds to an integer and leaves it in the low bits; a cast would not be vectorised.
-                *band = (ln(power.clamp(LEAST_POWER, 1e27)) * UNITS + 12_582_912.0).to_bits() as i16;
+                *band = rounded(ln(power.clamp(LEAST_POWER, 1e27)) * UNITS);
             }
             *energy = ln(fold_sum(power).clamp(LEAST_POWER, 1e29));
         });

@@ -1,7 +1,7 @@
 //! A layer of the network as a matrix product, in 16-bit integers where those are faster.
 
 use super::cell::{Pair, pair, pairs_are_fast};
-use super::math::{ROUND, largest_magnitude};
+use super::math::{largest_magnitude, rounded};
 use super::matrix::{Matrix, Place};
 use super::vectorised;
 
@@ -72,11 +72,6 @@ fn paired(input: &[f32]) -> (Vec<Pair>, f32) {
         pairs[i] = pair(rounded(input[i][0] * scale), rounded(input[i][1] * scale));
     }
     (pairs, largest / LARGEST_INPUT)
-}
-
-#[inline(always)]
-fn rounded(x: f32) -> i16 {
-    (x + ROUND).to_bits() as i16
 }
 
 #[cfg(test)]

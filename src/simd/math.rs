@@ -3,7 +3,13 @@
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// Adding 1.5·2²³ rounds to an integer and leaves it in the low bits.
-pub const ROUND: f32 = 12_582_912.0;
+const ROUND: f32 = 12_582_912.0;
+
+/// The nearest integer, which must fit. A cast would not be vectorised.
+#[inline(always)]
+pub fn rounded(x: f32) -> i16 {
+    (x + ROUND).to_bits() as i16
+}
 
 /// The natural log of a positive, normal number, to about 1e-6.
 #[inline(always)]

@@ -39,7 +39,7 @@ impl Voiceprints {
         let steps = step_of(log_mel.len().saturating_sub(1)) + 1;
         let (mut voices, mut speech) = (vec![[0.0; DIMENSIONS]; steps], vec![f32::MIN; steps]);
         let network = Network::shared();
-        voices.par_chunks_mut(BATCH).zip(speech.par_chunks_mut(BATCH)).enumerate().for_each(
+        voices.par_chunks_mut(BATCH).zip(speech.par_chunks_mut(BATCH)).with_max_len(1).enumerate().for_each(
             |(batch, (voices, speech))| {
                 let first = batch * BATCH * STRIDE;
                 let frames = first..first + (voices.len() - 1) * STRIDE + 2 * CONTEXT + 1;
