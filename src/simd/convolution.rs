@@ -96,7 +96,7 @@ mod tests {
             for (i, found) in output.iter().enumerate() {
                 let term = |k: usize| input[6 * (i / columns) + k / width * 200 + k % width] * weight(k, i % columns);
                 let literal: f32 = (0..taps * width).map(term).sum();
-                assert_close(found / size, literal, 0.002 * ((taps * width) as f32).sqrt());
+                assert_close(found / size, literal, 0.002 * ((taps * width) as f64).sqrt());
             }
         }
     }
