@@ -39,7 +39,7 @@ def main(binary: str) -> None:
     whisper = pipeline("automatic-speech-recognition", "openai/whisper-tiny")
     with tempfile.TemporaryDirectory() as folder:
         transcript = Path(folder, "conversation.json")
-        transcript.write_text(json.dumps(whisper(samples, return_timestamps="word", chunk_length_s=30)))
+        transcript.write_text(json.dumps(whisper(samples, return_timestamps="word")))
         turns = subprocess.check_output([binary, "diarize", SAMPLE])
         words = json.loads(subprocess.check_output([binary, "label", transcript, "--turns", "-"], input=turns))[
             "chunks"
