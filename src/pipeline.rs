@@ -93,7 +93,11 @@ impl Diarizer {
             None => cluster(&locals.beside(GaussianSpeakers::new(&grid, cepstra, penalty)), &segments, counts),
             Some(voices) => {
                 let cepstra = Stream::of_cepstra(&grid, cepstra, &segments);
-                cluster(&locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty)), &segments, counts)
+                cluster(
+                    &locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty, telephone)),
+                    &segments,
+                    counts,
+                )
             }
         };
 
