@@ -15,6 +15,11 @@ use rayon::prelude::*;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+/// A factor on the ELBO's KL terms. Voices lie closer together in the telephone band, so a smaller difference must do.
+const TELEPHONE_PENALTY: f64 = 0.7;
+/// The overlap model's local speakers already make up part of the evidence.
+const TELEPHONE_PENALTY_WITH_OVERLAP: f64 = 0.85;
+
 /// Diarizes recordings under settings that have been checked.
 ///
 /// The work runs on the current [rayon] thread pool, and the result is the same for any number of threads.
@@ -93,11 +98,9 @@ impl Diarizer {
             None => cluster(&locals.beside(GaussianSpeakers::new(&grid, cepstra, penalty)), &segments, counts),
             Some(voices) => {
                 let cepstra = Stream::of_cepstra(&grid, cepstra, &segments);
-                cluster(
-                    &locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty, telephone)),
-                    &segments,
-                    counts,
-                )
+                let lower = if overlap.is_some() { TELEPHONE_PENALTY_WITH_OVERLAP } else { TELEPHONE_PENALTY };
+                let penalty = if telephone { Some(penalty.unwrap_or(1.0) * lower) } else { penalty };
+                cluster(&locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty)), &segments, counts)
             }
         };
 

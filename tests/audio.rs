@@ -46,6 +46,16 @@ fn a_telephone_band_is_noticed_at_any_rate() {
 }
 
 #[test]
+fn two_seconds_of_each_voice_are_enough_on_the_telephone() {
+    let (folder, narrow) = (Folder::new(), resampled(8_000, 3_900.0));
+    // Each clip holds one change of speaker.
+    for (start, end) in [(26, 31), (32, 37)] {
+        folder.wav_as("call.wav", &narrow[start * 8_000..end * 8_000], 8_000, 1);
+        assert_eq!(folder.json("count call.wav")["speakers"], 2, "from {start} s");
+    }
+}
+
+#[test]
 fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
     let (folder, wav) = (Folder::new(), std::fs::read(SAMPLE).unwrap());
     folder.write("empty.wav", "");

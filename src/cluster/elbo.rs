@@ -16,8 +16,6 @@ const VOICES_IN_SEARCH: Weights = Weights { tempering: 0.25, weight: 0.3, turn_o
 /// How they enter the last merges.
 const CEPSTRA_IN_COUNT: Weights = Weights { tempering: 0.2, weight: 0.17, turn_offset: 0.1, cluster_offset: 3.5 };
 const VOICES_IN_COUNT: Weights = Weights { tempering: 0.18, weight: 0.11, turn_offset: 0.021, cluster_offset: 0.043 };
-/// Voices lie closer together in the telephone band, so a smaller difference must do.
-const TELEPHONE_PENALTY: f64 = 0.7;
 /// Fitted on simulated recordings.
 const TEMPERATURE: f64 = 1.2;
 /// The most variational steps: from the segments, after a trial merge, and once the count is settled.
@@ -33,8 +31,8 @@ pub struct ShiftSpeakers<'a> {
 
 impl<'a> ShiftSpeakers<'a> {
     /// `penalty` multiplies every KL term.
-    pub fn new(grid: &'a Grid, cepstra: &'a Stream, voices: &'a Stream, penalty: Option<f64>, telephone: bool) -> Self {
-        let penalty = penalty.unwrap_or(1.0) * if telephone { TELEPHONE_PENALTY } else { 1.0 };
+    pub fn new(grid: &'a Grid, cepstra: &'a Stream, voices: &'a Stream, penalty: Option<f64>) -> Self {
+        let penalty = penalty.unwrap_or(1.0);
         let both = |first: Weights, second: Weights| {
             [(cepstra, first.penalised(penalty)), (voices, second.penalised(penalty))]
         };
