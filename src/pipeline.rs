@@ -99,7 +99,7 @@ impl Diarizer {
             Some(voices) => {
                 let cepstra = Stream::of_cepstra(&grid, cepstra, &segments);
                 let lower = if overlap.is_some() { TELEPHONE_PENALTY_WITH_OVERLAP } else { TELEPHONE_PENALTY };
-                let penalty = if telephone { Some(penalty.unwrap_or(1.0) * lower) } else { penalty };
+                let penalty = penalty.unwrap_or(1.0) * if telephone { lower } else { 1.0 };
                 cluster(&locals.beside(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty)), &segments, counts)
             }
         };

@@ -31,8 +31,7 @@ pub struct ShiftSpeakers<'a> {
 
 impl<'a> ShiftSpeakers<'a> {
     /// `penalty` multiplies every KL term.
-    pub fn new(grid: &'a Grid, cepstra: &'a Stream, voices: &'a Stream, penalty: Option<f64>) -> Self {
-        let penalty = penalty.unwrap_or(1.0);
+    pub fn new(grid: &'a Grid, cepstra: &'a Stream, voices: &'a Stream, penalty: f64) -> Self {
         let both = |first: Weights, second: Weights| {
             [(cepstra, first.penalised(penalty)), (voices, second.penalised(penalty))]
         };

@@ -3,6 +3,7 @@
 use super::window::{CLASSES, Window};
 use crate::audio::RATE;
 use crate::features::HOP;
+use crate::simd::largest_magnitude;
 use rayon::prelude::*;
 
 const WINDOW: usize = 10 * RATE as usize;
@@ -80,6 +81,6 @@ impl<'a> Segmenter<'a> {
 
 /// The model scales its input too, but with a floor under the variance that would make a quiet file differ.
 fn normalise(samples: &[f32], output: &mut [f32]) {
-    let peak = samples.iter().fold(1e-20, |peak: f32, sample| peak.max(sample.abs()));
+    let peak = largest_magnitude(samples).max(1e-20);
     output.iter_mut().zip(samples).for_each(|(output, sample)| *output = sample / peak);
 }

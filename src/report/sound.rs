@@ -4,6 +4,7 @@
 
 use crate::Result;
 use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
+use crate::simd::largest_magnitude;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::io::Cursor;
@@ -41,9 +42,7 @@ impl Sound {
     }
 
     fn take(&mut self, samples: &[f32]) {
-        self.peaks.extend(
-            samples.chunks(self.step).map(|chunk| chunk.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()))),
-        );
+        self.peaks.extend(samples.chunks(self.step).map(largest_magnitude));
         self.samples.iter_mut().for_each(|all| all.extend_from_slice(samples));
     }
 

@@ -11,7 +11,7 @@ mod matrix;
 
 pub use convolution::Convolution;
 pub use determinant::log_determinant;
-pub use math::{fold_sum, ln, rounded, softmax};
+pub use math::{fold_sum, largest_magnitude, ln, rounded, softmax};
 pub use matrix::Matrix;
 
 /// Compiles an expression for each instruction set and runs the best. What it calls must be `#[inline(always)]`.

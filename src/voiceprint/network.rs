@@ -110,18 +110,19 @@ impl Reader {
     fn layer(&mut self, shape: Shape) -> Layer {
         let Shape { inputs, outputs, height, taps, stride, together, floor, .. } = shape;
         let (weights, biases) = (self.take(taps * height * inputs * outputs), self.take(outputs));
-        let (own, width) = (height * inputs, ((height + (together - 1) * stride) * inputs).next_multiple_of(2));
+        let (own, columns) = (height * inputs, together * outputs);
+        // Integers are multiplied in pairs, so an odd row gets one more input, of no weight.
+        let width = ((height + (together - 1) * stride) * inputs).next_multiple_of(2);
         let weights = if together == 1 {
             weights
         } else {
             let weight = |i: usize| {
-                let (input, column) = (i / (together * outputs), i % (together * outputs));
+                let (input, column) = (i / columns, i % columns);
                 let shifted = (input % width).checked_sub(column / outputs * stride * inputs).filter(|&k| k < own);
                 shifted.map_or(0.0, |k| weights[(input / width * own + k) * outputs + column % outputs])
             };
-            (0..taps * width * together * outputs).map(weight).collect()
+            (0..taps * width * columns).map(weight).collect()
         };
-        let columns = together * outputs;
         let weight = |input: usize, column: usize| weights[input * columns + column];
         let convolution = Convolution::new([taps, width, columns], weight, |column| biases[column % outputs], floor);
         Layer { convolution, shape }
