@@ -68,11 +68,11 @@ def main(binary: str, audio: str, baseline: str) -> None:
 
     bare = min(table.pop("bare FFT") for table in tables.values())
     print(f"\nA bare FFT of every frame runs at {seconds / bare:.0f} x real time. Each stage's share, in percent:")
-    print(f"{'':22}", *tables["default"], sep="  ")
+    names = list(max(tables.values(), key=len))
+    print(f"{'':22}", *names, sep="  ")
     for name, table in tables.items():
-        print(
-            f"{name:22}", *(f"{100 * t / sum(table.values()):{len(stage)}.0f}" for stage, t in table.items()), sep="  "
-        )
+        shares = (f"{100 * table.get(stage, 0) / sum(table.values()):{len(stage)}.0f}" for stage in names)
+        print(f"{name:22}", *shares, sep="  ")
 
 
 if __name__ == "__main__":

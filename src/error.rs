@@ -26,6 +26,9 @@ pub enum Error {
     /// A setting or an argument is out of range, or contradicts another.
     #[error("{0}")]
     Invalid(String),
+    /// The caller cancelled the work.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 /// A result with this crate's [`Error`].

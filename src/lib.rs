@@ -33,54 +33,24 @@ pub mod cli;
 pub mod models;
 pub mod selection;
 
+mod annotation;
 mod audio;
-#[cfg(feature = "cli")]
-mod batch;
-mod change;
-mod channels;
-#[cfg(feature = "cli")]
-mod clips;
-mod cluster;
-#[cfg(feature = "cli")]
-mod demo;
-mod diarization;
+mod diarizer;
 mod error;
-mod features;
-#[cfg(feature = "cli")]
-mod formats;
-mod linalg;
-mod overlap;
-mod pipeline;
-#[cfg(feature = "cli")]
-mod plot;
+mod frontend;
+mod numeric;
 mod progress;
-mod recording;
-#[cfg(feature = "cli")]
-mod report;
-#[cfg(feature = "cli")]
-mod score;
-mod settings;
-mod simd;
-mod speech;
-mod statistics;
-mod stopwatch;
+mod speakers;
 #[cfg(test)]
 mod testing;
-mod timeline;
-#[cfg(feature = "cli")]
-mod transcript;
-mod voice;
-mod voiceprint;
 
-pub use change::Detector;
-pub use diarization::{Change, Count, Diarization};
+pub use annotation::{Timeline, Turn};
+pub use diarizer::{Change, Clustering, Count, Diarization, Diarizer, Settings};
 pub use error::{Error, Result};
+pub use frontend::Recording;
+#[cfg(feature = "overlap")]
+pub use frontend::segmentation::OverlapModel;
 /// The version of the matrices that [`models`] takes.
 pub use ndarray;
-#[cfg(feature = "overlap")]
-pub use overlap::OverlapModel;
-pub use pipeline::Diarizer;
-pub use recording::Recording;
-pub use settings::{Clustering, Settings};
-pub use timeline::{Timeline, Turn};
-pub use voice::{Comparison, Voice};
+pub use speakers::change::Detector;
+pub use speakers::voice::{Comparison, Voice};

@@ -1,6 +1,8 @@
 //! A way for long work to say how far it is, without knowing who listens.
 
+use crate::{Error, Result};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Rough shares of one recording's work. What is left is done when the work ends.
 pub const DECODING: f64 = 0.3;
@@ -9,20 +11,33 @@ pub const DECODING_WITH_OVERLAP: f64 = 0.92;
 pub const NETWORK: f64 = 0.65;
 
 #[derive(Clone, Default)]
-pub struct Progress(Option<Arc<dyn Fn(f64) + Send + Sync>>);
+pub struct Progress {
+    listener: Option<Arc<dyn Fn(f64) + Send + Sync>>,
+    cancelled: Arc<AtomicBool>,
+}
 
 impl Progress {
     /// `listener` is told each further share of the work that is done.
     pub fn new(listener: impl Fn(f64) + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(listener)))
+        Self { listener: Some(Arc::new(listener)), ..Self::default() }
     }
 
-    pub fn advance(&self, share: f64) {
-        self.0.iter().for_each(|listener| listener(share));
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    /// Fails once the work is cancelled. A stage may then have skipped part of its work, so check before using it.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    pub(crate) fn advance(&self, share: f64) {
+        self.listener.iter().for_each(|listener| listener(share));
     }
 
     /// For a part of the work that is this `share` of it.
-    pub fn part(&self, share: f64) -> Self {
-        self.0.clone().map_or_else(Self::default, |listener| Self::new(move |done| listener(done * share)))
+    pub(crate) fn part(&self, share: f64) -> Self {
+        let whole = self.clone();
+        Self { listener: Some(Arc::new(move |done| whole.advance(done * share))), cancelled: self.cancelled.clone() }
     }
 }

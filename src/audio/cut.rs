@@ -1,7 +1,7 @@
 //! Copies stretches of a recording into WAV files, at its own rate and depth, in one pass.
 
 use super::{Channel, Decoder, Mixer, Source};
-use crate::timeline::Span;
+use crate::annotation::Span;
 use crate::{Error, Result};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::collections::BTreeMap;

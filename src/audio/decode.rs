@@ -2,7 +2,7 @@
 
 use super::guard::guarded;
 use super::{MOST_CHANNELS, Source, check_length};
-use crate::simd::vectorised;
+use crate::numeric::simd::vectorised;
 use crate::{Error, Result};
 use std::io::{ErrorKind, Read};
 use symphonia::core::codecs::audio::{AudioDecoder, well_known::CODEC_ID_PCM_S16LE};

@@ -1,6 +1,6 @@
 //! How a command fails: one line on standard error, and an exit status.
 
-use crate::batch::{Refusal, Slot};
+use crate::cli::batch::{Refusal, Slot};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;

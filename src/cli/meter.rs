@@ -1,6 +1,6 @@
 //! The progress bar on a terminal, and the summary at the end of a batch.
 
-use crate::batch::Input;
+use crate::cli::batch::Input;
 use crate::progress::Progress;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use std::sync::Arc;

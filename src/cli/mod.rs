@@ -1,27 +1,22 @@
 //! The command line: arguments, messages and exit status. Only this module prints.
 
 mod batch;
-mod changes;
-mod compare;
-mod count;
+mod clips;
+mod commands;
 mod demo;
-mod diarize;
 mod failure;
-mod fetch;
-mod label;
-mod manual;
+mod formats;
 mod meter;
 mod options;
+mod plot;
 mod records;
 mod report;
 mod running;
-mod score;
 mod sink;
-mod split;
-mod stages;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
+use commands::{changes, compare, count, diarize, fetch, label, manual, score, split, stages};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -46,14 +41,14 @@ enum Command {
     /// Score RTTM against a reference: DER, JER, counts and changes
     Score(score::Arguments),
     /// Write a page to look at and listen to the result
-    Report(report::Arguments),
+    Report(commands::report::Arguments),
     /// Put speakers on a transcript
     Label(label::Arguments),
     /// Write a WAV file for each speaker, or for each turn
     Split(split::Arguments),
     /// See model selection at work on a small problem
     #[command(subcommand)]
-    Demo(demo::Demo),
+    Demo(commands::demo::Demo),
     /// Download the model for --overlap, and print its path
     Fetch(fetch::Arguments),
     /// Print a script that completes commands and flags in a shell

@@ -112,7 +112,7 @@ impl Method {
 
     pub fn overlap_model(&self, quiet: bool) -> Outcome<Option<OverlapModel>> {
         let load = || {
-            let path = self.overlap_model.clone().map_or_else(|| super::fetch::file(quiet), Ok)?;
+            let path = self.overlap_model.clone().map_or_else(|| super::commands::fetch::file(quiet), Ok)?;
             OverlapModel::load(&path).map_err(|error| Failure::of_file(&path, error))
         };
         self.hears_overlap().then(load).transpose()

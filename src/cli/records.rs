@@ -1,9 +1,9 @@
 //! RTTM or UEM from a file or a folder, by recording.
 
 use super::failure::{Failure, Outcome};
-use crate::batch::{files, safe};
-use crate::formats::lines::{MOST_MEBIBYTES, read};
-use crate::formats::rttm::{self, Segment};
+use crate::annotation::formats::lines::{MOST_MEBIBYTES, read};
+use crate::annotation::formats::rttm::{self, Segment};
+use crate::cli::batch::{files, safe};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

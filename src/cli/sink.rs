@@ -2,7 +2,7 @@
 
 use super::failure::{Failure, Outcome};
 use crate::audio::EXTENSIONS;
-use crate::batch::{OutputFile, has_extension};
+use crate::cli::batch::{OutputFile, has_extension};
 use clap::ValueEnum;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

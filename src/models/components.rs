@@ -1,6 +1,6 @@
 //! The fast inside of a mixture of diagonal Gaussians: single precision, on standardised points stored by rows.
 
-use crate::simd::{Matrix, softmax, vectorised};
+use crate::numeric::simd::{Matrix, softmax, vectorised};
 use rayon::prelude::*;
 use std::f32::consts::TAU;
 

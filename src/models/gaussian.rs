@@ -1,7 +1,7 @@
 //! The Gaussian with a full covariance, for any matrix.
 
 use super::moments::{Moments, NormalInverseWishart};
-use crate::linalg::inverse;
+use crate::numeric::linalg::inverse;
 use crate::selection::{Cluster, Fit, Likelihood};
 use crate::{Error, Result};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};

@@ -1,6 +1,6 @@
 //! A hidden Markov model of who speaks: at each step the speaker stays, or is drawn anew from a prior.
 
-use crate::simd::{fold_sum, softmax, vectorised};
+use crate::numeric::simd::{fold_sum, softmax, vectorised};
 
 pub struct Smoothed {
     /// The log likelihood, summed over all paths.

@@ -1,8 +1,8 @@
 //! A Gaussian's sufficient statistics, and from them its maximised likelihood and its exact evidence.
 
-use crate::linalg::inverse;
+use crate::numeric::linalg::inverse;
+use crate::numeric::simd::{log_determinant, vectorised};
 use crate::selection::{Fit, Likelihood};
-use crate::simd::{log_determinant, vectorised};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use std::f64::consts::{PI, TAU};

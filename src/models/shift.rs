@@ -2,8 +2,8 @@
 //!
 //! A speaker is such a vector: a shift of the mixture's means, or a point among voiceprints.
 
+use crate::numeric::simd::{fold_sum, ln, vectorised};
 use crate::selection::{Bound, Fit};
-use crate::simd::{fold_sum, ln, vectorised};
 
 /// What some data say about the vector y: log p(data | y) = Σ pull·y − precision·y²/2, up to a term without y.
 ///

@@ -1,7 +1,7 @@
 //! The linear support vector machine.
 
 use super::{Regulariser, check_data, check_rows};
-use crate::linalg::inverse;
+use crate::numeric::linalg::inverse;
 use crate::selection::{EmpiricalRisk, Learner, Measure};
 use crate::{Error, Result};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, concatenate};

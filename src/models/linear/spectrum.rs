@@ -1,6 +1,6 @@
 //! A regression problem in the basis of its design's singular vectors.
 
-use crate::linalg::svd;
+use crate::numeric::linalg::svd;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
 
 #[derive(Debug, Clone)]

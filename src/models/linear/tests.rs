@@ -1,6 +1,6 @@
 use super::variational::PRIOR;
 use super::*;
-use crate::linalg::svd;
+use crate::numeric::linalg::svd;
 use crate::selection::Criterion;
 use crate::testing::{assert_close, normal, seeded};
 use proptest::prelude::*;

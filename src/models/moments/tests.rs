@@ -1,5 +1,5 @@
 use super::*;
-use crate::linalg::svd;
+use crate::numeric::linalg::svd;
 use crate::selection::{Criterion, split_gain};
 use crate::testing::{assert_close, normal, seeded};
 use ndarray::{Array1, ArrayView1, Axis, concatenate, s};

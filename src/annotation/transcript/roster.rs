@@ -1,0 +1,84 @@
+//! Who speaks at a given time.
+
+use crate::annotation::formats::rttm::Segment;
+use crate::annotation::{Span, support};
+use crate::{Error, Result};
+use std::cmp::Reverse;
+use std::time::Duration;
+
+/// Each speaker's name and turns, in order of name.
+pub struct Roster(Vec<(String, Vec<Span>)>);
+
+impl Roster {
+    pub fn new(segments: &[Segment]) -> Result<Self> {
+        let joined = |(name, spans): (String, Vec<Span>)| (name, support(spans.into_iter(), Duration::ZERO));
+        Ok(Self(Segment::by_speaker(segments)?.into_iter().map(joined).collect()))
+    }
+
+    /// The speaker who overlaps `span` most, or else the nearest.
+    ///
+    /// Of equals, one whose turn it mostly fills wins, as a remark over another's long turn, and then `favourite`.
+    pub fn speaker(&self, span: &Span, favourite: Option<&str>) -> Result<&str> {
+        let standing = |(name, turns): &&(String, Vec<Span>)| {
+            let first = turns.partition_point(|turn| turn.end <= span.start);
+            let touched = turns[first..].iter().take_while(|turn| turn.start < span.end);
+            let whole: Duration = touched.clone().map(|turn| turn.end - turn.start).sum();
+            let shared: Duration =
+                touched.map(|turn| turn.end.min(span.end).saturating_sub(turn.start.max(span.start))).sum();
+            let gap = |turn: &Span| turn.start.saturating_sub(span.end) + span.start.saturating_sub(turn.end);
+            let nearest = turns[first.saturating_sub(1)..].iter().take(2).map(gap).min();
+            (Reverse(shared), nearest.unwrap_or(Duration::MAX), 2 * shared <= whole, favourite != Some(name))
+        };
+        let nobody = || Error::Unusable("it has text, but --turns has no turns to give it to; check that file".into());
+        self.0.iter().min_by_key(standing).map(|(name, _)| name.as_str()).ok_or_else(nobody)
+    }
+}
+
+#[cfg(test)]
+impl Roster {
+    /// From starts and ends in seconds, and names.
+    pub fn of(turns: &[(f64, f64, &str)]) -> Self {
+        let segment = |&(start, end, name): &(f64, f64, &str)| Segment {
+            span: Duration::from_secs_f64(start)..Duration::from_secs_f64(end),
+            speaker: name.into(),
+        };
+        Self::new(&turns.iter().map(segment).collect::<Vec<_>>()).unwrap()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::prelude::*;
+
+    fn span(start: u64, end: u64) -> Span {
+        Duration::from_secs(start)..Duration::from_secs(end)
+    }
+
+    #[test]
+    fn turns_add_up_and_a_tie_goes_to_the_favourite() {
+        let roster =
+            Roster::of(&[(0.0, 2.0, "a"), (2.0, 5.0, "b"), (5.0, 7.0, "a"), (10.0, 20.0, "a"), (12.0, 20.0, "b")]);
+        assert_eq!(roster.speaker(&span(0, 7), Some("b")).unwrap(), "a");
+        assert_eq!([None, Some("b")].map(|favourite| roster.speaker(&span(13, 14), favourite).unwrap()), ["a", "b"]);
+        assert_eq!(roster.speaker(&span(13, 18), Some("a")).unwrap(), "b");
+        assert!(Roster::of(&[]).speaker(&span(0, 1), None).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+        #[test]
+        fn it_agrees_with_counting_second_by_second(turns in prop::collection::vec((0..60u64, 1..9u64, 0..3usize), 1..9), start in 0..70u64, length in 0..9u64) {
+            let names = ["a", "b", "c"];
+            let roster = Roster::of(&turns.iter().map(|&(at, length, who)| (at as f64, (at + length) as f64, names[who])).collect::<Vec<_>>());
+            let standing = |name: &str| {
+                let own = || turns.iter().filter(|turn| names[turn.2] == name);
+                let shared = (start..start + length).filter(|second| own().any(|turn| (turn.0..turn.0 + turn.1).contains(second))).count();
+                let gap = own().map(|turn| turn.0.saturating_sub(start + length).max(start.saturating_sub(turn.0 + turn.1))).min();
+                (shared, Reverse(gap.unwrap_or(u64::MAX)))
+            };
+            prop_assert_eq!(Some(standing(roster.speaker(&span(start, start + length), None).unwrap())), names.map(standing).into_iter().max());
+        }
+    }
+}

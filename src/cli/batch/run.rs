@@ -1,0 +1,220 @@
+//! The run over all inputs, which the commands that diarize share.
+
+use crate::annotation::formats::lines::{MOST_MEBIBYTES, read};
+use crate::annotation::formats::rttm::{self, Segment};
+use crate::annotation::{Span, support};
+use crate::audio::{Channel, Source};
+use crate::cli::batch::{Input, gather, run_in_order, shard};
+use crate::cli::failure::{Failure, Outcome, say};
+use crate::cli::formats::list::{self, Entry};
+use crate::cli::meter::Meter;
+use crate::cli::options::Options;
+use crate::cli::records::{Records, load};
+use crate::cli::running::source;
+use crate::cli::sink::{Sink, check_output};
+use crate::diarizer::Context;
+use crate::progress::{DECODING, DECODING_WITH_OVERLAP, Progress};
+use crate::{Error, OverlapModel, Recording};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+use tempfile::NamedTempFile;
+
+pub struct Batch<'a> {
+    options: &'a Options,
+    /// This shard's.
+    pub inputs: Vec<Input>,
+    /// Folders and lines of a list that gave no input. They are reported already.
+    faults: usize,
+    speech: Option<Records<Segment>>,
+    model: Option<OverlapModel>,
+    /// Of the one input, if that is a pipe and must be read twice.
+    copy: Option<NamedTempFile>,
+}
+
+/// One input, ready to be opened.
+pub struct Job<'a> {
+    pub input: &'a Input,
+    pub speech: Option<Vec<Span>>,
+    batch: &'a Batch<'a>,
+    progress: Progress,
+}
+
+/// What came of a job that was not skipped.
+pub struct Done {
+    pub text: String,
+    pub duration: Duration,
+    pub warnings: Vec<String>,
+}
+
+/// Gives the text for a recording's id and its channels.
+pub trait Describe: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync {}
+impl<F: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync> Describe for F {}
+
+impl Job<'_> {
+    pub fn source(&self) -> Result<Source, Error> {
+        self.batch.source(&self.input.path)
+    }
+
+    /// Decodes the input, and hands its channels to `work`.
+    pub fn analyse<T>(&self, work: impl FnOnce(&[Recording], &Context) -> T) -> Outcome<T> {
+        let (channel, model) = (self.batch.options.running.channel, self.batch.model.as_ref().map(|model| model as _));
+        let decoding = if model.is_some() { DECODING_WITH_OVERLAP } else { DECODING };
+        let channels = self
+            .source()
+            .and_then(|source| Recording::decode(source.reporting(self.progress.part(decoding)), channel, model));
+        let context = Context { speech: self.speech.as_deref(), progress: self.progress.part(1.0 - decoding) };
+        Ok(work(&channels.map_err(|error| Failure::of_file(&self.input.path, error))?, &context))
+    }
+
+    pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
+        self.analyse(|channels, context| {
+            let text = describe(&self.input.id, channels, context)?;
+            Ok(Done { text, duration: channels[0].duration(), warnings: channels[0].warnings().to_vec() })
+        })?
+    }
+}
+
+#[cfg(unix)]
+fn is_pipe(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_fifo(&file.file_type()))
+}
+
+#[cfg(not(unix))]
+fn is_pipe(_: &Path) -> bool {
+    false
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(options: &'a Options) -> Outcome<Self> {
+        if options.method.speech.is_some() && options.running.channel == Channel::Split {
+            return Err(Failure::Usage("--speech does not say which channel speaks, so it cannot go with --channel split; take one channel at a time".into()));
+        }
+        options.running.start_threads()?;
+        let speech = options.method.speech.as_ref().map(|path| load(path, "rttm", rttm::parse)).transpose()?;
+        let (mut entries, mut faults): (Vec<_>, _) =
+            (options.inputs.iter().map(|path| Entry { id: None, path: path.clone() }).collect(), Vec::new());
+        for path in &options.list {
+            let text = read(path, MOST_MEBIBYTES).map_err(|error| Failure::of_file(path, error))?;
+            let lines = list::parse(&text, path.parent().unwrap_or(path));
+            if lines.is_empty() || text.contains('\0') {
+                return Err(Failure::of_file(path, "lists no recordings; give a text file with a path on each line"));
+            }
+            lines.into_iter().for_each(|line| {
+                line.map_or_else(|error| faults.push((path.clone(), error)), |entry| entries.push(entry))
+            });
+        }
+        let (inputs, more_faults) = gather(entries);
+        faults.extend(more_faults);
+        faults.iter().for_each(|(path, error): &(_, Error)| _ = Failure::of_file(path, error).report());
+        let inputs = if let Some((index, count)) = options.shard { shard(inputs, index, count) } else { inputs };
+        Ok(Self {
+            options,
+            inputs,
+            faults: faults.len(),
+            speech,
+            model: options.method.overlap_model(options.running.quiet)?,
+            copy: None,
+        })
+    }
+
+    /// For one input that will be read twice.
+    pub fn rereading(options: &'a Options) -> Outcome<Self> {
+        let (batch, path) = (Self::new(options)?, options.inputs[0].as_path());
+        let copy = || -> io::Result<NamedTempFile> {
+            let mut pipe: Box<dyn io::Read> =
+                if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
+            NamedTempFile::new().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|_| copy))
+        };
+        let copy = (path == "-" || is_pipe(path)).then(copy).transpose();
+        Ok(Self {
+            copy: copy.map_err(|error| {
+                Failure::of_file(path, format!("cannot be kept to read again: {error}; give a file, or set TMPDIR"))
+            })?,
+            ..batch
+        })
+    }
+
+    pub fn source(&self, path: &Path) -> Result<Source, Error> {
+        source(self.copy.as_ref().map_or(path, NamedTempFile::path))
+    }
+
+    /// Writes `header`, then the text for each recording, to one file or to standard output.
+    pub fn list(&self, output: Option<&Path>, header: &str, describe: impl Describe) -> Outcome {
+        let inputs = self.inputs.iter().map(|input| &input.path);
+        check_output(output, inputs.chain(&self.options.list).chain(&self.options.method.speech))?;
+        let (mut sink, mut header) = (Sink::open(output)?, Some(header));
+        let outcome = self.each(
+            |job| job.run(&describe).map(Some),
+            |text| sink.write(&(header.take().unwrap_or("").to_owned() + text)),
+        );
+        // When every input failed, an earlier output stays as it is.
+        if outcome.is_ok() || (matches!(outcome, Err(Failure::Reported)) && header.is_none()) {
+            sink.finish()?;
+        }
+        outcome
+    }
+
+    /// The regions given for an input. With one of each, their names need not match.
+    fn speech_of(&self, input: &Input) -> Outcome<Option<Vec<Span>>> {
+        let Some(all) = &self.speech else { return Ok(None) };
+        let only = all.values().next().filter(|_| all.len() == 1 && !self.options.many());
+        let missing = || {
+            Failure::of_file(
+                &input.path,
+                format!("--speech has no recording {}; add its regions, or correct the id there", input.id),
+            )
+        };
+        let (_, segments) = all.get(&input.id).or(only).ok_or_else(missing)?;
+        let rounded = |time: Duration| Duration::from_millis((time.as_micros() as u64 + 500) / 1000);
+        Ok(Some(support(
+            segments.iter().map(|segment| rounded(segment.span.start)..rounded(segment.span.end)),
+            Duration::ZERO,
+        )))
+    }
+
+    /// Runs `work` on each input, which may skip it, and `deliver` on the texts in order. A failed input is reported
+    /// and the rest go on, but a failed delivery stops all.
+    pub fn each(
+        &self,
+        work: impl Fn(&Job) -> Outcome<Option<Done>> + Sync,
+        mut deliver: impl FnMut(&str) -> Outcome + Send,
+    ) -> Outcome {
+        let (options, mut meter) = (self.options, Meter::new(&self.inputs, self.options.running.quiet));
+        let deal = meter.dealer();
+        let attempt = |input: &Input| {
+            let share = deal(input);
+            let done = work(&Job { input, speech: self.speech_of(input)?, batch: self, progress: share.progress() })?;
+            if done.is_none() {
+                share.withdraw();
+            }
+            Ok(done)
+        };
+        let flow = run_in_order(&self.inputs, attempt, |input, outcome: Outcome<Option<Done>>| {
+            match outcome {
+                Ok(None) => meter.skipped += 1,
+                Ok(Some(done)) => {
+                    (meter.done, meter.audio) = (meter.done + 1, meter.audio + done.duration);
+                    let delivered = meter.aside(|| {
+                        options.running.warn(&input.path, &done.warnings);
+                        deliver(&done.text)
+                    });
+                    delivered.map_or_else(ControlFlow::Break, ControlFlow::Continue)?;
+                }
+                Err(failure) => {
+                    meter.failed += 1;
+                    meter.aside(|| failure.report());
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        meter.failed += self.faults;
+        let (failed, summary) = (meter.failed, meter.finish());
+        flow.break_value().map_or(Ok(()), Err)?;
+        if options.many() && !options.running.quiet && (!self.inputs.is_empty() || failed == 0) {
+            say(summary);
+        }
+        if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+}

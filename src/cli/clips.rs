@@ -1,0 +1,50 @@
+//! Which clips `split` makes, and their names.
+
+use crate::Result;
+use crate::annotation::formats::rttm::Segment;
+use crate::annotation::{Span, support};
+use crate::cli::batch::unused;
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+/// Of an id or a speaker in a file's name, so that both fit in the usual 255.
+const MOST_BYTES: usize = 100;
+
+pub struct Clip {
+    pub file: String,
+    pub speaker: String,
+    /// In order, and never none.
+    pub spans: Vec<Span>,
+}
+
+/// A user's text as a part of a file's name that means nothing to a file system, a shell or a spreadsheet.
+pub fn file_part(text: &str) -> String {
+    let kept = |(at, c): (usize, char)| {
+        let is_plain = c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_control() || c.is_whitespace());
+        if is_plain || (at > 0 && "-.".contains(c) && !text[at..].starts_with("..")) { c } else { '_' }
+    };
+    text.char_indices().take_while(|&(at, _)| at < MOST_BYTES).map(kept).collect()
+}
+
+/// A clip for each speaker, or for each turn, in order of time.
+pub fn plan(id: &str, turns: &[Segment], per_turn: bool) -> Result<Vec<Clip>> {
+    let (id, speakers, mut taken) = (file_part(id), Segment::by_speaker(turns)?, HashSet::new());
+    // Some file systems ignore letter case.
+    let mut part = |name: &str| unused(&file_part(name), |part| taken.insert(part.to_lowercase()));
+    let parts: HashMap<&str, String> = speakers.iter().map(|(name, _)| (name.as_str(), part(name))).collect();
+    let mut clips: Vec<(&str, Vec<Span>)> = match per_turn {
+        true => turns.iter().map(|turn| (turn.speaker.as_str(), vec![turn.span.clone()])).collect(),
+        false => speakers
+            .iter()
+            .map(|(name, lines)| (name.as_str(), support(lines.iter().cloned(), Duration::ZERO)))
+            .collect(),
+    };
+    clips.retain(|(_, spans)| spans.iter().any(|span| !span.is_empty()));
+    clips.sort_by_key(|(_, spans)| spans[0].start);
+    let digits = clips.len().to_string().len().max(4);
+    let clip = |((speaker, spans), number): ((&str, Vec<Span>), usize)| {
+        let number = if per_turn { format!("{number:0digits$}_") } else { String::new() };
+        Clip { file: format!("{id}_{number}{}.wav", parts[speaker]), speaker: speaker.into(), spans }
+    };
+    Ok(clips.into_iter().zip(1..).map(clip).collect())
+}

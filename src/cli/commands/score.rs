@@ -1,0 +1,88 @@
+//! `whospoke score`
+
+use crate::annotation::formats::{rttm, uem};
+use crate::annotation::score::{Protocol, score};
+use crate::cli::failure::{Failure, Outcome, say, usage};
+use crate::cli::formats::scores;
+use crate::cli::options::Plain;
+use crate::cli::records::load;
+use crate::cli::sink::print;
+use crate::error::check_range;
+use clap::Args;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The true turns: an RTTM file, or a folder of them
+    #[arg(long = "ref", value_name = "PATH")]
+    reference: PathBuf,
+    /// The turns to score, in the same way
+    #[arg(long = "hyp", value_name = "PATH")]
+    hypothesis: PathBuf,
+    /// The regions to score: a UEM file or folder [default: from the first reference turn to the last]
+    #[arg(long, value_name = "PATH")]
+    uem: Option<PathBuf>,
+    /// Seconds left unscored on each side of every reference boundary, as in md-eval
+    #[arg(long, value_name = "S", default_value_t = 0.0, allow_negative_numbers = true)]
+    collar: f64,
+    /// Leave out the time where reference turns overlap
+    #[arg(long)]
+    skip_overlap: bool,
+    #[arg(long, ignore_case = true, default_value = "text")]
+    format: Plain,
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome {
+        let collar = Duration::from_secs_f64(check_range("collar", self.collar, 0.0..=3600.0).map_err(usage)?.abs());
+        let protocol = Protocol { collar, skip_overlap: self.skip_overlap };
+        let (reference, hypothesis) =
+            (load(&self.reference, "rttm", rttm::parse)?, load(&self.hypothesis, "rttm", rttm::parse)?);
+        let regions = self.uem.as_ref().map(|path| load(path, "uem", uem::parse)).transpose()?;
+        if reference.values().all(|(_, lines)| lines.is_empty()) {
+            return Err(Failure::of_file(
+                &self.reference,
+                "has no SPEAKER lines, so there is nothing to score; check --ref",
+            ));
+        }
+        if let Some(uem) =
+            self.uem.as_ref().filter(|_| regions.iter().flatten().all(|(_, (_, spans))| spans.is_empty()))
+        {
+            return Err(Failure::of_file(uem, "has no regions, so there is nothing to score; check --uem"));
+        }
+
+        let mut files = Vec::new();
+        for (id, (path, truth)) in &reference {
+            let found = hypothesis.get(id).map_or(&[][..], |(_, found)| found);
+            if !hypothesis.contains_key(id) && !truth.is_empty() {
+                self.warn(&self.hypothesis, &format!("{id} is missing, so all its speech counts as missed"));
+            }
+            let own_regions = regions.as_ref().and_then(|regions| Some(&regions.get(id)?.1[..]));
+            if let Some(uem) = self.uem.as_ref().filter(|_| own_regions.is_none()) {
+                self.warn(uem, &format!("{id} is missing, so it is scored from its first reference turn to its last"));
+            }
+            let tally = score(truth, found, own_regions, protocol)
+                .map_err(|error| Failure::of_file(path, format!("{id}: {error}")))?;
+            files.push((id.as_str(), tally));
+        }
+        for (id, (path, _)) in
+            hypothesis.iter().filter(|(id, (_, found))| !reference.contains_key(*id) && !found.is_empty())
+        {
+            self.warn(path, &format!("{id} has no reference, and is not scored"));
+        }
+        print(&match self.format {
+            Plain::Text => scores::table(protocol, self.uem.is_some(), &files),
+            Plain::Json => scores::json(protocol, self.uem.is_some(), &files),
+        })
+    }
+
+    fn warn(&self, path: &Path, warning: &str) {
+        if !self.quiet {
+            say(format!("{}: warning: {warning}", path.display()));
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Lists of recordings: a path on each line, or Kaldi's `wav.scp` with an id before it.
+
+use crate::Result;
+use crate::annotation::formats::lines::{Line, lines};
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub id: Option<String>,
+    pub path: PathBuf,
+}
+
+/// A bad line costs only its own entry. A relative path is from the working folder, or else from the list's `folder`.
+pub fn parse(text: &str, folder: &Path) -> Vec<Result<Entry>> {
+    let unquoted = |text: &str| PathBuf::from(text.trim().trim_matches('"'));
+    let found = |text: &str| [unquoted(text), folder.join(unquoted(text))].into_iter().find(|path| path.exists());
+    let entry = |line: Line| {
+        if line.text.ends_with('|') {
+            return Err(
+                line.error("this is a command, and those are never run; write its audio to a file and list that")
+            );
+        }
+        // An id has no folder or quote in it, which tells it from the start of a missing path with a space.
+        let is_id = |(id, rest): &(&str, &str)| !id.contains(['/', '\\', '"']) || found(rest).is_some();
+        let (id, path) = match line
+            .text
+            .split_once(char::is_whitespace)
+            .filter(|parts| found(line.text).is_none() && is_id(parts))
+        {
+            Some((id, path)) => (Some(id.to_owned()), path),
+            None => (None, line.text),
+        };
+        Ok(Entry { id, path: found(path).unwrap_or_else(|| unquoted(path)) })
+    };
+    lines(text).map(entry).collect()
+}

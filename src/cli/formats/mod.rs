@@ -1,0 +1,9 @@
+//! The text that only the command line reads or writes.
+
+pub mod csv;
+pub mod json;
+pub mod list;
+pub mod points;
+pub mod scores;
+pub mod summary;
+pub mod text;

@@ -1,0 +1,70 @@
+//! What `diarize` says on a terminal when it is done.
+
+use super::text;
+use crate::Diarization;
+use crate::annotation::formats::speaker_name;
+use console::{Color, style};
+use std::time::Duration;
+
+/// From silent to talking all through a cell.
+const LEVELS: [char; 5] = ['·', '▂', '▄', '▆', '█'];
+const COLOURS: [Color; 6] = [Color::Blue, Color::Yellow, Color::Green, Color::Magenta, Color::Cyan, Color::Red];
+/// The columns before the timeline, and the most that it takes.
+const MARGIN: usize = 22;
+const MOST_CELLS: usize = 60;
+
+fn minutes(time: Duration) -> String {
+    let seconds = time.as_secs_f64().round() as u64;
+    match seconds / 3600 {
+        0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
+    }
+}
+
+/// The count, and a line for each speaker that fits in `columns`.
+pub fn speakers(id: &str, duration: Duration, found: &Diarization, columns: usize) -> String {
+    let (timeline, cells) = (&found.timeline, columns.saturating_sub(MARGIN).min(MOST_CELLS) as u32);
+    let all: Duration = timeline.turns().iter().map(|turn| turn.duration()).sum();
+    let line = |speaker: usize| {
+        let cell = |index: u32| {
+            let (start, end) = (duration * index / cells, duration * (index + 1) / cells);
+            let heard = timeline.turns_of(speaker).map(|turn| turn.end.min(end).saturating_sub(turn.start.max(start)));
+            LEVELS[((4.0 * heard.sum::<Duration>().div_duration_f64(end - start)).ceil() as usize).min(4)]
+        };
+        let (time, strip) = (timeline.talk_time(speaker), (0..cells).map(cell).collect::<String>());
+        let (share, strip) = (100.0 * time.div_duration_f64(all), style(strip).fg(COLOURS[speaker % COLOURS.len()]));
+        format!("  {:4}{:>8} {share:3.0}%  {}\n", speaker_name(speaker), minutes(time), strip.for_stderr())
+    };
+    text::count(id, found) + &(0..timeline.speakers()).map(line).collect::<String>()
+}
+
+pub fn speed(audio: Duration, spent: Duration) -> String {
+    format!(
+        "{} of audio in {:.2} s, {:.0}× real time\n",
+        minutes(audio),
+        spent.as_secs_f64(),
+        audio.div_duration_f64(spent)
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Count;
+    use crate::speakers::turns::fill;
+
+    #[test]
+    fn each_speaker_has_talk_time_and_a_timeline() {
+        let (duration, posterior) = (Duration::from_secs(80), vec![Count { speakers: 2, probability: 1.0 }]);
+        let timeline = fill(&[(0..4499, 0), (4499..5999, 1)], &[Duration::ZERO..Duration::from_secs(60)], duration);
+        let found = Diarization { timeline, posterior, ..Diarization::silence(Duration::ZERO) };
+        assert_eq!(
+            console::strip_ansi_codes(&speakers("talk", duration, &found, 30)),
+            "talk: 2 speakers (1.00)\n  S1      0:45  75%  ████▄···\n  S2      0:15  25%  ····▄█··\n"
+        );
+        assert_eq!(
+            speed(Duration::from_secs(3725), Duration::from_secs(2)),
+            "1:02:05 of audio in 2.00 s, 1862× real time\n"
+        );
+    }
+}

@@ -1,0 +1,112 @@
+//! What a user can set, and its checks.
+
+use crate::error::check_range;
+use crate::speakers::change::{ChangeTest, Detector};
+use crate::{Error, Result};
+use std::ops::RangeInclusive;
+
+const MOST_SPEAKERS: usize = 1000;
+
+/// The test that cuts the speech into segments. It cuts too often, since clustering can mend a cut but not add one.
+const CUT_WINDOW: f64 = 1.5;
+const CUT_PENALTY: f64 = 0.8;
+const CUT_GAP: f64 = 1.0;
+/// The tests whose peaks are reported as they are.
+const RAW_WINDOW: f64 = 2.5;
+const RAW_BIC_PENALTY: f64 = 1.25;
+const RAW_EVIDENCE_PENALTY: f64 = 2.5;
+const RAW_GAP: f64 = 2.0;
+
+/// The criterion that clusters the speech and picks the count.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Clustering {
+    /// A variational HMM over voiceprints and cepstra, with merges decided by the ELBO.
+    #[default]
+    Elbo,
+    /// ΔBIC agglomeration of Gaussians, then resegmentation. It uses nothing that was trained.
+    Bic,
+}
+
+/// Settings for a [`Diarizer`](crate::Diarizer). Start from the default, where `None` leaves a choice to us.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How speakers are found.
+    pub clustering: Clustering,
+    /// The exact number of speakers, from 1 to 1000. It holds whenever there is about 0.2 s of speech for each.
+    pub speakers: Option<usize>,
+    /// The fewest speakers, on the same terms.
+    pub min_speakers: Option<usize>,
+    /// The most speakers.
+    pub max_speakers: Option<usize>,
+    /// Seconds of speech on each side of the change test, from 0.5 to 60.
+    pub window: Option<f64>,
+    /// λ of the change test, from 0.01 to 100. Higher finds fewer changes.
+    pub change_penalty: Option<f64>,
+    /// The weight on the cost of a speaker, from 0.01 to 100: λ of BIC, or a factor on the ELBO's KL terms. Higher finds fewer.
+    pub cluster_penalty: Option<f64>,
+    /// The least seconds between two changes, from 0 to 3600.
+    pub min_gap: Option<f64>,
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        for (name, count) in
+            [("speakers", self.speakers), ("min-speakers", self.min_speakers), ("max-speakers", self.max_speakers)]
+        {
+            count.map(|count| check_range(name, count, 1..=MOST_SPEAKERS)).transpose()?;
+        }
+        for (name, value, range) in [
+            ("window", self.window, 0.5..=60.0),
+            ("change-penalty", self.change_penalty, 0.01..=100.0),
+            ("cluster-penalty", self.cluster_penalty, 0.01..=100.0),
+            ("min-gap", self.min_gap, 0.0..=3600.0),
+        ] {
+            value.map(|value| check_range(name, value, range)).transpose()?;
+        }
+        if self.speakers.is_some() && (self.min_speakers.is_some() || self.max_speakers.is_some()) {
+            return Err(Error::Invalid(
+                "speakers fixes the count, so it cannot go with min-speakers or max-speakers; give one or the other"
+                    .into(),
+            ));
+        }
+        let (least, most) = self.counts().into_inner();
+        if least > most {
+            return Err(Error::Invalid(format!(
+                "min-speakers ({least}) is above max-speakers ({most}); swap them or drop one"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn counts(&self) -> RangeInclusive<usize> {
+        self.speakers.or(self.min_speakers).unwrap_or(1)..=self.speakers.or(self.max_speakers).unwrap_or(MOST_SPEAKERS)
+    }
+
+    pub(crate) fn cutting_test(&self) -> ChangeTest {
+        self.applied_to(ChangeTest {
+            detector: Detector::Bic,
+            window: CUT_WINDOW,
+            penalty: CUT_PENALTY,
+            min_gap: CUT_GAP,
+        })
+    }
+
+    pub(crate) fn raw_test(&self, detector: Detector) -> ChangeTest {
+        let penalty = match detector {
+            Detector::Bic => RAW_BIC_PENALTY,
+            Detector::Evidence => RAW_EVIDENCE_PENALTY,
+        };
+        self.applied_to(ChangeTest { detector, window: RAW_WINDOW, penalty, min_gap: RAW_GAP })
+    }
+
+    fn applied_to(&self, default: ChangeTest) -> ChangeTest {
+        ChangeTest {
+            window: self.window.unwrap_or(default.window),
+            penalty: self.change_penalty.unwrap_or(default.penalty),
+            min_gap: self.min_gap.unwrap_or(default.min_gap),
+            ..default
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! pyannote's segmentation model (Plaquet and Bredin 2023), which hears people who talk at once.
+//!
+//! In each window of 10 s it follows up to three local speakers, at most two at a time.
+
+#[cfg(feature = "fetch")]
+mod fetch;
+#[cfg(feature = "overlap")]
+mod model;
+mod segmenter;
+mod window;
+
+#[cfg(feature = "fetch")]
+pub use fetch::Fetch;
+#[cfg(feature = "overlap")]
+pub use model::OverlapModel;
+pub use segmenter::{Segmentation, Segmenter};
+pub use window::{LOCAL_SPEAKERS, Window};

@@ -1,0 +1,88 @@
+//! The segmentation model itself, run by rten.
+
+use super::Segmentation;
+use super::window::CLASSES;
+use crate::{Error, Result};
+use rten::{ModelOptions, RunOptions, ThreadPool, ValueView};
+use sha2::{Digest, Sha256};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+pub const REPOSITORY: &str = "onnx-community/pyannote-segmentation-3.0";
+pub const FILE: &str = "onnx/model.onnx";
+pub const SHA256: &str = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25";
+pub const BYTES: u64 = 5_986_908;
+
+/// pyannote's segmentation model, which hears people who talk at once.
+///
+/// It listens while the audio is decoded, so a recording must be opened through it. The turns that a
+/// [`Diarizer`](crate::Diarizer) then finds can overlap.
+///
+/// ```no_run
+/// use whospoke::{Diarizer, OverlapModel};
+///
+/// let recording = OverlapModel::load("model.onnx")?.open("meeting.wav")?;
+/// let found = Diarizer::default().diarize(&recording);
+/// # Ok::<(), whospoke::Error>(())
+/// ```
+pub struct OverlapModel(rten::Model);
+
+impl OverlapModel {
+    /// Loads a copy of `onnx/model.onnx` from the Hugging Face repository `onnx-community/pyannote-segmentation-3.0`.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is not exactly that one.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(BYTES + 1).read_to_end(&mut bytes)?;
+        if !is_genuine(&bytes) {
+            return Err(Error::Unusable(format!(
+                "it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…); copy {FILE} of {REPOSITORY}, which `whospoke fetch` downloads"
+            )));
+        }
+        Ok(Self(ModelOptions::with_all_ops().load(bytes).expect("the pinned model loads")))
+    }
+}
+
+impl Segmentation for OverlapModel {
+    fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
+        let run = || {
+            let input = ValueView::from_shape([count, 1, samples.len() / count], samples).ok()?;
+            let options = RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))));
+            self.0.run_one(input.into(), Some(options)).ok()?.into_shape_vec::<f32, 3>().ok()
+        };
+        // rten wants a pool of its own. One of our threads that waited on it directly would take on other work
+        // meanwhile, and so pass the limit on threads and on memory.
+        let output = std::thread::scope(|scope| scope.spawn(run).join().ok().flatten());
+        output.expect("the pinned model takes any window of a second or more").1.as_chunks().0.to_vec()
+    }
+}
+
+pub fn is_genuine(bytes: &[u8]) -> bool {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == SHA256
+}
+
+impl std::fmt::Debug for OverlapModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("OverlapModel").field(&REPOSITORY).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, stored};
+
+    #[test]
+    #[ignore = "downloads the overlap model"]
+    fn the_output_matches_onnxruntime() {
+        let reader = hound::WavReader::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav"));
+        let samples = reader.unwrap().into_samples::<i16>().take(320_000);
+        let samples: Vec<f32> = samples.map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
+        let found = OverlapModel::fetch().unwrap().run(&samples, 2);
+        let expected = stored(include_str!("../../../fixtures/segmentation.json"), "every_19th_frame");
+        assert_eq!((found.len(), expected.len()), (2 * 589, 62 * CLASSES));
+        found.iter().step_by(19).flatten().zip(expected).for_each(|(&a, b)| assert_close(a, b, 2e-3));
+    }
+}

@@ -1,0 +1,126 @@
+//! Speakers as Gaussians with full covariances, merged by ΔBIC.
+
+use super::{Grid, Run, SpeakerModel, group, renumbered, turns_of};
+use crate::frontend::features::COEFFICIENTS;
+use crate::models::hmm::smooth;
+use crate::models::moments::Moments;
+use crate::numeric::simd::{Matrix, vectorised};
+use crate::numeric::statistics::arg_max;
+use crate::selection::{Cluster, Criterion, Fit, Likelihood};
+use crate::speakers::change::{SIZE, frame_sums};
+use rayon::prelude::*;
+
+/// λ of the last merges, unless the user sets it, and that of the first pass as a fraction of it.
+const PENALTY: f64 = 1.5;
+const FIRST_PASS: f64 = 0.98;
+/// A cluster never counts for more frames than this, in the first pass and in the last merges.
+const FIRST_SATURATION: f64 = 1800.0;
+const SATURATION: f64 = 1600.0;
+/// Frames are not independent, so resegmentation scales their log likelihood.
+const FRAME_WEIGHT: f64 = 0.092;
+/// Frames of the recording's average that steady each speaker's Gaussian in resegmentation.
+const STEADYING: f64 = 50.0;
+const ITERATIONS: usize = 3;
+/// Fitted on simulated recordings.
+const TEMPERATURE: f64 = 300.0;
+const BATCH: usize = 256;
+
+pub struct GaussianSpeakers<'a> {
+    grid: &'a Grid,
+    /// The sums of [`Moments`] for each block.
+    sums: Vec<[[f32; SIZE]; SIZE]>,
+    penalty: f64,
+}
+
+pub struct Speaker {
+    moments: Moments,
+    saturation: f64,
+    /// The moments, weighted down to their effective number, and their fit.
+    effective: Moments,
+    fit: Option<Likelihood>,
+}
+
+impl Speaker {
+    fn new(moments: Moments, saturation: f64) -> Self {
+        let effective = moments.scaled(1.0 / (1.0 + moments.count() / saturation));
+        Self { moments, saturation, fit: effective.clone().likelihood(), effective }
+    }
+}
+
+impl Fit for Speaker {
+    fn likelihood(&self) -> Option<Likelihood> {
+        self.fit
+    }
+}
+
+impl Cluster for Speaker {
+    fn pooled(&self, other: &Self) -> impl Fit {
+        self.effective.plus(&other.effective, 1.0).likelihood()
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        *self = Self::new(self.moments.plus(&other.moments, 1.0), self.saturation);
+    }
+}
+
+impl<'a> GaussianSpeakers<'a> {
+    pub fn new(grid: &'a Grid, cepstra: Vec<[f32; COEFFICIENTS]>, penalty: Option<f64>) -> Self {
+        let sums = grid.blocks.par_iter().map(|block| frame_sums(&cepstra[block.clone()])).collect();
+        Self { grid, sums, penalty: penalty.unwrap_or(PENALTY) }
+    }
+
+    fn moments(&self, turns: &[Run]) -> Moments {
+        let mut moments = Moments::empty(COEFFICIENTS);
+        // Short stretches are summed in single precision.
+        for stretch in turns.iter().flat_map(|turn| self.sums[turn.clone()].chunks(32)) {
+            let mut total = [0.0; SIZE * SIZE];
+            vectorised!(for sums in stretch {
+                total.iter_mut().zip(sums.as_flattened()).for_each(|(total, sum)| *total += sum);
+            });
+            moments.add(&Moments::from_sums(&total), 1.0);
+        }
+        moments
+    }
+
+    /// Fits a Gaussian to each speaker, and gives each block to its likeliest speaker under the HMM.
+    fn relabelled(&self, labels: &[usize]) -> Option<Vec<usize>> {
+        let (turns, average) = (turns_of(labels), self.moments(&[0..labels.len()]));
+        let density = |turns: &Vec<Run>| self.moments(turns).plus(&average, STEADYING / average.count()).log_density();
+        let densities: Vec<Vec<f64>> = turns.par_iter().map(density).collect::<Option<_>>()?;
+        let matrix =
+            Matrix::new(SIZE * SIZE, turns.len(), |sum, speaker| (FRAME_WEIGHT * densities[speaker][sum]) as f32);
+        let mut table = vec![0.0; labels.len() * turns.len()];
+        table.par_chunks_mut(BATCH * turns.len()).zip(self.sums.par_chunks(BATCH)).for_each(|(table, sums)| {
+            matrix.apply(sums.as_flattened().as_flattened(), SIZE * SIZE, table);
+        });
+        let total: usize = turns.iter().map(Vec::len).sum();
+        let prior: Vec<f32> = turns.iter().map(|turns| turns.len() as f32 / total as f32).collect();
+        smooth(&mut table, &prior, &self.grid.redraw);
+        Some(renumbered(table.chunks(turns.len()).map(arg_max).collect()))
+    }
+}
+
+impl SpeakerModel for GaussianSpeakers<'_> {
+    type Speaker = Speaker;
+
+    fn criterion(&self) -> Criterion {
+        Criterion::WeightedBic(self.penalty)
+    }
+
+    fn temperature(&self) -> f64 {
+        TEMPERATURE
+    }
+
+    fn speaker(&self, turns: &[Run]) -> Speaker {
+        Speaker::new(self.moments(turns), SATURATION)
+    }
+
+    fn oversplit(&self, segments: &[Run]) -> Vec<usize> {
+        let criterion = Criterion::WeightedBic(FIRST_PASS * self.penalty);
+        self.resegment(&group(segments, criterion, |turns| Speaker::new(self.moments(turns), FIRST_SATURATION)))
+    }
+
+    fn resegment(&self, labels: &[usize]) -> Vec<usize> {
+        (0..ITERATIONS).fold(labels.to_vec(), |labels, _| self.relabelled(&labels).unwrap_or(labels))
+    }
+}

@@ -1,0 +1,158 @@
+//! Soft must-link and cannot-link constraints, from the overlap model's local speakers.
+//!
+//! In one window, a person is one local speaker. So two clusters that are different local speakers there are evidence
+//! for two people, and two that are the same are some evidence for one.
+
+use super::{Grid, Run, SpeakerModel};
+use crate::frontend::segmentation::{LOCAL_SPEAKERS, Window};
+use crate::frontend::speech::Speech;
+use crate::selection::{Cluster, Criterion, Fit};
+use std::collections::BTreeMap;
+
+/// The frames of a local speaker that count as one nat.
+const FRAMES_TO_A_NAT: f32 = 20.0;
+/// The chance that a window gives a person the wrong local speaker, which bounds what one window can say.
+const MISTAKEN: f32 = 0.1;
+/// The weight of the evidence for two people and for one, and the most that all windows can say.
+const APART_WEIGHT: f64 = 0.5;
+const TOGETHER_WEIGHT: f64 = 0.5;
+const MOST_NATS: f64 = 1.0;
+/// The odds of a new speaker at a block are multiplied by these, where the local speaker changes and where it stays.
+const ON_CHANGE: f32 = 30.0;
+const ON_STAY: f32 = 0.5;
+
+/// A window, and how many frames each of its local speakers has alone.
+type Share = (usize, [f32; LOCAL_SPEAKERS]);
+
+/// The shares of each block. Without the overlap model there are none, and nothing changes.
+pub struct LocalSpeakers(Vec<Vec<Share>>);
+
+impl LocalSpeakers {
+    pub fn new(windows: &[Window], grid: &Grid, speech: &Speech) -> Self {
+        let shares = |block: &std::ops::Range<usize>| {
+            let span = speech.span(block);
+            let near = (windows.partition_point(|window| window.frames.end < span.end)..windows.len())
+                .take_while(|&index| windows[index].frames.start <= span.start);
+            let share = |index: usize| {
+                (
+                    index,
+                    speech.frames[block.clone()]
+                        .iter()
+                        .map(|&frame| windows[index].at(frame).alone())
+                        .fold([0.0; LOCAL_SPEAKERS], add),
+                )
+            };
+            near.map(share).collect()
+        };
+        Self(if windows.is_empty() { Vec::new() } else { grid.blocks.iter().map(shares).collect() })
+    }
+
+    /// Makes a change of speaker likely where the local speaker changes.
+    pub fn adjust_transitions(&self, grid: &mut Grid) {
+        for (pair, redraw) in self.0.windows(2).zip(grid.redraw.iter_mut().skip(1)) {
+            let (mut same, mut all) = (0.0, 0.0);
+            for (window, before) in &pair[0] {
+                for (_, after) in pair[1].iter().filter(|(other, _)| other == window) {
+                    same += before.iter().zip(after).map(|(a, b)| a * b).sum::<f32>();
+                    all += before.iter().sum::<f32>() * after.iter().sum::<f32>();
+                }
+            }
+            if all > 1.0 {
+                let odds = *redraw / (1.0 - *redraw) * ON_STAY.powf(same / all) * ON_CHANGE.powf(1.0 - same / all);
+                *redraw = odds / (1.0 + odds);
+            }
+        }
+    }
+
+    /// `model`, with this evidence added to its last merges.
+    pub fn constrain<M: SpeakerModel>(&self, model: M) -> impl SpeakerModel {
+        Constrained { model, locals: self }
+    }
+}
+
+fn add(a: [f32; LOCAL_SPEAKERS], b: [f32; LOCAL_SPEAKERS]) -> [f32; LOCAL_SPEAKERS] {
+    std::array::from_fn(|local| a[local] + b[local])
+}
+
+struct Constrained<'a, M> {
+    model: M,
+    locals: &'a LocalSpeakers,
+}
+
+struct Speaker<S> {
+    speaker: S,
+    windows: BTreeMap<usize, [f32; LOCAL_SPEAKERS]>,
+    /// The model's scores for each nat.
+    temperature: f64,
+}
+
+impl<S> Speaker<S> {
+    fn take_in(&mut self, shares: impl Iterator<Item = Share>) {
+        for (window, frames) in shares {
+            let sums = self.windows.entry(window).or_default();
+            *sums = add(*sums, frames);
+        }
+    }
+
+    /// The log Bayes factor of two people to one.
+    fn apart(&self, other: &Self) -> f64 {
+        let (mut apart, mut together) = (0.0, 0.0);
+        for (own, others) in self.windows.iter().filter_map(|(window, own)| Some((own, other.windows.get(window)?))) {
+            let agreement: f32 = which(own).iter().zip(which(others)).map(|(a, b)| a * b).sum();
+            let nats = -f64::from(LOCAL_SPEAKERS as f32 * agreement).ln();
+            *if nats > 0.0 { &mut apart } else { &mut together } += nats;
+        }
+        MOST_NATS * ((APART_WEIGHT * apart + TOGETHER_WEIGHT * together) / MOST_NATS).tanh()
+    }
+}
+
+/// The posterior over which local speaker a cluster is.
+fn which(frames: &[f32; LOCAL_SPEAKERS]) -> [f32; LOCAL_SPEAKERS] {
+    let mut chances = frames.map(|frames| frames / FRAMES_TO_A_NAT);
+    crate::numeric::simd::softmax(&mut chances);
+    chances.map(|chance| (1.0 - MISTAKEN) * chance + MISTAKEN / LOCAL_SPEAKERS as f32)
+}
+
+impl<S: Cluster> Fit for Speaker<S> {}
+
+impl<S: Cluster> Cluster for Speaker<S> {
+    fn pooled(&self, other: &Self) -> impl Fit {
+        self.speaker.pooled(&other.speaker)
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.speaker.absorb(&other.speaker);
+        self.take_in(other.windows.iter().map(|(&window, &frames)| (window, frames)));
+    }
+
+    fn split_gain(&self, other: &Self, criterion: Criterion) -> Option<f64> {
+        Some(self.speaker.split_gain(&other.speaker, criterion)? + self.temperature * self.apart(other))
+    }
+}
+
+impl<M: SpeakerModel> SpeakerModel for Constrained<'_, M> {
+    type Speaker = Speaker<M::Speaker>;
+
+    fn criterion(&self) -> Criterion {
+        self.model.criterion()
+    }
+
+    fn temperature(&self) -> f64 {
+        self.model.temperature()
+    }
+
+    fn speaker(&self, turns: &[Run]) -> Self::Speaker {
+        let (windows, temperature) = (BTreeMap::new(), self.temperature());
+        let mut speaker = Speaker { speaker: self.model.speaker(turns), windows, temperature };
+        speaker.take_in(turns.iter().filter_map(|turn| self.locals.0.get(turn.clone())).flatten().flatten().copied());
+        speaker
+    }
+
+    fn oversplit(&self, segments: &[Run]) -> Vec<usize> {
+        self.model.oversplit(segments)
+    }
+
+    fn resegment(&self, labels: &[usize]) -> Vec<usize> {
+        self.model.resegment(labels)
+    }
+}

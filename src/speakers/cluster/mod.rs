@@ -1,0 +1,124 @@
+//! Who speaks in each block of speech, and how many speak.
+//!
+//! Both criteria go the same way: group the segments into too many clusters, resegment, and then let [`count`] decide
+//! the last merges. They differ in their [`SpeakerModel`].
+
+mod bic;
+mod constraints;
+mod count;
+mod elbo;
+mod grid;
+mod prior;
+mod speaker;
+mod stream;
+mod variational;
+
+pub use bic::GaussianSpeakers;
+pub use constraints::LocalSpeakers;
+pub use count::{Outcome, decide};
+pub use elbo::ShiftSpeakers;
+pub use grid::Grid;
+pub use stream::Stream;
+
+use crate::selection::{Cluster, Criterion, agglomerate};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Consecutive blocks.
+pub type Run = Range<usize>;
+
+/// Groups that are compared pair by pair. More than this are first clustered in spans of this many.
+const SPAN: usize = 96;
+/// The most clusters that the search starts from, and so about the most speakers that are found unasked.
+const MOST_CLUSTERS: usize = 128;
+
+/// A family of speaker models over the blocks of one recording. Labels name a speaker for each block, from 0.
+pub trait SpeakerModel: Sync {
+    /// Its evidence saturates, so that a long recording does not split a speaker.
+    type Speaker: Cluster;
+
+    fn criterion(&self) -> Criterion;
+
+    /// Scores are divided by this to become probabilities.
+    fn temperature(&self) -> f64;
+
+    fn speaker(&self, turns: &[Run]) -> Self::Speaker;
+
+    /// Labels that keep different speakers apart, though one speaker may have several.
+    fn oversplit(&self, segments: &[Run]) -> Vec<usize>;
+
+    /// Moves the boundaries to suit the speakers.
+    fn resegment(&self, labels: &[usize]) -> Vec<usize>;
+}
+
+/// Each stretch of one label.
+pub fn runs(labels: &[usize]) -> impl Iterator<Item = (usize, Run)> {
+    labels.chunk_by(|a, b| a == b).scan(0, |end, run| {
+        *end += run.len();
+        Some((run[0], *end - run.len()..*end))
+    })
+}
+
+fn speaker_count(labels: &[usize]) -> usize {
+    labels.iter().max().map_or(0, |last| last + 1)
+}
+
+/// The turns of each speaker.
+fn turns_of(labels: &[usize]) -> Vec<Vec<Run>> {
+    let mut turns = vec![Vec::new(); speaker_count(labels)];
+    runs(labels).for_each(|(label, run)| turns[label].push(run));
+    turns
+}
+
+/// Numbers the speakers by first appearance, with no gaps.
+fn renumbered(mut labels: Vec<usize>) -> Vec<usize> {
+    let (mut numbers, mut next) = (vec![None; speaker_count(&labels)], 0);
+    for label in &mut labels {
+        *label = *numbers[*label].get_or_insert(next);
+        next = next.max(*label + 1);
+    }
+    labels
+}
+
+/// The labels for speakers whose turns cover all blocks.
+fn labels_of(speakers: &[Vec<Run>]) -> Vec<usize> {
+    let mut labels = vec![0; speakers.iter().flatten().map(Run::len).sum()];
+    for (label, turns) in speakers.iter().enumerate() {
+        turns.iter().for_each(|turn| labels[turn.clone()].fill(label));
+    }
+    renumbered(labels)
+}
+
+/// Joins the groups of turns that have the same label.
+fn joined(groups: &[Vec<Run>], labels: &[usize]) -> Vec<Vec<Run>> {
+    let mut joined = vec![Vec::new(); speaker_count(labels)];
+    groups.iter().zip(labels).for_each(|(group, &label)| joined[label].extend_from_slice(group));
+    joined
+}
+
+/// Agglomerates `segments` until the criterion stops: within spans and then across them, so in linear time.
+fn group<C: Cluster>(segments: &[Run], criterion: Criterion, cluster: impl Fn(&[Run]) -> C + Sync) -> Vec<usize> {
+    let merged = |groups: &[Vec<Run>], most: usize| {
+        let tree = agglomerate(groups.par_iter().map(|group| cluster(group)).collect(), criterion);
+        joined(groups, &tree.labels(tree.count().min(most)))
+    };
+    let mut groups: Vec<Vec<Run>> = segments.iter().map(|segment| vec![segment.clone()]).collect();
+    while groups.len() > 3 * SPAN {
+        groups = groups.par_chunks(SPAN).flat_map_iter(|span| merged(span, SPAN * 2 / 3)).collect();
+    }
+    labels_of(&merged(&groups, MOST_CLUSTERS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_and_turns_convert_both_ways() {
+        let labels = renumbered(vec![4, 4, 1, 4, 7, 7]);
+        assert_eq!(labels, [0, 0, 1, 0, 2, 2]);
+        assert_eq!(turns_of(&labels), [vec![0..2, 3..4], vec![2..3], vec![4..6]]);
+        assert_eq!(labels_of(&turns_of(&labels)), labels);
+        assert_eq!(labels_of(&joined(&turns_of(&labels), &[1, 0, 1])), [0, 0, 1, 0, 0, 0]);
+    }
+}
