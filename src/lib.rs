@@ -6,13 +6,22 @@
 //! let recording = Recording::open("fixtures/conversation.wav")?;
 //! let found = Diarizer::default().diarize(&recording);
 //! assert_eq!(found.timeline.speakers(), 3);
-//! for turn in found.timeline.turns() {
-//!     println!("{:?} to {:?}: speaker {}", turn.start, turn.end, turn.speaker);
+//! for (span, label) in found.timeline.tracks() {
+//!     println!("{:?} to {:?}: {label}", span.start, span.end);
 //! }
 //! # Ok::<(), whospoke::Error>(())
 //! ```
 //!
-//! Every decision on the way is model selection, made by the generic core in [`selection`].
+//! The `whospoke` command is written on this API alone.
+//!
+//! | To | See |
+//! |---|---|
+//! | Choose the method and its bounds | [`Settings`] |
+//! | Give the speech or the count, split channels, follow progress, or cancel | [`Options`] |
+//! | Read, write, edit and score turns, or label a transcript | [`annotation`] |
+//! | Ask whether two recordings are of one person | [`Voice`] |
+//! | Decode audio, from a file or a pipe | [`audio`] |
+//! | Use the model selection that makes every decision here, on models of your own | [`selection`], [`models`] |
 //!
 //! # Cargo features
 //!
@@ -25,16 +34,12 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts serve only the binary"))]
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+pub mod annotation;
+pub mod audio;
 pub mod models;
 pub mod selection;
 
-mod annotation;
-mod audio;
 mod diarizer;
 mod error;
 mod frontend;
@@ -45,7 +50,7 @@ mod speakers;
 mod testing;
 
 pub use annotation::{Timeline, Turn};
-pub use diarizer::{Change, Clustering, Count, Diarization, Diarizer, Settings};
+pub use diarizer::{Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, Options, Settings};
 pub use error::{Error, Result};
 pub use frontend::Recording;
 #[cfg(feature = "overlap")]

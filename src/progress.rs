@@ -4,10 +4,7 @@ use crate::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Rough shares of one recording's work. What is left is done when the work ends.
-pub const DECODING: f64 = 0.3;
-pub const DECODING_WITH_OVERLAP: f64 = 0.92;
-/// Of the work after decoding.
+/// The network's rough share of the work after decoding.
 pub const NETWORK: f64 = 0.65;
 
 #[derive(Clone, Default)]
@@ -17,9 +14,13 @@ pub struct Progress {
 }
 
 impl Progress {
+    pub fn cancelled_by(cancelled: Arc<AtomicBool>) -> Self {
+        Self { listener: None, cancelled }
+    }
+
     /// `listener` is told each further share of the work that is done.
-    pub fn new(listener: impl Fn(f64) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Arc::new(listener)), ..Self::default() }
+    pub fn telling(self, listener: impl Fn(f64) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Arc::new(listener)), ..self }
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -27,17 +28,17 @@ impl Progress {
     }
 
     /// Fails once the work is cancelled. A stage may then have skipped part of its work, so check before using it.
-    pub(crate) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    pub(crate) fn advance(&self, share: f64) {
+    pub fn advance(&self, share: f64) {
         self.listener.iter().for_each(|listener| listener(share));
     }
 
     /// For a part of the work that is this `share` of it.
-    pub(crate) fn part(&self, share: f64) -> Self {
+    pub fn part(&self, share: f64) -> Self {
         let whole = self.clone();
-        Self { listener: Some(Arc::new(move |done| whole.advance(done * share))), cancelled: self.cancelled.clone() }
+        self.clone().telling(move |done| whole.advance(done * share))
     }
 }

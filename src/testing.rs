@@ -27,6 +27,12 @@ pub fn assert_close(found: impl Into<f64>, expected: impl Into<f64>, tolerance: 
     assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
 
+/// From starts and ends in seconds, and labels.
+pub fn timeline(turns: &[(f64, f64, &str)]) -> crate::Timeline {
+    let at = std::time::Duration::from_secs_f64;
+    crate::Timeline::from_turns(turns.iter().map(|&(start, end, label)| (at(start)..at(end), label))).unwrap()
+}
+
 pub fn sample() -> crate::Recording {
     crate::Recording::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav")).unwrap()
 }

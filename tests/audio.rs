@@ -75,7 +75,7 @@ fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
         ("nan.wav", "1.000 s is NaN"),
         ("infinite.wav", "is inf"),
         ("slow.wav", "100 Hz"),
-        ("opposed.wav", "opposite phase"),
+        ("opposed.wav", "cancel when mixed; take one with --channel 1"),
     ] {
         for command in ["diarize", "count", "changes"] {
             folder.fails(&format!("{command} {name}"), 1, &[&format!("{name}: "), cause]);

@@ -132,7 +132,7 @@ fn each_channel_can_have_its_own_speakers() {
         split.into_iter().filter(|turn| turn.2 == "S1").collect::<Vec<_>>(),
         turns(&folder.ok("diarize call.wav --channel 2"))
     );
-    folder.fails("count call.wav --channel 4", 1, &["call.wav: it has no channel 4, only 3"]);
+    folder.fails("count call.wav --channel 4", 1, &["call.wav: it has no channel 4, only 3; give --channel"]);
     folder.fails("count call.wav --channel 0", 2, &["mix, split"]);
 }
 

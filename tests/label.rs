@@ -64,5 +64,7 @@ fn a_bad_transcript_is_named_and_nothing_is_written() {
     }
     folder.write("t.srt", SRT);
     folder.fails("label t.srt --turns t.rttm -o out.vtt", 2, &["keeps the format"]);
+    folder.write("t.rttm", "");
+    folder.fails("label t.srt --turns t.rttm -o out", 1, &["t.srt", "--turns has no turns"]);
     assert_eq!(folder.files(), ["t.rttm", "t.srt"]);
 }

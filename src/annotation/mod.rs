@@ -1,13 +1,40 @@
-//! Takes text and gives timelines, and back. It knows no audio.
+//! Takes text and gives timelines, and back: who spoke when, its file formats, transcripts and scores.
+//!
+//! It knows no audio, so it serves the results of any diarizer.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Build, query and edit turns | [`Timeline`] |
+//! | Read and write them | [`Format`], [`Timeline::open`], [`Timeline::to_text`] |
+//! | Score them against a reference | [`Protocol::score`], [`Faults`], [`uem`] |
+//! | Put speakers on subtitles or a Whisper transcript | [`Transcript`] |
+//!
+//! ```
+//! use whospoke::annotation::{Format, Protocol, Timeline};
+//!
+//! let reference = Timeline::open("fixtures/conversation.rttm")?;
+//! let merged = reference.rename(|label| label.replace("john", "cori"));
+//! let score = Protocol::default().score(&reference, &merged, None)?;
+//! assert_eq!((score.reference_speakers, score.hypothesis_speakers), (3, 2));
+//! assert!(score.confusion() > Some(0.2));
+//! print!("{}", merged.to_text(Format::Csv, "conversation"));
+//! # Ok::<(), whospoke::Error>(())
+//! ```
 
-#[cfg(feature = "cli")]
-pub mod formats;
-#[cfg(feature = "cli")]
-pub mod score;
+pub mod text;
+
+mod algebra;
+mod formats;
+mod score;
 mod span;
 mod timeline;
-#[cfg(feature = "cli")]
-pub mod transcript;
+mod transcript;
 
-pub use span::{Span, support};
+pub use formats::{Format, uem};
+pub use score::{Faults, Protocol, Score};
+pub use span::Span;
 pub use timeline::{Timeline, Turn};
+pub use transcript::{Transcript, TranscriptFormat};
+
+pub(crate) use formats::json;
+pub(crate) use span::{LATEST, support};

@@ -3,14 +3,23 @@
 use std::ops::Range;
 use std::time::Duration;
 
+/// A stretch of time, counted from the start of the recording. It is pyannote's `Segment`.
 pub type Span = Range<Duration>;
+
+/// About 116 days: later than any recording, and early enough for sums of nanoseconds.
+pub const LATEST: Duration = Duration::from_secs(10_000_000);
+
+/// To the microsecond, if it lies from 0 to [`LATEST`].
+pub fn from_seconds(seconds: f64) -> Option<Duration> {
+    (0.0..=LATEST.as_secs_f64()).contains(&seconds).then(|| Duration::from_micros((seconds * 1e6).round() as u64))
+}
 
 /// The same time in order, with spans joined that overlap or lie at most `gap` apart, and empty ones dropped.
 pub fn support(spans: impl Iterator<Item = Span>, gap: Duration) -> Vec<Span> {
     let mut spans: Vec<Span> = spans.filter(|span| !span.is_empty()).collect();
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, last| {
-        let joined = next.start <= last.end + gap;
+        let joined = next.start <= last.end.saturating_add(gap);
         last.end = if joined { last.end.max(next.end) } else { last.end };
         joined
     });

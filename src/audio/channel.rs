@@ -2,15 +2,19 @@
 
 use crate::{Error, Result};
 
+/// A recording with more channels is refused.
 pub const MOST_CHANNELS: usize = 64;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+/// Which channels of a recording are used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Channel {
+    /// The mean of all.
     #[default]
     Mix,
-    /// Each by itself.
+    /// Each by itself, as for a call with a party on each channel.
     Split,
-    /// Counted from 1.
+    /// The one with this number, counted from 1.
     One(usize),
 }
 
@@ -30,12 +34,8 @@ impl Mixer {
     /// Takes a plane of samples for each channel.
     pub fn signals<'a>(&'a mut self, planes: &'a [Vec<f32>]) -> Result<&'a [Vec<f32>]> {
         match (self.channel, planes) {
-            (Channel::One(number), _) => planes.get(number - 1..number).ok_or_else(|| {
-                Error::Unusable(format!(
-                    "it has no channel {number}, only {}; give --channel a lower number",
-                    planes.len()
-                ))
-            }),
+            (Channel::One(channel), _) if (1..=planes.len()).contains(&channel) => Ok(&planes[channel - 1..channel]),
+            (Channel::One(channel), _) => Err(Error::NoSuchChannel { channel, channels: planes.len() }),
             (Channel::Split, _) | (Channel::Mix, [] | [_]) => Ok(planes),
             (Channel::Mix, [first, others @ ..]) => {
                 let (mix, share) = (&mut self.mix[0], 1.0 / planes.len() as f32);
@@ -54,7 +54,6 @@ impl Mixer {
     }
 
     pub fn finish(self) -> Result<()> {
-        let message = "its channels are in opposite phase and cancel when mixed; take one with --channel 1";
-        if self.energies[1] < 1e-3 * self.energies[0] { Err(Error::Unusable(message.into())) } else { Ok(()) }
+        if self.energies[1] < 1e-3 * self.energies[0] { Err(Error::ChannelsCancel) } else { Ok(()) }
     }
 }

@@ -1,6 +1,7 @@
 //! Decoding in packets. The content decides the format, never the extension.
 
 use super::guard::guarded;
+use super::source::Stream;
 use super::{MOST_CHANNELS, Source, check_length};
 use crate::numeric::simd::vectorised;
 use crate::{Error, Result};
@@ -48,10 +49,10 @@ impl From<Failure> for Error {
 
 impl Decoder {
     pub fn open(source: Source) -> Result<Self> {
-        guarded(|| Self::probe(source))
+        guarded(|| Self::probe(Stream(source)))
     }
 
-    fn probe(source: Source) -> Result<Self> {
+    fn probe(source: Stream) -> Result<Self> {
         let (length, stream) = (source.byte_len(), MediaSourceStream::new(Box::new(source), Default::default()));
         let format =
             symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;

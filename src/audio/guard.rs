@@ -14,7 +14,9 @@ pub fn guarded<T>(decoding: impl FnOnce() -> Result<T>) -> Result<T> {
     outcome.unwrap_or_else(|_| Err(Error::Undecodable("it is damaged".into())))
 }
 
-/// Keeps those panics off standard error, and leaves all others as they are.
+/// Keeps a decoder's panic on a damaged file off standard error, by wrapping the process's panic hook.
+///
+/// Such a panic becomes an error either way. All other panics stay as they are.
 pub fn silence_caught_panics() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {

@@ -5,7 +5,7 @@ use crate::{Error, Result};
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use symphonia::core::io::{MediaSource, ReadOnlySource};
 
 /// Containers that we do not read. Left to the probe, a few of their samples can pass for the start of an MP3.
@@ -22,28 +22,43 @@ const FOREIGN: [(&[u8], &str); 10] = [
     (b"\x1a\x45\xdf\xa3", "Matroska or WebM"),
 ];
 
-/// It reports the share of its bytes that has been read.
+/// The bytes of a recording, from a file or any other reader.
 pub struct Source {
     /// The first bytes, where they cannot be read again.
     head: VecDeque<u8>,
     inner: Box<dyn MediaSource>,
     length: Option<u64>,
     seekable: bool,
-    progress: Progress,
+    pub(super) path: Option<PathBuf>,
+    /// Is told the share of the bytes that each read takes.
+    pub(super) progress: Progress,
 }
 
 impl Source {
-    pub fn file(path: &Path) -> Result<Self> {
+    /// Opens a file or a named pipe.
+    ///
+    /// # Errors
+    /// [`Error::File`], if it cannot be read, is empty, or starts like a format that we do not decode.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Ok(Self { path: Some(path.to_owned()), ..Self::file(path).map_err(|error| error.in_file(path))? })
+    }
+
+    /// Takes bytes that can be read only once, such as standard input. An MP4 whose index is at its end needs a file.
+    ///
+    /// # Errors
+    /// If they cannot be read, are none, or start like a format that we do not decode.
+    pub fn from_reader(reader: impl Read + Send + Sync + 'static) -> Result<Self> {
+        Self::new(Box::new(ReadOnlySource::new(reader)), None)
+    }
+
+    fn file(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_dir() {
             return Err(Error::Unusable("this is a folder; name an audio file".into()));
         }
         Self::new(Box::new(file), metadata.is_file().then_some(metadata.len()))
-    }
-
-    pub fn standard_input() -> Result<Self> {
-        Self::new(Box::new(ReadOnlySource::new(io::stdin())), None)
     }
 
     fn new(mut inner: Box<dyn MediaSource>, length: Option<u64>) -> Result<Self> {
@@ -61,34 +76,44 @@ impl Source {
             inner.rewind()?;
             head.clear();
         }
-        Ok(Self { head: head.into(), inner, length, seekable, progress: Progress::default() })
+        Ok(Self { head: head.into(), inner, length, seekable, path: None, progress: Progress::default() })
     }
 
-    pub fn reporting(self, progress: Progress) -> Self {
+    pub(crate) fn reporting(self, progress: Progress) -> Self {
         Self { progress, ..self }
     }
 }
 
-impl Read for Source {
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Source").field("path", &self.path).finish_non_exhaustive()
+    }
+}
+
+/// A source as the decoder takes it. It is a type of its own to keep the decoder's traits out of our API.
+pub(super) struct Stream(pub Source);
+
+impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = if self.head.is_empty() { self.inner.read(buffer)? } else { self.head.read(buffer)? };
-        self.progress.advance(self.length.map_or(0.0, |length| count as f64 / length as f64));
+        let Source { head, inner, length, progress, .. } = &mut self.0;
+        let count = if head.is_empty() { inner.read(buffer)? } else { head.read(buffer)? };
+        progress.advance(length.map_or(0.0, |length| count as f64 / length as f64));
         Ok(count)
     }
 }
 
-impl Seek for Source {
+impl Seek for Stream {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.inner.seek(to)
+        self.0.inner.seek(to)
     }
 }
 
-impl MediaSource for Source {
+impl MediaSource for Stream {
     fn is_seekable(&self) -> bool {
-        self.seekable
+        self.0.seekable
     }
 
     fn byte_len(&self) -> Option<u64> {
-        self.length
+        self.0.length
     }
 }

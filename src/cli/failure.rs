@@ -1,10 +1,12 @@
 //! How a command fails: one line on standard error, and an exit status.
 
-use crate::cli::batch::{Refusal, Slot};
-use std::fmt::Display;
+use crate::batch::{Refusal, Slot};
+use std::fmt::{Debug, Display};
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::ExitCode;
+use whospoke::Error;
 
 pub enum Failure {
     /// The flags are wrong: status 2.
@@ -28,6 +30,11 @@ pub fn say(message: impl Display) {
 impl Failure {
     pub fn of_file(path: &Path, cause: impl Display) -> Self {
         Self::File(format!("{}: {cause}", path.display()))
+    }
+
+    /// `path` is the one that the user gave, which is not the library's when that read a copy.
+    pub fn of_error(path: &Path, error: Error) -> Self {
+        Self::of_file(path, with_flags(error))
     }
 
     pub fn of_writing(path: &Path, error: io::Error) -> Self {
@@ -74,6 +81,27 @@ impl From<clap::Error> for Failure {
 }
 
 /// For settings that the library refuses.
-pub fn usage(error: crate::Error) -> Failure {
-    Failure::Usage(error.to_string())
+pub fn usage(error: Error) -> Failure {
+    Failure::Usage(with_flags(error))
+}
+
+/// The library's message, with flags where it names settings and functions, and without its path.
+pub fn with_flags(error: Error) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once("; ").map_or(&*message, |(cause, _remedy)| cause);
+    match error {
+        Error::File { cause, .. } => with_flags(*cause),
+        Error::Setting { .. } => message.replace('_', "-"),
+        Error::NoSuchChannel { .. } => format!("{cause}; give --channel a lower number"),
+        Error::ChannelsCancel => format!("{cause}; take one with --channel 1"),
+        Error::NoTurns => "it has text, but --turns has no turns to give it to; check that file".into(),
+        Error::Fetch(_) => message.replace("use `OverlapModel::load`", "give --overlap-model FILE"),
+        _ => message,
+    }
+}
+
+/// For the flags that the library does not see. NaN never lies in a range.
+pub fn check_range<T: PartialOrd + Debug>(flag: &str, value: T, range: RangeInclusive<T>) -> whospoke::Result<T> {
+    let refusal = format!("{flag} is {value:?}; give a value from {:?} to {:?}", range.start(), range.end());
+    if range.contains(&value) { Ok(value) } else { Err(Error::Invalid(refusal)) }
 }

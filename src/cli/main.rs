@@ -1,3 +1,88 @@
-fn main() -> std::process::ExitCode {
-    whospoke::cli::main()
+//! The command line: takes arguments, and gives output, messages and an exit status. It alone prints.
+//!
+//! It is a crate of its own, so it can use only the library's public API.
+
+#![deny(unsafe_code)]
+
+mod batch;
+mod clips;
+mod commands;
+mod demo;
+mod failure;
+mod formats;
+mod meter;
+mod options;
+mod plot;
+mod records;
+mod report;
+mod running;
+mod sink;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{changes, compare, count, diarize, fetch, label, manual, score, split, stages};
+use failure::Failure;
+use std::process::ExitCode;
+
+/// Says who spoke when in a recording, where the speaker changes, and how many people spoke.
+#[derive(Parser)]
+#[command(name = "whospoke", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say who spoke when
+    Diarize(diarize::Arguments),
+    /// List the moments where the speaker changes
+    Changes(changes::Arguments),
+    /// Say how many people spoke, and how sure that is
+    Count(count::Arguments),
+    /// Say whether two recordings are of the same person
+    Compare(compare::Arguments),
+    /// Score RTTM against a reference: DER, JER, counts and changes
+    Score(score::Arguments),
+    /// Write a page to look at and listen to the result
+    Report(commands::report::Arguments),
+    /// Put speakers on a transcript
+    Label(label::Arguments),
+    /// Write a WAV file for each speaker, or for each turn
+    Split(split::Arguments),
+    /// See model selection at work on a small problem
+    #[command(subcommand)]
+    Demo(commands::demo::Demo),
+    /// Download the model for --overlap, and print its path
+    Fetch(fetch::Arguments),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+    #[command(hide = true)]
+    Stages(stages::Arguments),
+}
+
+fn main() -> ExitCode {
+    whospoke::audio::silence_caught_panics();
+    let outcome = match Cli::try_parse().map(|cli| cli.command) {
+        Ok(Command::Diarize(arguments)) => arguments.run(),
+        Ok(Command::Changes(arguments)) => arguments.run(),
+        Ok(Command::Count(arguments)) => arguments.run(),
+        Ok(Command::Compare(arguments)) => arguments.run(),
+        Ok(Command::Score(arguments)) => arguments.run(),
+        Ok(Command::Report(arguments)) => arguments.run(),
+        Ok(Command::Label(arguments)) => arguments.run(),
+        Ok(Command::Split(arguments)) => arguments.run(),
+        Ok(Command::Demo(demo)) => demo.run(),
+        Ok(Command::Fetch(arguments)) => arguments.run(),
+        Ok(Command::Completions { shell }) => manual::completions(shell, Cli::command()),
+        Ok(Command::Stages(arguments)) => arguments.run(),
+        Ok(Command::Man) => manual::page(Cli::command()),
+        Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            help.exit()
+        }
+        Err(error) => Err(error.into()),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

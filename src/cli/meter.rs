@@ -1,7 +1,6 @@
 //! The progress bar on a terminal, and the summary at the end of a batch.
 
-use crate::cli::batch::Input;
-use crate::progress::Progress;
+use crate::batch::Input;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -68,14 +67,14 @@ impl Meter {
 }
 
 impl Share {
-    pub fn progress(&self) -> Progress {
+    /// Takes the share of the work that is done. A bar that is hidden needs no listener.
+    pub fn listener(&self) -> Option<Arc<dyn Fn(f64) + Send + Sync>> {
         let (bar, size, left) = (self.bar.clone(), self.size, self.left.clone());
-        Progress::new(move |share| {
-            let step = (share * size as f64) as u64;
-            if step > 0 && left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(step)).is_ok() {
-                bar.inc(step);
-            }
-        })
+        let listener = move |done: f64| {
+            let now = ((1.0 - done) * size as f64) as u64;
+            bar.inc(left.fetch_min(now, Relaxed).saturating_sub(now));
+        };
+        (size > 0).then(|| Arc::new(listener) as _)
     }
 
     /// Takes a skipped input out of the work, so that it does not make the rest look quick.

@@ -2,9 +2,10 @@
 
 use super::failure::{Failure, Outcome, usage};
 use super::running::Running;
-use crate::{Clustering, Diarizer, OverlapModel, Settings};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use whospoke::{Clustering, Diarizer, Error, OverlapModel, Settings};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Criterion {
@@ -59,13 +60,13 @@ pub struct Method {
     /// Exactly this many, whenever there is speech enough
     #[arg(long, value_name = "N", help_heading = "Speakers")]
     speakers: Option<usize>,
-    /// At least this many, on the same terms
+    /// At least this many, whenever there is speech enough
     #[arg(long, value_name = "N", help_heading = "Speakers")]
     min_speakers: Option<usize>,
     /// At most this many
     #[arg(long, value_name = "N", help_heading = "Speakers")]
     max_speakers: Option<usize>,
-    /// Hear people who talk at once: more accurate on real conversation, and about ten times slower
+    /// Hear people who talk at once: more accurate on real conversation, and about twelve times slower
     #[arg(long, help_heading = "Speakers")]
     overlap: bool,
     /// The same, with the model from this file and not from the Hugging Face cache
@@ -88,32 +89,32 @@ pub struct Method {
 
 impl Method {
     pub fn diarizer(&self) -> Outcome<Diarizer> {
-        let clustering = match self.criterion {
+        let mut settings = Settings::default();
+        settings.clustering = match self.criterion {
             Some(Criterion::Elbo) | None => Clustering::Elbo,
             Some(Criterion::Bic) => Clustering::Bic,
         };
-        let Self { speakers, min_speakers, max_speakers, window, change_penalty, cluster_penalty, min_gap, .. } = *self;
-        Diarizer::new(Settings {
-            clustering,
-            speakers,
-            min_speakers,
-            max_speakers,
-            window,
-            change_penalty,
-            cluster_penalty,
-            min_gap,
-        })
-        .map_err(usage)
+        settings.speakers = self.speakers;
+        settings.min_speakers = self.min_speakers;
+        settings.max_speakers = self.max_speakers;
+        settings.window = self.window;
+        settings.change_penalty = self.change_penalty;
+        settings.cluster_penalty = self.cluster_penalty;
+        settings.min_gap = self.min_gap;
+        settings.check().and_then(|()| Diarizer::new(settings)).map_err(usage)
     }
 
     pub fn hears_overlap(&self) -> bool {
         self.overlap || self.overlap_model.is_some()
     }
 
-    pub fn overlap_model(&self, quiet: bool) -> Outcome<Option<OverlapModel>> {
+    pub fn overlap_model(&self, quiet: bool) -> Outcome<Option<Arc<OverlapModel>>> {
         let load = || {
             let path = self.overlap_model.clone().map_or_else(|| super::commands::fetch::file(quiet), Ok)?;
-            OverlapModel::load(&path).map_err(|error| Failure::of_file(&path, error))
+            OverlapModel::load(&path).map(Arc::new).map_err(|error| match error {
+                Error::Unusable(cause) => Failure::of_file(&path, cause + ", which `whospoke fetch` downloads"),
+                error => Failure::of_error(&path, error),
+            })
         };
         self.hears_overlap().then(load).transpose()
     }

@@ -1,47 +1,54 @@
 //! RTTM or UEM from a file or a folder, by recording.
 
 use super::failure::{Failure, Outcome};
-use crate::annotation::formats::lines::{MOST_MEBIBYTES, read};
-use crate::annotation::formats::rttm::{self, Segment};
-use crate::cli::batch::{files, safe};
+use crate::batch::{files, safe};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use whospoke::annotation::{Format, Span, Timeline, uem};
 
-/// Each recording's records, and the file that they came from.
-pub type Records<T> = BTreeMap<String, (PathBuf, Vec<T>)>;
-type Parser<T> = fn(&str) -> crate::Result<Vec<(String, T)>>;
+/// In the one recording that a command works on. Each can be an open file, or a lane of the report.
+const MOST_SPEAKERS: usize = 2000;
+
+/// What each recording has, and the file that it came from.
+pub type Records<T> = BTreeMap<String, (PathBuf, T)>;
+
+pub fn turns(root: &Path) -> Outcome<Records<Timeline>> {
+    load(root, "rttm", |path| Format::Rttm.read(path))
+}
+
+pub fn regions(root: &Path) -> Outcome<Records<Vec<Span>>> {
+    load(root, "uem", |path| uem::read(path))
+}
 
 /// A file without records stands for the recording that has its name, in which nobody speaks.
-pub fn load<T>(root: &Path, extension: &str, parse: Parser<T>) -> Outcome<Records<T>> {
+fn load<T: Default>(
+    root: &Path,
+    extension: &str,
+    read: impl Fn(&Path) -> whospoke::Result<BTreeMap<String, T>>,
+) -> Outcome<Records<T>> {
     let (mut all, mut empty) = (Records::new(), Vec::new());
     for file in files(root, &extension.to_uppercase(), &[extension]) {
-        let path = file.map_err(|(path, error)| Failure::of_file(&path, error))?;
-        let records = read(&path, MOST_MEBIBYTES)
-            .and_then(|text| parse(&text))
-            .map_err(|error| Failure::of_file(&path, error))?;
-        if records.is_empty() {
+        let path = file.map_err(|(path, error)| Failure::of_error(&path, error))?;
+        let recordings = read(&path).map_err(|error| Failure::of_error(&path, error))?;
+        if recordings.is_empty() {
             empty.push(path.clone());
         }
-        for (id, record) in records {
-            let (source, records) = all.entry(safe(id.as_ref())).or_insert_with(|| (path.clone(), Vec::new()));
-            if *source != path {
-                return Err(Failure::of_file(
-                    &path,
-                    format!("the recording {id} is in {} too; keep it in one file", source.display()),
-                ));
+        for (id, records) in recordings {
+            if let Some((other, _)) = all.insert(id.clone(), (path.clone(), records)) {
+                let cause = format!("the recording {id} is in {} too; keep it in one file", other.display());
+                return Err(Failure::of_file(&path, cause));
             }
-            records.push(record);
         }
     }
     for path in empty {
-        all.entry(safe(path.file_stem().unwrap_or_default())).or_insert((path, Vec::new()));
+        all.entry(safe(path.file_stem().unwrap_or_default())).or_insert((path, T::default()));
     }
     Ok(all)
 }
 
 /// The turns of the recording that `file` is named for, as `talk.wav.json` is for `talk`, or else of the only one.
-pub fn named_turns(root: &Path, file: &Path) -> Outcome<Vec<Segment>> {
-    let mut all = load(root, "rttm", rttm::parse)?;
+pub fn named_turns(root: &Path, file: &Path) -> Outcome<Timeline> {
+    let mut all = turns(root)?;
     let name = safe(file.file_name().unwrap_or_default());
     let stems = name.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
     let id = [&*name].into_iter().chain(stems).find(|&stem| all.contains_key(stem));
@@ -52,8 +59,11 @@ pub fn named_turns(root: &Path, file: &Path) -> Outcome<Vec<Segment>> {
             format!("none of its {count} recordings is named like {name}; give that recording's turns alone"),
         )
     })?;
-    if turns.iter().any(|turn| turn.speaker.contains(char::REPLACEMENT_CHARACTER)) {
+    if turns.labels().iter().any(|label| label.contains(char::REPLACEMENT_CHARACTER)) {
         return Err(Failure::of_file(&path, "a speaker's name is not UTF-8 text; save the file as UTF-8"));
+    } else if turns.speakers() > MOST_SPEAKERS {
+        let cause = format!("its {} speakers are past the limit of {MOST_SPEAKERS}", turns.speakers());
+        return Err(Failure::of_file(root, cause + "; check the column of names"));
     }
     Ok(turns)
 }

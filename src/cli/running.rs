@@ -1,9 +1,9 @@
 //! What every command that reads audio shares: threads, opening a file, and its warnings.
 
 use super::failure::{Failure, Outcome, say};
-use crate::audio::{Channel, MOST_CHANNELS, Source};
 use clap::Args;
 use std::path::Path;
+use whospoke::audio::{Channel, MOST_CHANNELS, Source};
 
 #[derive(Args, Clone)]
 pub struct Running {
@@ -39,8 +39,8 @@ impl Running {
 }
 
 /// `-` is standard input.
-pub fn source(path: &Path) -> Result<Source, crate::Error> {
-    if path == "-" { Source::standard_input() } else { Source::file(path) }
+pub fn source(path: &Path) -> whospoke::Result<Source> {
+    if path == "-" { Source::from_reader(std::io::stdin()) } else { Source::open(path) }
 }
 
 fn channel(text: &str) -> Result<Channel, String> {

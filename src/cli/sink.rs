@@ -1,8 +1,7 @@
 //! Where results go: standard output, or the file named by `-o`.
 
 use super::failure::{Failure, Outcome};
-use crate::audio::EXTENSIONS;
-use crate::cli::batch::{OutputFile, has_extension};
+use crate::batch::{AUDIO_EXTENSIONS, OutputFile, has_extension};
 use clap::ValueEnum;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -37,7 +36,7 @@ pub fn check_output<'a>(output: Option<&Path>, mut inputs: impl Iterator<Item = 
     let is_input = output
         .canonicalize()
         .is_ok_and(|output| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == output)));
-    if is_input || has_extension(output, &EXTENSIONS) {
+    if is_input || has_extension(output, &AUDIO_EXTENSIONS) {
         return Err(Failure::Usage(format!(
             "-o {} would overwrite an input or pass for audio; name another file",
             output.display()

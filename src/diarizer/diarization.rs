@@ -1,6 +1,7 @@
 //! What the diarizer finds.
 
-use crate::annotation::Timeline;
+use crate::annotation::{Format, Timeline, json};
+use serde::Serialize;
 use std::time::Duration;
 
 /// Who spoke when in one recording, and how sure the count is.
@@ -22,6 +23,18 @@ pub struct Diarization {
 }
 
 impl Diarization {
+    /// The text of a whole file for the recording `id`, exactly as `whospoke diarize` writes it.
+    ///
+    /// Unlike [`Timeline::to_text`], it has the recording's true length, and in JSON the posterior.
+    pub fn to_text(&self, format: Format, id: &str) -> String {
+        if format != Format::Json {
+            return format.write(id, &self.timeline, self.duration);
+        }
+        let mut document = json::Document::new(id, &self.timeline, self.duration);
+        (document.telephone, document.posterior) = (Some(self.telephone), Some(serde_json::json!(self.posterior)));
+        document.to_line()
+    }
+
     pub(crate) fn silence(duration: Duration) -> Self {
         let posterior = vec![Count { speakers: 0, probability: 1.0 }];
         let (timeline, changes, warnings) = Default::default();
@@ -30,7 +43,7 @@ impl Diarization {
 }
 
 /// A number of speakers, and how likely it is.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Count {
     /// How many people speak.
@@ -48,4 +61,14 @@ pub struct Change {
     /// By how many nats two models beat one for the speech on either side. A confirmed change rests on the whole
     /// recording, so beside a brief turn its own score can be negative.
     pub score: f64,
+}
+
+/// The sliding one-or-two test over a recording, before any clustering.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ChangeCurve {
+    /// The test at every 0.1 s of speech. Above zero, two models beat one.
+    pub scores: Vec<Change>,
+    /// The changes that the test finds by itself.
+    pub peaks: Vec<Change>,
 }

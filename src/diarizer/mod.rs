@@ -1,67 +1,90 @@
 //! Takes audio and gives a result: the settings, and the stages in order.
+//!
+//! Start reading at `stages.rs`, which is the pipeline for one signal.
 
 mod channels;
 mod diarization;
 mod fingerprint;
+mod options;
 mod settings;
 mod stages;
 
-pub use diarization::{Change, Count, Diarization};
+pub use diarization::{Change, ChangeCurve, Count, Diarization};
+pub use options::Options;
 pub use settings::{Clustering, Settings};
-pub(crate) use stages::Context;
 
-use crate::Result;
+use crate::audio::Source;
 use crate::frontend::Recording;
 use crate::frontend::features::{cepstra, frame_time, is_telephone};
 use crate::frontend::speech::Speech;
 use crate::speakers::change::{Detector, Point, strongest};
+use crate::{Error, Result};
+use stages::Context;
+use std::path::Path;
 
 /// Diarizes recordings under settings that have been checked.
 ///
 /// The work runs on the current [rayon] thread pool, and the result is the same for any number of threads.
 #[derive(Debug, Clone, Default)]
 pub struct Diarizer {
-    pub(crate) settings: Settings,
+    settings: Settings,
 }
 
 impl Diarizer {
     /// # Errors
-    /// If a setting is out of range or contradicts another.
+    /// [`Error::Invalid`] if a setting is out of range or contradicts another. [`Settings::check`] says which.
     pub fn new(settings: Settings) -> Result<Self> {
-        settings.check()?;
+        settings.check().map_err(Error::flattened)?;
         Ok(Self { settings })
     }
 
     /// Says who spoke when. A recording without speech has no turns and 0 speakers.
     pub fn diarize(&self, recording: &Recording) -> Diarization {
-        self.diarize_channels(std::slice::from_ref(recording), &Context::default()).expect("nothing can cancel it")
+        self.diarize_with(std::slice::from_ref(recording), &Options::default())
+            .expect("the default options cannot fail")
     }
 
-    /// With the changes thinned to the least gap, if one is set.
-    pub(crate) fn spaced(&self, found: Diarization) -> Diarization {
+    /// Decodes a file and diarizes it.
+    ///
+    /// # Errors
+    /// [`Error::File`] if the file cannot be used, and as for [`Diarizer::diarize_with`].
+    pub fn diarize_file(&self, path: impl AsRef<Path>, options: &Options) -> Result<Diarization> {
+        self.settings.counts_under(options)?;
+        self.diarize_with(&options.decode(Source::open(path)?)?, options)
+    }
+
+    /// Diarizes what [`Options::decode`] gave: one recording, or the channels of one, each with speakers of its own.
+    ///
+    /// Bounds on the count hold for the total, except that each channel with speech keeps a speaker.
+    ///
+    /// # Errors
+    /// [`Error::Setting`] if `options.speakers` is empty or out of range, and [`Error::Cancelled`].
+    pub fn diarize_with(&self, channels: &[Recording], options: &Options) -> Result<Diarization> {
+        let counts = self.settings.counts_under(options)?;
+        let mut found =
+            options.after_decoding(|context| channels::diarize(channels, &self.settings, &counts, context))?;
         let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
-        Diarization {
-            changes: strongest(found.changes, gap, |change| (change.time.as_millis() as usize, change.score)),
-            ..found
-        }
+        found.changes = strongest(found.changes, gap, |change| (change.time.as_millis() as usize, change.score));
+        found.warnings = channels.iter().flat_map(Recording::warnings).cloned().chain(found.warnings).collect();
+        Ok(found)
     }
 
     /// The peaks of the sliding-window test alone, without clustering.
     pub fn raw_changes(&self, recording: &Recording, detector: Detector) -> Vec<Change> {
-        self.raw_curve_and_changes(recording, detector, &Context::default()).1
+        self.change_curve(recording, detector, &Options::default()).expect("the default options cannot fail").peaks
     }
 
-    pub(crate) fn raw_curve_and_changes(
-        &self,
-        recording: &Recording,
-        detector: Detector,
-        context: &Context,
-    ) -> (Vec<Change>, Vec<Change>) {
-        let speech = Speech::loud(&recording.log_mel, context.speech);
-        let cepstra = cepstra(&recording.log_mel, &speech.frames, is_telephone(&recording.log_mel, &speech.frames));
-        let test = self.settings.raw_test(detector);
-        let curve = test.curve(&cepstra, &speech);
-        (timed(&curve, &speech), timed(&test.peaks(&curve, &speech), &speech))
+    /// The sliding-window test at every step, with its peaks.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`].
+    pub fn change_curve(&self, recording: &Recording, detector: Detector, options: &Options) -> Result<ChangeCurve> {
+        options.after_decoding(|context| {
+            let (log_mel, test) = (&recording.log_mel, self.settings.raw_test(detector));
+            let speech = Speech::loud(log_mel, context.speech);
+            let curve = test.curve(&cepstra(log_mel, &speech.frames, is_telephone(log_mel, &speech.frames)), &speech);
+            Ok(ChangeCurve { scores: timed(&curve, &speech), peaks: timed(&test.peaks(&curve, &speech), &speech) })
+        })
     }
 }
 

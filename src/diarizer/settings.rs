@@ -1,6 +1,7 @@
 //! What a user can set, and its checks.
 
-use crate::error::check_range;
+use super::Options;
+use crate::error::out_of_range;
 use crate::speakers::change::{ChangeTest, Detector};
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
@@ -36,7 +37,7 @@ pub struct Settings {
     pub clustering: Clustering,
     /// The exact number of speakers, from 1 to 1000. It holds whenever there is about 0.2 s of speech for each.
     pub speakers: Option<usize>,
-    /// The fewest speakers, on the same terms.
+    /// The fewest speakers. It too needs about 0.2 s of speech for each.
     pub min_speakers: Option<usize>,
     /// The most speakers.
     pub max_speakers: Option<usize>,
@@ -51,37 +52,50 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Says which setting [`Diarizer::new`](crate::Diarizer::new) would refuse.
+    ///
+    /// ```
+    /// use whospoke::{Error, Settings};
+    ///
+    /// let mut settings = Settings::default();
+    /// settings.max_speakers = Some(0);
+    /// assert!(matches!(settings.check(), Err(Error::Setting { name: "max_speakers", value: 0.0, .. })));
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Setting`] for the first that is out of range or contradicts another.
+    pub fn check(&self) -> Result<()> {
         for (name, count) in
-            [("speakers", self.speakers), ("min-speakers", self.min_speakers), ("max-speakers", self.max_speakers)]
+            [("speakers", self.speakers), ("min_speakers", self.min_speakers), ("max_speakers", self.max_speakers)]
         {
-            count.map(|count| check_range(name, count, 1..=MOST_SPEAKERS)).transpose()?;
+            count.map(|count| check_count(name, count)).transpose()?;
         }
         for (name, value, range) in [
             ("window", self.window, 0.5..=60.0),
-            ("change-penalty", self.change_penalty, 0.01..=100.0),
-            ("cluster-penalty", self.cluster_penalty, 0.01..=100.0),
-            ("min-gap", self.min_gap, 0.0..=3600.0),
+            ("change_penalty", self.change_penalty, 0.01..=100.0),
+            ("cluster_penalty", self.cluster_penalty, 0.01..=100.0),
+            ("min_gap", self.min_gap, 0.0..=3600.0),
         ] {
-            value.map(|value| check_range(name, value, range)).transpose()?;
-        }
-        if self.speakers.is_some() && (self.min_speakers.is_some() || self.max_speakers.is_some()) {
-            return Err(Error::Invalid(
-                "speakers fixes the count, so it cannot go with min-speakers or max-speakers; give one or the other"
-                    .into(),
-            ));
+            value.map(|value| refuse(name, value, out_of_range(&value, &range))).transpose()?;
         }
         let (least, most) = self.counts().into_inner();
-        if least > most {
-            return Err(Error::Invalid(format!(
-                "min-speakers ({least}) is above max-speakers ({most}); swap them or drop one"
-            )));
-        }
-        Ok(())
+        let twice = self.speakers.is_some() && (self.min_speakers.is_some() || self.max_speakers.is_some());
+        let problem = "fixes the count, so it cannot go with min_speakers or max_speakers; give one or the other";
+        refuse("speakers", least as f64, twice.then(|| problem.into()))?;
+        let problem = || format!("({least}) is above max_speakers ({most}); swap them or drop one");
+        refuse("min_speakers", least as f64, (least > most).then(problem))
     }
 
     pub(crate) fn counts(&self) -> RangeInclusive<usize> {
         self.speakers.or(self.min_speakers).unwrap_or(1)..=self.speakers.or(self.max_speakers).unwrap_or(MOST_SPEAKERS)
+    }
+
+    /// The counts that one call allows.
+    pub(super) fn counts_under(&self, options: &Options) -> Result<RangeInclusive<usize>> {
+        let (least, most) = options.speakers.clone().unwrap_or_else(|| self.counts()).into_inner();
+        check_count("speakers", least).and(check_count("speakers", most))?;
+        let problem = || format!("runs from {least} down to {most}; put the lower bound first");
+        refuse("speakers", least as f64, (least > most).then(problem)).map(|()| least..=most)
     }
 
     pub(crate) fn cutting_test(&self) -> ChangeTest {
@@ -109,4 +123,12 @@ impl Settings {
             ..default
         }
     }
+}
+
+fn refuse(name: &'static str, value: f64, problem: Option<String>) -> Result<()> {
+    problem.map_or(Ok(()), |problem| Err(Error::Setting { name, value, problem }))
+}
+
+fn check_count(name: &'static str, count: usize) -> Result<()> {
+    refuse(name, count as f64, out_of_range(&count, &(1..=MOST_SPEAKERS)))
 }

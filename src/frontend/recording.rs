@@ -1,15 +1,12 @@
 //! A recording, reduced to the features that every later stage reads.
 
-use crate::Result;
-use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
+use crate::audio::{self, Channel, Reader, Source};
 use crate::frontend::features::{Filterbank, LogMel};
 use crate::frontend::segmentation::{Segmentation, Segmenter, Window};
+use crate::progress::Progress;
+use crate::{Error, Result};
 use std::path::Path;
 use std::time::Duration;
-use tracing::info_span;
-
-/// Samples that are decoded while the ones before them are analysed.
-const BLOCK: usize = 10 * RATE as usize;
 
 /// Audio that is ready to diarize. It holds a log-mel spectrogram, 48 MB an hour, and never the samples.
 #[derive(Clone)]
@@ -21,26 +18,13 @@ pub struct Recording {
     warnings: Vec<String>,
 }
 
-/// One signal on its way to 16 kHz.
-struct Lane {
-    resampler: Resampler,
-    samples: Vec<f32>,
-}
-
-/// One signal at 16 kHz, on its way to a recording.
-struct Analysis<'a> {
-    samples: Vec<f32>,
-    log_mel: LogMel,
-    segmenter: Option<Segmenter<'a>>,
-}
-
 impl Recording {
-    /// Decodes an audio file, mixing its channels.
+    /// Decodes an audio file, mixing its channels. [`Options::decode`](crate::Options::decode) has other ways.
     ///
     /// # Errors
     /// If the file is missing, empty, not audio, past a limit, or has samples that are not finite.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::decode(Source::file(path.as_ref())?, Channel::Mix, None)?.remove(0))
+        Self::of_file(path.as_ref(), None)
     }
 
     /// Takes mono samples, with full scale at ±1, and their rate in hertz.
@@ -48,14 +32,7 @@ impl Recording {
     /// # Errors
     /// If the rate or the length is past a limit, or a sample is not finite.
     pub fn from_samples(samples: &[f32], rate: u32) -> Result<Self> {
-        Self::of_samples(samples, rate, None)
-    }
-
-    pub(crate) fn of_samples(samples: &[f32], rate: u32, model: Option<&dyn Segmentation>) -> Result<Self> {
-        let mut chunks = samples.chunks(BLOCK);
-        let read =
-            |lanes: &mut [Lane]| chunks.next().map(|chunk| lanes[0].push(chunk)).transpose().map(|read| read.is_some());
-        Ok(Self::analyse(rate, 1, model, read)?.remove(0))
+        Self::of_samples(samples, rate, None, &Progress::default())
     }
 
     /// The length, rounded down to a millisecond.
@@ -68,67 +45,32 @@ impl Recording {
         &self.warnings
     }
 
-    /// One recording, or one for each channel that is split. The first holds the warnings.
-    pub(crate) fn decode(source: Source, channel: Channel, model: Option<&dyn Segmentation>) -> Result<Vec<Self>> {
-        let (mut decoder, mut mixer) = (Decoder::open(source)?, Mixer::new(channel));
-        // Only a packet tells the channels for sure.
-        let mut more = decoder.read()?;
-        let count = if channel == Channel::Split { decoder.planes.len().max(1) } else { 1 };
-        let mut recordings = Self::analyse(decoder.rate, count, model, |lanes| {
-            if more {
-                lanes
-                    .iter_mut()
-                    .zip(mixer.signals(&decoder.planes)?)
-                    .try_for_each(|(lane, signal)| lane.push(signal))?;
-                more = decoder.read()?;
-            }
-            Ok(more)
-        })?;
-        mixer.finish()?;
-        recordings[0].warnings = decoder.finish()?;
-        Ok(recordings)
+    fn of_file(path: &Path, model: Option<&dyn Segmentation>) -> Result<Self> {
+        let channels = Source::open(path).and_then(|source| Self::decode(source, Channel::Mix, model));
+        Ok(channels.map_err(Error::flattened)?.remove(0))
     }
 
-    /// `read` pushes some samples into each of `count` lanes, and says whether to go on.
-    fn analyse(
+    pub(crate) fn of_samples(
+        samples: &[f32],
         rate: u32,
-        count: usize,
         model: Option<&dyn Segmentation>,
-        mut read: impl FnMut(&mut [Lane]) -> Result<bool> + Send,
-    ) -> Result<Vec<Self>> {
-        let lane = |_| Ok(Lane { resampler: Resampler::new(rate)?, samples: Vec::new() });
-        let mut lanes: Vec<Lane> = (0..count).map(lane).collect::<Result<_>>()?;
-        let mut fill = |lanes: &mut [Lane]| -> Result<bool> {
-            let _stage = info_span!("decoding").entered();
-            while lanes[0].samples.len() < BLOCK {
-                if !read(lanes)? {
-                    lanes.iter_mut().for_each(|lane| lane.resampler.finish(&mut lane.samples));
-                    return Ok(false);
-                }
-            }
-            Ok(true)
-        };
-        let consume = |ready: &mut [Analysis]| {
-            let _stage = info_span!("filterbank").entered();
-            ready.iter_mut().for_each(|signal| Filterbank::shared().consume(&mut signal.samples, &mut signal.log_mel));
-        };
-        let analysis =
-            |_| Analysis { samples: Vec::new(), log_mel: LogMel::default(), segmenter: model.map(Segmenter::new) };
-        let (mut ready, mut more): (Vec<Analysis>, _) = ((0..count).map(analysis).collect(), true);
-        while more {
-            more = rayon::join(|| fill(&mut lanes), || consume(&mut ready)).0?;
-            for (signal, lane) in ready.iter_mut().zip(&mut lanes) {
-                signal.segmenter.iter_mut().for_each(|segmenter| segmenter.push(&lane.samples));
-                signal.samples.append(&mut lane.samples);
-            }
-        }
-        consume(&mut ready);
-        let duration = Duration::from_millis(lanes[0].resampler.milliseconds());
-        let recording = |Analysis { log_mel, segmenter, .. }| {
-            let windows = segmenter.map(Segmenter::finish).unwrap_or_default();
-            Self { log_mel, windows, duration, warnings: Vec::new() }
-        };
-        Ok(ready.into_iter().map(recording).collect())
+        progress: &Progress,
+    ) -> Result<Self> {
+        let mut analysis = Analysis::new(model);
+        let duration = audio::of_samples(samples, rate, progress, |signals| analysis.push(&signals[0]))?;
+        Ok(analysis.finish(duration))
+    }
+
+    /// One recording, or one for each channel that is split. The first holds the warnings.
+    pub(crate) fn decode(source: Source, channel: Channel, model: Option<&dyn Segmentation>) -> Result<Vec<Self>> {
+        let mut reader = Reader::new(source, channel)?;
+        let mut analyses: Vec<Analysis> = (0..reader.signals()).map(|_| Analysis::new(model)).collect();
+        let duration = reader
+            .resample(|signals| analyses.iter_mut().zip(signals).for_each(|(analysis, block)| analysis.push(block)))?;
+        let warnings = reader.finish()?;
+        let mut recordings: Vec<Self> = analyses.into_iter().map(|analysis| analysis.finish(duration)).collect();
+        recordings[0].warnings = warnings;
+        Ok(recordings)
     }
 }
 
@@ -139,7 +81,7 @@ impl super::segmentation::OverlapModel {
     /// # Errors
     /// The same.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Recording> {
-        Ok(Recording::decode(Source::file(path.as_ref())?, Channel::Mix, Some(self))?.remove(0))
+        Recording::of_file(path.as_ref(), Some(self))
     }
 
     /// As [`Recording::from_samples`], with this model listening.
@@ -147,13 +89,7 @@ impl super::segmentation::OverlapModel {
     /// # Errors
     /// The same.
     pub fn listen(&self, samples: &[f32], rate: u32) -> Result<Recording> {
-        Recording::of_samples(samples, rate, Some(self))
-    }
-}
-
-impl Lane {
-    fn push(&mut self, samples: &[f32]) -> Result<()> {
-        self.resampler.push(samples, &mut self.samples)
+        Recording::of_samples(samples, rate, Some(self), &Progress::default())
     }
 }
 
@@ -161,5 +97,31 @@ impl std::fmt::Debug for Recording {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = f.debug_struct("Recording");
         fields.field("duration", &self.duration).field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}
+
+/// One signal at 16 kHz, on its way to a recording.
+struct Analysis<'a> {
+    /// Those that the next frames need.
+    samples: Vec<f32>,
+    log_mel: LogMel,
+    segmenter: Option<Segmenter<'a>>,
+}
+
+impl<'a> Analysis<'a> {
+    fn new(model: Option<&'a dyn Segmentation>) -> Self {
+        Self { samples: Vec::new(), log_mel: LogMel::default(), segmenter: model.map(Segmenter::new) }
+    }
+
+    fn push(&mut self, block: &[f32]) {
+        self.segmenter.iter_mut().for_each(|segmenter| segmenter.push(block));
+        let _stage = tracing::info_span!("filterbank").entered();
+        self.samples.extend_from_slice(block);
+        Filterbank::shared().consume(&mut self.samples, &mut self.log_mel);
+    }
+
+    fn finish(self, duration: Duration) -> Recording {
+        let windows = self.segmenter.map(Segmenter::finish).unwrap_or_default();
+        Recording { log_mel: self.log_mel, windows, duration, warnings: Vec::new() }
     }
 }

@@ -1,4 +1,6 @@
-//! Models to select among. Each reports to [`selection`](crate::selection) through its public traits, as yours can.
+//! Models to select among: each takes data and gives a fit.
+//!
+//! Each reports to [`selection`](crate::selection) through its public traits, as yours can.
 //!
 //! ```
 //! use whospoke::models::LinearModel;

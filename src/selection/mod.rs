@@ -1,4 +1,4 @@
-//! Model selection: scoring fitted models and choosing among them.
+//! Model selection: takes fitted models, and gives their scores and a choice among them.
 //!
 //! A model says how well it fits through [`Fit`]. A [`Criterion`] turns that into a score in nats, and **higher is
 //! better** everywhere. On scores rest the choice of a model ([`best`], [`posterior`]), the one-or-two test

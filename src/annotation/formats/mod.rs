@@ -1,30 +1,160 @@
-//! What we read and write as text, a module for each format.
+//! The file formats of timelines, with a module for each.
 
-pub mod audacity;
-pub mod lines;
-pub mod rttm;
-pub mod textgrid;
+pub mod cues;
+pub mod json;
 pub mod uem;
-pub mod vtt;
 
+mod audacity;
+mod csv;
+mod rttm;
+mod textgrid;
+mod vtt;
+
+use super::text::{decode, with_line_feeds};
+use super::{Span, Timeline};
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
-pub fn speaker_name(speaker: usize) -> String {
-    format!("S{}", speaker + 1)
+const MOST_MEBIBYTES: u32 = 512;
+
+/// A turn as a file has it: its span, and its speaker's label.
+type Track = (Span, String);
+
+/// A file format for turns. Each can be written and read, and holds times to the millisecond.
+///
+/// ```
+/// use whospoke::annotation::Format;
+///
+/// let recordings = Format::Rttm.parse("SPEAKER talk 1 0.5 2 <NA> <NA> Ann <NA> <NA>", "")?;
+/// let labels = recordings["talk"].to_text(Format::Audacity, "talk");
+/// assert_eq!(labels, "0.500\t2.500\tAnn\n");
+/// assert_eq!(Format::Audacity.parse(&labels, "talk")?, recordings);
+/// # Ok::<(), whospoke::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// NIST's `SPEAKER` lines. White space in an id or a label is written as `_`, and the channel is not kept.
+    #[default]
+    Rttm,
+    /// One object on one line for each recording. Only `id` and `turns` are read.
+    Json,
+    /// A header, then a row for each turn. Only the columns `id`, `start`, `end` and `speaker` are read.
+    Csv,
+    /// Audacity's label track.
+    Audacity,
+    /// Praat's TextGrid. Each interval tier is a speaker, and each interval with text is a turn.
+    TextGrid,
+    /// WebVTT. Each cue is a turn, and its voice tag names the speaker.
+    Vtt,
 }
 
-/// Seconds to the millisecond, exactly.
-pub fn seconds(time: Duration) -> String {
-    format!("{}.{:03}", time.as_secs(), time.subsec_millis())
+impl Format {
+    const ALL: [Self; 6] = [Self::Rttm, Self::Json, Self::Csv, Self::Audacity, Self::TextGrid, Self::Vtt];
+
+    /// The format that a path's extension names, in any letter case.
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        let extension = path.as_ref().extension()?;
+        Self::ALL.into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
+    /// The usual extension, without a dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Rttm => "rttm",
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Audacity => "txt",
+            Self::TextGrid => "TextGrid",
+            Self::Vtt => "vtt",
+        }
+    }
+
+    /// For a format that can hold several recordings, the start of the text, which only the first of them keeps.
+    /// `None` if a file holds one recording.
+    pub fn header(self) -> Option<&'static str> {
+        match self {
+            Self::Rttm | Self::Json => Some(""),
+            Self::Csv => Some(csv::HEADER),
+            Self::Audacity | Self::TextGrid | Self::Vtt => None,
+        }
+    }
+
+    /// The timelines in a text, by the id of their recording. Where the text gives none, that is `id`.
+    ///
+    /// # Errors
+    /// [`Error::Line`] for the first line that does not fit.
+    pub fn parse(self, text: &str, id: &str) -> Result<BTreeMap<String, Timeline>> {
+        let text = &with_line_feeds(text.trim_start_matches('\u{feff}'));
+        let only = |tracks: Vec<Track>| BTreeMap::from([(id.to_owned(), tracks)]);
+        let recordings = match self {
+            Self::Rttm => by_id(rttm::parse(text)?),
+            Self::Json => json::parse(text, id)?,
+            Self::Csv => by_id(csv::parse(text, id)?),
+            Self::Audacity => only(audacity::parse(text)?),
+            Self::TextGrid => only(textgrid::parse(text)?),
+            Self::Vtt => only(vtt::parse(text)?),
+        };
+        Ok(recordings.into_iter().map(|(id, tracks)| (id, Timeline::labelled(tracks))).collect())
+    }
+
+    /// The same for a file, or for standard input as `-`. Where the text gives no id, that is the file's stem.
+    ///
+    /// # Errors
+    /// [`Error::File`], if it cannot be read, is over 512 MiB, has a bad line, or is neither UTF-8 nor UTF-16 with a
+    /// byte-order mark. In RTTM, whose labels only need to differ, other bytes become U+FFFD.
+    pub fn read(self, path: impl AsRef<Path>) -> Result<BTreeMap<String, Timeline>> {
+        let path = path.as_ref();
+        decode(path, MOST_MEBIBYTES)
+            .and_then(|decoded| if self == Self::Rttm { Ok(decoded) } else { decoded.exact() })
+            .and_then(|decoded| self.parse(&decoded.text, &path.file_stem().unwrap_or_default().to_string_lossy()))
+            .map_err(|error| error.in_file(path))
+    }
+
+    /// A whole file, for a recording of this `duration`.
+    pub(crate) fn write(self, id: &str, timeline: &Timeline, duration: Duration) -> String {
+        match self {
+            Self::Rttm => rttm::write(id, timeline),
+            Self::Json => json::Document::new(id, timeline, duration).to_line(),
+            Self::Csv => csv::write(id, timeline),
+            Self::Audacity => audacity::write(timeline),
+            Self::TextGrid => textgrid::write(timeline, duration),
+            Self::Vtt => vtt::write(timeline),
+        }
+    }
 }
 
-/// `hh:mm:ss.mmm`, with this decimal mark.
-pub fn clock(time: Duration, mark: char) -> String {
-    let seconds = time.as_secs();
-    format!("{:02}:{:02}:{:02}{mark}{:03}", seconds / 3600, seconds / 60 % 60, seconds % 60, time.subsec_millis())
+impl Timeline {
+    /// Reads a file of one recording, in the format that its extension names.
+    ///
+    /// # Errors
+    /// As for [`Format::read`], and if the extension is unknown or the file holds several recordings.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let refusal = |cause: String| Error::Unusable(cause + "; read it with `Format::read`").in_file(path);
+        let format = Format::of(path).ok_or_else(|| refusal("its extension names no format of turns".into()))?;
+        let recordings = format.read(path)?;
+        if recordings.len() > 1 {
+            return Err(refusal(format!("it holds {} recordings", recordings.len())));
+        }
+        Ok(recordings.into_values().next().unwrap_or_default())
+    }
+
+    /// The text of a whole file for the recording `id`, which is taken to end with the last turn.
+    ///
+    /// A label is always written as text, and never as markup or a formula.
+    pub fn to_text(&self, format: Format, id: &str) -> String {
+        format.write(id, self, self.extent().end)
+    }
 }
 
-/// A user's text as text in HTML or WebVTT, outside of attributes.
-pub fn markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
+fn by_id<T>(records: Vec<(String, T)>) -> BTreeMap<String, Vec<T>> {
+    let mut recordings: BTreeMap<String, Vec<T>> = BTreeMap::new();
+    records.into_iter().for_each(|(id, record)| recordings.entry(id).or_default().push(record));
+    recordings
 }
+
+#[cfg(test)]
+mod tests;

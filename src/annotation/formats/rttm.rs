@@ -1,50 +1,9 @@
 //! NIST's Rich Transcription Time Marks: ten fields for each turn.
 
-use super::lines::{Line, records};
-use super::{seconds, speaker_name};
-use crate::annotation::Span;
-use crate::annotation::{Timeline, Turn};
-use crate::{Error, Result};
-use std::collections::BTreeMap;
-
-/// In one recording. The scorer's mapping is cubic in this.
-const MOST_SPEAKERS: usize = 2000;
-
-pub fn turns(id: &str, timeline: &Timeline) -> String {
-    let line = |turn: &Turn| {
-        let (start, length, speaker) = (seconds(turn.start), seconds(turn.duration()), speaker_name(turn.speaker));
-        format!("SPEAKER {id} 1 {start} {length} <NA> <NA> {speaker} <NA> <NA>\n")
-    };
-    timeline.turns().iter().map(line).collect()
-}
-
-/// A `SPEAKER` line as it was written. Its channel is not kept.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Segment {
-    pub span: Span,
-    pub speaker: String,
-}
-
-impl Segment {
-    /// A timeline's turns, under the names that we print.
-    pub fn all(timeline: &Timeline) -> Vec<Self> {
-        let segment = |turn: &Turn| Self { span: turn.start..turn.end, speaker: speaker_name(turn.speaker) };
-        timeline.turns().iter().map(segment).collect()
-    }
-
-    /// Each speaker's name and lines, in order of name.
-    pub fn by_speaker(segments: &[Self]) -> Result<Vec<(String, Vec<Span>)>> {
-        let mut speakers: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-        segments.iter().for_each(|segment| speakers.entry(&segment.speaker).or_default().push(segment.span.clone()));
-        if speakers.len() > MOST_SPEAKERS {
-            return Err(Error::Unusable(format!(
-                "its {} speakers are past the limit of {MOST_SPEAKERS}; check the column of names",
-                speakers.len()
-            )));
-        }
-        Ok(speakers.into_iter().map(|(name, lines)| (name.into(), lines)).collect())
-    }
-}
+use super::Track;
+use crate::Result;
+use crate::annotation::text::{Line, field, records, seconds};
+use crate::annotation::{Span, Timeline};
 
 const OTHER_TYPES: [&str; 13] = [
     "SEGMENT",
@@ -62,12 +21,20 @@ const OTHER_TYPES: [&str; 13] = [
     "SPKR-INFO",
 ];
 
-/// Each segment with the id of its recording.
-pub fn parse(text: &str) -> Result<Vec<(String, Segment)>> {
-    Ok(records(text, segment)?.into_iter().flatten().collect())
+pub fn write(id: &str, timeline: &Timeline) -> String {
+    let line = |(span, label): (Span, &str)| {
+        let (start, length) = (seconds(span.start), seconds(span.end.saturating_sub(span.start)));
+        format!("SPEAKER {} 1 {start} {length} <NA> <NA> {} <NA> <NA>\n", field(id), field(label))
+    };
+    timeline.tracks().map(line).collect()
 }
 
-fn segment(line: Line) -> Result<Option<(String, Segment)>> {
+/// Each turn with the id of its recording.
+pub fn parse(text: &str) -> Result<Vec<(String, Track)>> {
+    Ok(records(text, track)?.into_iter().flatten().collect())
+}
+
+fn track(line: Line) -> Result<Option<(String, Track)>> {
     let fields = line.fields(9);
     if OTHER_TYPES.iter().any(|other| fields[0].eq_ignore_ascii_case(other)) {
         return Ok(None);
@@ -90,7 +57,7 @@ fn segment(line: Line) -> Result<Option<(String, Segment)>> {
         );
     }
     let (start, duration) = (line.time("start", fields[3])?, line.time("duration", fields[4])?);
-    Ok(Some((fields[1].into(), Segment { span: start..start + duration, speaker: fields[7].into() })))
+    Ok(Some((field(fields[1]), (start..start + duration, fields[7].into()))))
 }
 
 #[cfg(test)]
@@ -99,11 +66,8 @@ mod tests {
     use std::time::Duration;
 
     #[test]
-    fn ordinary_forms_give_the_same_segment() {
-        let expected = [(
-            "a".into(),
-            Segment { span: Duration::from_millis(1500)..Duration::from_secs(4), speaker: "Zoë".into() },
-        )];
+    fn ordinary_forms_give_the_same_turn() {
+        let expected = [("a".into(), (Duration::from_millis(1500)..Duration::from_secs(4), "Zoë".into()))];
         for text in [
             "SPEAKER a 1 1.5 2.5 <NA> <NA> Zoë <NA> <NA>",
             ";; by hand\n\n  speaker  a 0 1.500 2.5e0 <NA> <NA> Zoë 0.9\n# end\n",

@@ -1,25 +1,30 @@
-//! Praat's TextGrid in its long form, with a tier for each speaker.
+//! Praat's TextGrid with a tier for each speaker. We write its long form.
 
-use super::{seconds, speaker_name};
+use super::Track;
 use crate::annotation::Timeline;
+use crate::annotation::text::{Line, seconds};
+use crate::{Error, Result};
 use std::time::Duration;
 
-pub fn turns(duration: Duration, timeline: &Timeline) -> String {
+pub fn write(timeline: &Timeline, duration: Duration) -> String {
     // Praat opens no grid without a length or without a tier.
-    let (end, tiers) = (duration.max(Duration::from_millis(1)), timeline.speakers().max(1));
+    let (end, tiers) = (duration.max(timeline.extent().end).max(Duration::from_millis(1)), timeline.speakers().max(1));
     let mut grid = format!(
         "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = {}\ntiers? <exists>\nsize = {tiers}\nitem []:\n",
         seconds(end)
     );
     for speaker in 0..tiers {
-        // A tier has no gaps, so the time between turns is empty intervals.
-        let (name, mut intervals, mut now) = (speaker_name(speaker), Vec::new(), Duration::ZERO);
+        let name = timeline.labels().get(speaker).map_or("S1".into(), |label| label.replace('"', "\"\""));
+        // A turn without text would pass for a pause.
+        let text = if name.trim().is_empty() { "_" } else { &name };
+        // A tier has neither gaps nor overlaps, so the time between turns is empty intervals.
+        let (mut intervals, mut now) = (Vec::new(), Duration::ZERO);
         for turn in timeline.turns_of(speaker) {
-            intervals.extend([(now..turn.start, ""), (turn.start..turn.end, &*name)]);
-            now = turn.end;
+            intervals.extend([(now..turn.start, ""), (turn.start.max(now)..turn.end, text)]);
+            now = now.max(turn.end);
         }
         intervals.push((now..end, ""));
-        intervals.retain(|(span, _)| !span.is_empty());
+        intervals.retain(|(span, _)| span.start.as_millis() < span.end.as_millis());
         grid += &format!(
             "    item [{}]:\n        class = \"IntervalTier\"\n        name = \"{name}\"\n        xmin = 0\n        xmax = {}\n        intervals: size = {}\n",
             speaker + 1,
@@ -35,4 +40,89 @@ pub fn turns(duration: Duration, timeline: &Timeline) -> String {
         }
     }
     grid
+}
+
+/// Takes the long form and the short.
+pub fn parse(text: &str) -> Result<Vec<Track>> {
+    let mut values = Values { rest: text, line: 1 };
+    if !values.text()?.starts_with("ooTextFile") || values.text()? != "TextGrid" {
+        return Err(values.error("this is no TextGrid; save it from Praat as a text file"));
+    }
+    let mut tracks = Vec::new();
+    for _ in 0..values.size()? {
+        let (class, name) = (values.text()?, values.text()?);
+        for _ in 0..values.size()? {
+            // The points of a tier of another class are no turns.
+            let start = values.number()?;
+            let end = (class == "IntervalTier").then(|| values.number()).transpose()?;
+            if let (false, Some(end)) = (values.text()?.trim().is_empty(), end) {
+                tracks.push((end.span(start.text, end.text)?, name.clone()));
+            }
+        }
+    }
+    match values.next() {
+        None => Ok(tracks),
+        Some(_) => Err(values.error("more follows than the sizes above say; correct those")),
+    }
+}
+
+/// As in Praat, only numbers and quoted text count. All else is a comment, and so is a line from `!` on.
+struct Values<'a> {
+    rest: &'a str,
+    line: usize,
+}
+
+impl<'a> Values<'a> {
+    fn next(&mut self) -> Option<&'a str> {
+        loop {
+            let ends_word = |c: char| c.is_whitespace() || c == '=';
+            let word = match self.rest.chars().next()? {
+                '"' => self.take(self.quoted()?),
+                '!' => self.take(self.rest.find('\n')?),
+                c if ends_word(c) => self.take(c.len_utf8()),
+                _ => self.take(self.rest.find(ends_word).unwrap_or(self.rest.len())),
+            };
+            if word.starts_with(|c: char| c.is_ascii_digit() || "\"-+.".contains(c)) {
+                return Some(word);
+            }
+        }
+    }
+
+    /// The length of the quoted text that comes next, in which a quote is written twice.
+    fn quoted(&self) -> Option<usize> {
+        let mut end = 0;
+        while self.rest[end..].starts_with('"') {
+            end += self.rest[end + 1..].find('"')? + 2;
+        }
+        Some(end)
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(length);
+        (self.rest, self.line) = (rest, self.line + taken.matches('\n').count());
+        taken
+    }
+
+    fn error(&self, problem: &str) -> Error {
+        Error::Line { number: self.line, problem: problem.into() }
+    }
+
+    fn text(&mut self) -> Result<String> {
+        let text = self.next().and_then(|word| word.strip_prefix('"')?.strip_suffix('"'));
+        Ok(text.ok_or_else(|| self.error("text in quotes is missing; save it from Praat again"))?.replace("\"\"", "\""))
+    }
+
+    fn number(&mut self) -> Result<Line<'a>> {
+        let text = self.next().filter(|word| !word.starts_with('"'));
+        Ok(Line {
+            number: self.line,
+            text: text.ok_or_else(|| self.error("a number is missing; save it from Praat again"))?,
+        })
+    }
+
+    /// The number of tiers or of intervals, which follows their start and end.
+    fn size(&mut self) -> Result<usize> {
+        let (_start, _end, size) = (self.number()?, self.number()?, self.number()?);
+        size.text.parse().map_err(|_| size.error("the size is not a whole number; correct it"))
+    }
 }

@@ -1,21 +1,46 @@
-//! NIST's un-partitioned evaluation map: the regions of each recording that are scored.
+//! NIST's un-partitioned evaluation map (UEM): the regions of each recording that are scored.
+//!
+//! ```
+//! use std::time::Duration;
+//! use whospoke::annotation::uem;
+//!
+//! let regions = [Duration::ZERO..Duration::from_secs(60)];
+//! assert_eq!(uem::to_text(&regions, "talk"), "talk 1 0.000 60.000\n");
+//! assert_eq!(uem::parse("talk 1 0 60")?["talk"], regions);
+//! # Ok::<(), whospoke::Error>(())
+//! ```
 
-use super::lines::{Line, records};
+use super::{MOST_MEBIBYTES, by_id};
 use crate::Result;
 use crate::annotation::Span;
+use crate::annotation::text::{self, Line, field, records, seconds, with_line_feeds};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-/// Each region with the id of its recording.
-pub fn parse(text: &str) -> Result<Vec<(String, Span)>> {
-    let region = |line: Line| {
-        let [id, _channel, start, end] = line.fields(4)[..] else {
-            return Err(line.error("it does not fit `id channel start end`; correct it"));
-        };
-        let span = line.time("start", start)?..line.time("end", end)?;
-        if span.end < span.start {
-            Err(line.error("it ends before it starts; give the end, not the duration"))
-        } else {
-            Ok((id.into(), span))
-        }
+/// The regions in a text, by the id of their recording.
+///
+/// # Errors
+/// [`Error::Line`](crate::Error::Line) for the first line that does not fit.
+pub fn parse(text: &str) -> Result<BTreeMap<String, Vec<Span>>> {
+    let region = |line: Line| match line.fields(4)[..] {
+        [id, _channel, start, end] => Ok((field(id), line.span(start, end)?)),
+        _ => Err(line.error("it does not fit `id channel start end`; correct it")),
     };
-    records(text, region)
+    Ok(by_id(records(&with_line_feeds(text), region)?))
+}
+
+/// The same for a file, or for standard input as `-`.
+///
+/// # Errors
+/// [`Error::File`](crate::Error::File), if it cannot be read, is over 512 MiB, or has a bad line.
+pub fn read(path: impl AsRef<Path>) -> Result<BTreeMap<String, Vec<Span>>> {
+    parse(&text::read(&path, MOST_MEBIBYTES)?).map_err(|error| error.in_file(path.as_ref()))
+}
+
+/// The lines for the recording `id`.
+pub fn to_text(regions: &[Span], id: &str) -> String {
+    regions
+        .iter()
+        .map(|region| format!("{} 1 {} {}\n", field(id), seconds(region.start), seconds(region.end)))
+        .collect()
 }

@@ -1,13 +1,34 @@
 //! WebVTT with a cue for each turn.
 
-use super::{clock, markup, speaker_name};
-use crate::annotation::{Timeline, Turn};
+use super::Track;
+use super::cues::{Cue, cues, is_vtt, voice_tag};
+use crate::annotation::text::{clock, markup};
+use crate::annotation::{Span, Timeline};
+use crate::{Error, Result};
+use std::collections::BTreeSet;
 
-pub fn turns(timeline: &Timeline) -> String {
-    let cue = |turn: &Turn| {
+pub fn write(timeline: &Timeline) -> String {
+    let cue = |(span, label): (Span, &str)| {
         // Players do not show a voice tag, so the name is the text too.
-        let name = speaker_name(turn.speaker);
-        format!("\n{} --> {}\n<v {}>{name}\n", clock(turn.start, '.'), clock(turn.end, '.'), markup(&name))
+        format!("\n{} --> {}\n<v {2}>{2}\n", clock(span.start, '.'), clock(span.end, '.'), markup(label))
     };
-    std::iter::once("WEBVTT\n".to_owned()).chain(timeline.turns().iter().map(cue)).collect()
+    std::iter::once("WEBVTT\n".to_owned()).chain(timeline.tracks().map(cue)).collect()
+}
+
+pub fn parse(text: &str) -> Result<Vec<Track>> {
+    if !is_vtt(text) {
+        return Err(Error::Line {
+            number: 1,
+            problem: "it does not start with WEBVTT; check the file's format".into(),
+        });
+    }
+    let track = |Cue { line, span, words }: Cue| {
+        let words = &text[words];
+        let tags = words.match_indices('<').filter_map(|(at, _)| voice_tag(&words[at..]));
+        let mut names: BTreeSet<&str> = tags.map(|tag| tag.name).filter(|name| !name.is_empty()).collect();
+        let problem = format!("its cue names {} speakers; give it one voice tag, such as <v Ann>", names.len());
+        let name = names.pop_first().filter(|_| names.is_empty()).ok_or(Error::Line { number: line, problem })?;
+        Ok((span, name.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")))
+    };
+    cues(text, true)?.into_iter().map(track).collect()
 }

@@ -1,26 +1,35 @@
 //! Where in a recording the errors lie.
 
 use super::sweep::{sweep, talk};
-use super::{Protocol, by_speaker, extent, mapping};
+use super::{Protocol, by_speaker};
 use crate::Result;
-use crate::annotation::formats::rttm::Segment;
-use crate::annotation::{Span, support};
+use crate::annotation::{Span, Timeline, support};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// Without a collar, from the reference's first turn to its last.
+/// Where a hypothesis is wrong, without a collar, from the reference's first turn to its last.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Faults {
-    /// The true and the found speakers that are taken for the same, as places in [`Segment::by_speaker`].
-    pub pairs: Vec<(usize, usize)>,
+    /// For each label of the reference, the label of the hypothesis that is taken for the same person, if one is.
+    pub mapping: BTreeMap<String, String>,
+    /// Where the hypothesis has fewer speakers than the reference.
     pub miss: Vec<Span>,
+    /// Where it has more.
     pub false_alarm: Vec<Span>,
+    /// Where it names a wrong one.
     pub confusion: Vec<Span>,
 }
 
 impl Faults {
-    pub fn new(reference: &[Segment], hypothesis: &[Segment]) -> Result<Self> {
-        let (truth, found, region) = (by_speaker(reference)?, by_speaker(hypothesis)?, [extent(reference)]);
+    /// Compares the two, with the mapping that [`Protocol::score`] uses.
+    ///
+    /// # Errors
+    /// If a timeline has more than 2000 speakers.
+    pub fn new(reference: &Timeline, hypothesis: &Timeline) -> Result<Self> {
+        let (truth, found, region) = (by_speaker(reference)?, by_speaker(hypothesis)?, [reference.extent()]);
         let whole = talk(&truth, &found, &region, Protocol::default()).0;
-        let pairs: Vec<_> = mapping(&whole).into_iter().filter(|&pair| !whole.shared[pair].is_zero()).collect();
+        let pairs: Vec<_> = super::mapping(&whole).into_iter().filter(|&pair| !whole.shared[pair].is_zero()).collect();
         let mut kinds = [Vec::new(), Vec::new(), Vec::new()];
         sweep(&truth, &found, &region, Protocol::default(), |span, talking, heard, _| {
             let right = pairs.iter().filter(|(a, b)| talking.contains(a) && heard.contains(b)).count();
@@ -31,26 +40,26 @@ impl Faults {
             }
         });
         let [miss, false_alarm, confusion] = kinds.map(|spans| support(spans.into_iter(), Duration::ZERO));
-        Ok(Self { pairs, miss, false_alarm, confusion })
+        let [truth, found] = [reference, hypothesis].map(|timeline| Vec::from_iter(timeline.by_label().into_keys()));
+        let mapping = pairs.iter().map(|&(a, b)| (truth[a].to_owned(), found[b].to_owned())).collect();
+        Ok(Self { mapping, miss, false_alarm, confusion })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::timeline;
 
     #[test]
     fn each_kind_is_marked_where_it_lies() {
         let span = |start: u64, end: u64| Duration::from_secs(start)..Duration::from_secs(end);
-        let lines = |lines: &[(u64, u64, &str)]| -> Vec<Segment> {
-            lines.iter().map(|&(start, end, name)| Segment { span: span(start, end), speaker: name.into() }).collect()
-        };
         let faults = Faults::new(
-            &lines(&[(0, 10, "a"), (8, 20, "b"), (22, 30, "a")]),
-            &lines(&[(0, 12, "y"), (12, 22, "x"), (22, 30, "y")]),
+            &timeline(&[(0.0, 10.0, "a"), (8.0, 20.0, "b"), (22.0, 30.0, "a")]),
+            &timeline(&[(0.0, 12.0, "y"), (12.0, 22.0, "x"), (22.0, 30.0, "y")]),
         )
         .unwrap();
-        assert_eq!(faults.pairs, [(0, 1), (1, 0)]);
+        assert_eq!([&faults.mapping["a"], &faults.mapping["b"]], ["y", "x"]);
         assert_eq!(
             [faults.miss, faults.false_alarm, faults.confusion],
             [[span(8, 10)], [span(20, 22)], [span(10, 12)]]

@@ -73,9 +73,9 @@ pub fn sweep(
     }
     for line in truth.iter().flatten() {
         add(line, Kind::Line);
-        [line.start, line.end]
-            .iter()
-            .for_each(|&edge| add(&(edge.saturating_sub(protocol.collar)..edge + protocol.collar), Kind::Collar));
+        [line.start, line.end].iter().for_each(|&edge| {
+            add(&(edge.saturating_sub(protocol.collar)..edge.saturating_add(protocol.collar)), Kind::Collar)
+        });
     }
     regions.iter().for_each(|region| add(region, Kind::Region));
     events.sort_by_key(|event| event.0);

@@ -1,7 +1,6 @@
 //! Who speaks at a given time.
 
-use crate::annotation::formats::rttm::Segment;
-use crate::annotation::{Span, support};
+use crate::annotation::{Span, Timeline, support};
 use crate::{Error, Result};
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -10,9 +9,9 @@ use std::time::Duration;
 pub struct Roster(Vec<(String, Vec<Span>)>);
 
 impl Roster {
-    pub fn new(segments: &[Segment]) -> Result<Self> {
-        let joined = |(name, spans): (String, Vec<Span>)| (name, support(spans.into_iter(), Duration::ZERO));
-        Ok(Self(Segment::by_speaker(segments)?.into_iter().map(joined).collect()))
+    pub fn new(timeline: &Timeline) -> Self {
+        let joined = |(name, spans): (&str, Vec<Span>)| (name.to_owned(), support(spans.into_iter(), Duration::ZERO));
+        Self(timeline.by_label().into_iter().map(joined).collect())
     }
 
     /// The speaker who overlaps `span` most, or else the nearest.
@@ -29,8 +28,7 @@ impl Roster {
             let nearest = turns[first.saturating_sub(1)..].iter().take(2).map(gap).min();
             (Reverse(shared), nearest.unwrap_or(Duration::MAX), 2 * shared <= whole, favourite != Some(name))
         };
-        let nobody = || Error::Unusable("it has text, but --turns has no turns to give it to; check that file".into());
-        self.0.iter().min_by_key(standing).map(|(name, _)| name.as_str()).ok_or_else(nobody)
+        self.0.iter().min_by_key(standing).map(|(name, _)| name.as_str()).ok_or(Error::NoTurns)
     }
 }
 
@@ -38,11 +36,7 @@ impl Roster {
 impl Roster {
     /// From starts and ends in seconds, and names.
     pub fn of(turns: &[(f64, f64, &str)]) -> Self {
-        let segment = |&(start, end, name): &(f64, f64, &str)| Segment {
-            span: Duration::from_secs_f64(start)..Duration::from_secs_f64(end),
-            speaker: name.into(),
-        };
-        Self::new(&turns.iter().map(segment).collect::<Vec<_>>()).unwrap()
+        Self::new(&crate::testing::timeline(turns))
     }
 }
 

@@ -1,84 +1,30 @@
 //! SRT and WebVTT. Only the text of cues is touched, so numbers, settings, notes and line ends stay as they are.
 
-use super::{Kind, Roster};
+use super::{Roster, TranscriptFormat};
 use crate::annotation::Span;
-use crate::annotation::formats::lines::LATEST_SECONDS;
-use crate::annotation::formats::markup;
+use crate::annotation::formats::cues::{Cue, cues, lines, time, voice_tag};
+use crate::annotation::text::markup;
 use crate::{Error, Result};
 use std::time::Duration;
 
-pub fn label(text: &str, kind: Kind, roster: &Roster) -> Result<String> {
-    let lines: Vec<&str> = text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }).collect();
-    let is_blank = |index: usize| lines.get(index).is_some_and(|line| line.trim().is_empty());
-    let opens_cue = |index: usize| {
-        let is_timing = |index: usize| lines.get(index).is_some_and(|line| looks_like_timing(line));
-        let is_number = |line: &&str| line.trim_start_matches('\u{feff}').trim().parse::<u64>().is_ok();
-        is_timing(index) || (is_timing(index + 1) && lines.get(index).is_some_and(is_number))
-    };
-    let (mut labelled, mut next, mut last) = (String::new(), 0, None);
-    while let Some(&line) = lines.get(next) {
-        labelled += line;
-        next += 1;
-        if !looks_like_timing(line) {
-            continue;
-        }
-        let span = timing(line).ok_or_else(|| {
-            Error::Unusable(format!("line {next}: \"{:.60}\" is not `hh:mm:ss,mmm --> hh:mm:ss,mmm` with a start before the end; correct it", line.trim()))
-        })?;
-        // An SRT that was pasted can have an empty line after each line. In WebVTT, only a wholly empty one ends a cue.
-        let ends_cue = |index: usize| {
-            lines[index].trim_end_matches(['\r', '\n']).is_empty() || (kind == Kind::Srt && is_blank(index))
-        };
-        let first = (next..).find(|&index| kind == Kind::Vtt || !is_blank(index)).unwrap_or(next);
-        let end = (first..lines.len()).find(|&index| ends_cue(index) || opens_cue(index)).unwrap_or(lines.len());
-        let words = if first < end {
-            labelled.extend(lines[next..first].iter().copied());
-            next = end;
-            lines[first..end].concat()
-        } else {
-            let line_end = &lines[0][lines[0].trim_end_matches(['\r', '\n']).len()..];
-            labelled += if line.ends_with(['\r', '\n']) { "" } else { "\n" };
-            line_end.to_owned()
-        };
+pub fn label(text: &str, format: TranscriptFormat, roster: &Roster) -> Result<String> {
+    let (is_vtt, first_line) = (format == TranscriptFormat::Vtt, lines(text).next().unwrap_or(""));
+    let line_end = &first_line[first_line.trim_end_matches(['\r', '\n']).len()..];
+    let (mut labelled, mut copied, mut last) = (String::new(), 0, None);
+    for Cue { span, words, .. } in cues(text, is_vtt)? {
+        labelled += &text[copied..words.start];
+        labelled += if labelled.ends_with(['\r', '\n']) { "" } else { "\n" };
+        copied = words.end;
+        let words = if words.is_empty() { line_end } else { &text[words] };
         let speaker = roster.speaker(&span, last)?;
         last = Some(speaker);
-        labelled += &match kind {
-            Kind::Vtt => voiced(&words, &span, speaker, roster)?,
-            _ => format!("{}: {words}", plain(speaker)),
-        };
+        labelled +=
+            &if is_vtt { voiced(words, &span, speaker, roster)? } else { format!("{}: {words}", plain(speaker)) };
     }
-    if last.is_none() && kind == Kind::Srt && !text.trim().is_empty() {
+    if last.is_none() && !is_vtt && !text.trim().is_empty() {
         return Err(Error::Unusable("it has no cues with times; give SRT, WebVTT or Whisper's JSON".into()));
     }
-    Ok(labelled)
-}
-
-/// Also one with a slip in it, which must not pass for text.
-fn looks_like_timing(line: &str) -> bool {
-    line.split_once('>').is_some_and(|(start, _)| {
-        let start = start.trim_start_matches(['\u{feff}', ' ', '\t']);
-        start.starts_with(|c: char| c.is_ascii_digit() || c == '-')
-            && start.trim_end().ends_with(['-', '–', '—'])
-            && start.matches([':', ',', '.']).count() >= 2
-            && start.split_whitespace().count() <= 2
-    })
-}
-
-fn timing(line: &str) -> Option<Span> {
-    let (start, rest) = line.split_once("-->")?;
-    Some(time(start.trim_start_matches('\u{feff}').trim())?..time(rest.split_whitespace().next()?)?)
-        .filter(|span| span.start <= span.end)
-}
-
-/// `hh:mm:ss,mmm`, with a point or a comma, and with or without hours.
-fn time(clock: &str) -> Option<Duration> {
-    let parts: Vec<f64> = clock
-        .split(':')
-        .map(|part| part.replace(',', ".").parse().ok().filter(|&part| part >= 0.0))
-        .collect::<Option<_>>()?;
-    let seconds = parts.iter().fold(0.0, |sum, part| 60.0 * sum + part);
-    ((2..=3).contains(&parts.len()) && seconds <= LATEST_SECONDS)
-        .then(|| Duration::from_millis((seconds * 1e3).round() as u64))
+    Ok(labelled + &text[copied..])
 }
 
 /// SRT has no escapes, so what would start a tag or a style becomes its full-width twin.
@@ -110,25 +56,19 @@ fn voiced(text: &str, cue: &Span, speaker: &str, roster: &Roster) -> Result<Stri
         }
         for (index, piece) in part.split('<').enumerate() {
             let piece = if index == 0 { piece.to_owned() } else { format!("<{piece}") };
-            voiced += &voice_tag(&piece).map_or(piece.clone(), |(tag, rest)| format!("{tag} {}>{rest}", markup(name)));
+            voiced += &voice_tag(&piece)
+                .map_or(piece.clone(), |tag| format!("{} {}>{}", tag.opening, markup(name), tag.rest));
         }
     }
     Ok(voiced)
-}
-
-/// If `text` starts with one: its `<v` and classes, and the text after it.
-fn voice_tag(text: &str) -> Option<(&str, &str)> {
-    let (tag, rest) = text.split_once('>')?;
-    let tag = tag.split([' ', '\t']).next()?;
-    (tag == "<v" || tag.starts_with("<v.")).then_some((tag, rest))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn labelled(text: &str, kind: Kind) -> Result<String> {
-        label(text, kind, &Roster::of(&[(0.0, 5.0, "Ann"), (5.0, 9.0, "Bo"), (3600.0, 3700.0, "<i>{\\b1}&")]))
+    fn labelled(text: &str, format: TranscriptFormat) -> Result<String> {
+        label(text, format, &Roster::of(&[(0.0, 5.0, "Ann"), (5.0, 9.0, "Bo"), (3600.0, 3700.0, "<i>{\\b1}&")]))
     }
 
     #[test]
@@ -140,7 +80,10 @@ mod tests {
             .replace("03,000\n", "03,000\nAnn: \n")
             .replace("end", "＜i＞｛＼b1｝&: end");
         for line_end in ["\n", "\r\n", "\r"] {
-            assert_eq!(labelled(&before.replace('\n', line_end), Kind::Srt).unwrap(), after.replace('\n', line_end));
+            assert_eq!(
+                labelled(&before.replace('\n', line_end), TranscriptFormat::Srt).unwrap(),
+                after.replace('\n', line_end)
+            );
         }
     }
 
@@ -156,7 +99,7 @@ mod tests {
             ),
             ("01:00:00.000 --> 01:00:01.000\nx", "01:00:00.000 --> 01:00:01.000\n<v &lt;i&gt;{\\b1}&amp;>x"),
         ] {
-            assert_eq!(labelled(&format!("{head}{cue}"), Kind::Vtt).unwrap(), format!("{head}{voiced}"));
+            assert_eq!(labelled(&format!("{head}{cue}"), TranscriptFormat::Vtt).unwrap(), format!("{head}{voiced}"));
         }
     }
 
@@ -168,9 +111,9 @@ mod tests {
             "00:00:0x,000 --> 00:00:02,000",
             "-00:00:01,000 --> 1e99:00",
         ] {
-            let error = labelled(&format!("1\n{timing}\nhi\n"), Kind::Srt).unwrap_err().to_string();
+            let error = labelled(&format!("1\n{timing}\nhi\n"), TranscriptFormat::Srt).unwrap_err().to_string();
             assert!(error.starts_with("line 2: "), "{error}");
         }
-        assert!(labelled("Just some words.\n", Kind::Srt).unwrap_err().to_string().contains("no cues"));
+        assert!(labelled("Just some words.\n", TranscriptFormat::Srt).unwrap_err().to_string().contains("no cues"));
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Roster;
 use crate::annotation::Span;
-use crate::annotation::formats::clock;
-use crate::annotation::formats::lines::LATEST_SECONDS;
+use crate::annotation::span::from_seconds;
+use crate::annotation::text::clock;
 use crate::{Error, Result};
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -83,11 +83,7 @@ fn span_of(item: &Value) -> Option<Span> {
     let forms =
         [(&item["start"], &item["end"], 1.0), (&offsets["from"], &offsets["to"], 1e-3), (&pair[0], &pair[1], 1.0)];
     forms.into_iter().find_map(|(start, end, unit)| {
-        let time = |value: &Value| {
-            let seconds =
-                value.as_f64().map(|value| value * unit).filter(|seconds| (0.0..=LATEST_SECONDS).contains(seconds));
-            Some(Duration::from_micros((seconds? * 1e6).round() as u64))
-        };
+        let time = |value: &Value| from_seconds(value.as_f64()? * unit);
         Some(time(start)?..time(end).max(time(start))?)
     })
 }

@@ -1,12 +1,11 @@
 //! From paths and lists to recordings, each with an id and an output name of its own.
 
-use super::walk::{Fault, files};
-use crate::Error;
-use crate::audio::EXTENSIONS;
-use crate::cli::formats::list::Entry;
+use super::walk::{AUDIO_EXTENSIONS, Fault, files};
+use crate::formats::list::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use whospoke::Error;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Input {
@@ -32,7 +31,7 @@ pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>) {
     let (mut found, mut faults, mut seen, mut ids) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
     let here = std::env::current_dir().unwrap_or_default();
     for Entry { id, path: root } in entries {
-        for file in if id.is_some() { vec![Ok(root.clone())] } else { files(&root, "audio", &EXTENSIONS) } {
+        for file in if id.is_some() { vec![Ok(root.clone())] } else { files(&root, "audio", &AUDIO_EXTENSIONS) } {
             match (file, id.as_deref().map(|id| safe(id.as_ref()))) {
                 (Err(fault), _) => faults.push(fault),
                 (Ok(path), id) if !seen.insert((here.join(&path), id.clone())) => {}

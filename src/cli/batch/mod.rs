@@ -2,16 +2,17 @@
 
 mod folder;
 mod inputs;
+mod job;
 mod output;
 mod run;
 mod walk;
 
-pub use run::{Batch, Describe, Done, Job};
-
 pub use folder::{OutputFolder, Refusal, Slot};
 pub use inputs::{Input, gather, safe, shard, unused};
+pub use job::{Decoded, Describe, Done, Job};
 pub use output::OutputFile;
-pub use walk::{files, has_extension};
+pub use run::Batch;
+pub use walk::{AUDIO_EXTENSIONS, files, has_extension};
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

@@ -1,25 +1,21 @@
 //! The run over all inputs, which the commands that diarize share.
 
-use crate::annotation::formats::lines::{MOST_MEBIBYTES, read};
-use crate::annotation::formats::rttm::{self, Segment};
-use crate::annotation::{Span, support};
-use crate::audio::{Channel, Source};
-use crate::cli::batch::{Input, gather, run_in_order, shard};
-use crate::cli::failure::{Failure, Outcome, say};
-use crate::cli::formats::list::{self, Entry};
-use crate::cli::meter::Meter;
-use crate::cli::options::Options;
-use crate::cli::records::{Records, load};
-use crate::cli::running::source;
-use crate::cli::sink::{Sink, check_output};
-use crate::diarizer::Context;
-use crate::progress::{DECODING, DECODING_WITH_OVERLAP, Progress};
-use crate::{Error, OverlapModel, Recording};
+use super::{Describe, Done, Input, Job, gather, run_in_order, shard};
+use crate::failure::{Failure, Outcome, say};
+use crate::formats::list::{self, Entry};
+use crate::meter::Meter;
+use crate::options::Options;
+use crate::records::{self, Records};
+use crate::running::source;
+use crate::sink::{Sink, check_output};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Duration;
+use std::sync::Arc;
 use std::{fs, io};
 use tempfile::NamedTempFile;
+use whospoke::annotation::Span;
+use whospoke::audio::{Channel, Source};
+use whospoke::{Error, OverlapModel, Timeline};
 
 pub struct Batch<'a> {
     options: &'a Options,
@@ -27,53 +23,10 @@ pub struct Batch<'a> {
     pub inputs: Vec<Input>,
     /// Folders and lines of a list that gave no input. They are reported already.
     faults: usize,
-    speech: Option<Records<Segment>>,
-    model: Option<OverlapModel>,
+    speech: Option<Records<Timeline>>,
+    model: Option<Arc<OverlapModel>>,
     /// Of the one input, if that is a pipe and must be read twice.
     copy: Option<NamedTempFile>,
-}
-
-/// One input, ready to be opened.
-pub struct Job<'a> {
-    pub input: &'a Input,
-    pub speech: Option<Vec<Span>>,
-    batch: &'a Batch<'a>,
-    progress: Progress,
-}
-
-/// What came of a job that was not skipped.
-pub struct Done {
-    pub text: String,
-    pub duration: Duration,
-    pub warnings: Vec<String>,
-}
-
-/// Gives the text for a recording's id and its channels.
-pub trait Describe: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync {}
-impl<F: Fn(&str, &[Recording], &Context) -> Outcome<String> + Sync> Describe for F {}
-
-impl Job<'_> {
-    pub fn source(&self) -> Result<Source, Error> {
-        self.batch.source(&self.input.path)
-    }
-
-    /// Decodes the input, and hands its channels to `work`.
-    pub fn analyse<T>(&self, work: impl FnOnce(&[Recording], &Context) -> T) -> Outcome<T> {
-        let (channel, model) = (self.batch.options.running.channel, self.batch.model.as_ref().map(|model| model as _));
-        let decoding = if model.is_some() { DECODING_WITH_OVERLAP } else { DECODING };
-        let channels = self
-            .source()
-            .and_then(|source| Recording::decode(source.reporting(self.progress.part(decoding)), channel, model));
-        let context = Context { speech: self.speech.as_deref(), progress: self.progress.part(1.0 - decoding) };
-        Ok(work(&channels.map_err(|error| Failure::of_file(&self.input.path, error))?, &context))
-    }
-
-    pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
-        self.analyse(|channels, context| {
-            let text = describe(&self.input.id, channels, context)?;
-            Ok(Done { text, duration: channels[0].duration(), warnings: channels[0].warnings().to_vec() })
-        })?
-    }
 }
 
 #[cfg(unix)]
@@ -92,11 +45,12 @@ impl<'a> Batch<'a> {
             return Err(Failure::Usage("--speech does not say which channel speaks, so it cannot go with --channel split; take one channel at a time".into()));
         }
         options.running.start_threads()?;
-        let speech = options.method.speech.as_ref().map(|path| load(path, "rttm", rttm::parse)).transpose()?;
+        let speech = options.method.speech.as_deref().map(records::turns).transpose()?;
         let (mut entries, mut faults): (Vec<_>, _) =
             (options.inputs.iter().map(|path| Entry { id: None, path: path.clone() }).collect(), Vec::new());
         for path in &options.list {
-            let text = read(path, MOST_MEBIBYTES).map_err(|error| Failure::of_file(path, error))?;
+            let text = whospoke::annotation::text::read(path, list::MOST_MEBIBYTES)
+                .map_err(|error| Failure::of_error(path, error))?;
             let lines = list::parse(&text, path.parent().unwrap_or(path));
             if lines.is_empty() || text.contains('\0') {
                 return Err(Failure::of_file(path, "lists no recordings; give a text file with a path on each line"));
@@ -166,12 +120,8 @@ impl<'a> Batch<'a> {
                 format!("--speech has no recording {}; add its regions, or correct the id there", input.id),
             )
         };
-        let (_, segments) = all.get(&input.id).or(only).ok_or_else(missing)?;
-        let rounded = |time: Duration| Duration::from_millis((time.as_micros() as u64 + 500) / 1000);
-        Ok(Some(support(
-            segments.iter().map(|segment| rounded(segment.span.start)..rounded(segment.span.end)),
-            Duration::ZERO,
-        )))
+        let (_, timeline) = all.get(&input.id).or(only).ok_or_else(missing)?;
+        Ok(Some(timeline.speech()))
     }
 
     /// Runs `work` on each input, which may skip it, and `deliver` on the texts in order. A failed input is reported
@@ -185,7 +135,10 @@ impl<'a> Batch<'a> {
         let deal = meter.dealer();
         let attempt = |input: &Input| {
             let share = deal(input);
-            let done = work(&Job { input, speech: self.speech_of(input)?, batch: self, progress: share.progress() })?;
+            let mut call = whospoke::Options::default();
+            (call.speech, call.channel) = (self.speech_of(input)?, options.running.channel);
+            (call.overlap, call.progress) = (self.model.clone(), share.listener());
+            let done = work(&Job { input, options: call, batch: self })?;
             if done.is_none() {
                 share.withdraw();
             }

@@ -1,9 +1,15 @@
 //! Finding the files of one kind under a folder.
 
-use crate::Error;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
+use whospoke::Error;
+
+/// Files with these extensions are the inputs in a folder. Some are listed only to be refused by name.
+pub const AUDIO_EXTENSIONS: [&str; 20] = [
+    "wav", "wave", "flac", "mp3", "ogg", "oga", "m4a", "m4b", "aac", "aif", "aiff", "aifc", "opus", "wma", "amr", "au",
+    "caf", "sph", "w64", "rf64",
+];
 
 /// What could not be used, and why.
 pub type Fault = (PathBuf, Error);

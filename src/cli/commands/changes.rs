@@ -1,15 +1,15 @@
 //! `whospoke changes`
 
-use crate::audio::Channel;
-use crate::cli::batch::Batch;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::formats::{csv, json, text};
-use crate::cli::options::{Listing, Options};
-use crate::cli::plot::change_curve;
-use crate::cli::sink::{format_for, save};
-use crate::{Change, Detector};
+use crate::batch::Batch;
+use crate::failure::{Failure, Outcome};
+use crate::formats::{csv, json, text};
+use crate::options::{Listing, Options};
+use crate::plot::change_curve;
+use crate::sink::{format_for, save};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
+use whospoke::audio::Channel;
+use whospoke::{Change, Detector};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Raw {
@@ -59,17 +59,20 @@ impl Arguments {
             Raw::Bic => Detector::Bic,
             Raw::Evidence => Detector::Evidence,
         });
-        Batch::new(&self.options)?.list(output, header, |id, channels, context| {
-            let raw = |channel| diarizer.raw_curve_and_changes(channel, detector.unwrap_or(Detector::Bic), context);
+        Batch::new(&self.options)?.list(output, header, |decoded| {
             let mut changes = match detector {
-                Some(_) => channels.iter().flat_map(|channel| raw(channel).1).collect(),
-                None => diarizer.diarize_channels(channels, context).expect("nothing can cancel it").changes,
+                Some(detector) => {
+                    decoded.curves(&diarizer, detector)?.into_iter().flat_map(|curve| curve.peaks).collect()
+                }
+                None => decoded.diarize(&diarizer)?.changes,
             };
             changes.sort_by_key(|change| change.time);
             if let Some(path) = &self.plot {
-                save(path, &change_curve(id, channels[0].duration(), &raw(&channels[0]).0, &changes, detector).svg())?;
+                let curve = decoded.curves(&diarizer, detector.unwrap_or(Detector::Bic))?.remove(0).scores;
+                let duration = decoded.channels[0].duration();
+                save(path, &change_curve(decoded.id(), duration, &curve, &changes, detector).svg())?;
             }
-            Ok(describe(id, &changes))
+            Ok(describe(decoded.id(), &changes))
         })
     }
 }

@@ -1,14 +1,14 @@
 //! `whospoke compare`
 
-use crate::audio::Channel;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::formats::{json, text};
-use crate::cli::options::Plain;
-use crate::cli::running::{Running, source};
-use crate::cli::sink::print;
-use crate::{Recording, Voice};
+use crate::failure::{Failure, Outcome};
+use crate::formats::{json, text};
+use crate::options::Plain;
+use crate::running::{Running, source};
+use crate::sink::print;
 use clap::Args;
 use std::path::{Path, PathBuf};
+use whospoke::audio::Channel;
+use whospoke::{Options, Voice};
 
 #[derive(Args)]
 #[command(after_help = "This is an aid for sorting recordings. It is not for authentication or forensics.")]
@@ -31,11 +31,13 @@ impl Arguments {
             ));
         }
         self.running.start_threads()?;
+        let mut options = Options::default();
+        options.channel = self.running.channel;
         let voice = |path: &Path| {
-            let channels = source(path).and_then(|source| Recording::decode(source, self.running.channel, None));
-            let recording = channels.map_err(|error| Failure::of_file(path, error))?.remove(0);
+            let channels = source(path).and_then(|source| options.decode(source));
+            let recording = channels.map_err(|error| Failure::of_error(path, error))?.remove(0);
             self.running.warn(path, recording.warnings());
-            Voice::of(&recording).map_err(|error| Failure::of_file(path, error))
+            Voice::of(&recording).map_err(|error| Failure::of_error(path, error))
         };
         let comparison = voice(&self.a)?.compare(&voice(&self.b)?);
         print(&match self.format {

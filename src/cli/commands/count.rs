@@ -1,13 +1,13 @@
 //! `whospoke count`
 
-use crate::Diarization;
-use crate::cli::batch::Batch;
-use crate::cli::failure::Outcome;
-use crate::cli::formats::{csv, json, text};
-use crate::cli::options::{Listing, Options};
-use crate::cli::sink::format_for;
+use crate::batch::Batch;
+use crate::failure::Outcome;
+use crate::formats::{csv, json, text};
+use crate::options::{Listing, Options};
+use crate::sink::format_for;
 use clap::Args;
 use std::path::PathBuf;
+use whospoke::Diarization;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,8 +29,7 @@ impl Arguments {
             Listing::Json => ("", json::count),
             Listing::Csv => (csv::COUNT_HEADER, csv::count),
         };
-        Batch::new(&self.options)?.list(output, header, |id, channels, context| {
-            Ok(describe(id, &diarizer.diarize_channels(channels, context).expect("nothing can cancel it")))
-        })
+        Batch::new(&self.options)?
+            .list(output, header, |decoded| Ok(describe(decoded.id(), &decoded.diarize(&diarizer)?)))
     }
 }

@@ -1,17 +1,17 @@
 //! `whospoke demo`
 
-use crate::cli::demo::polynomial::{self, Data};
-use crate::cli::demo::{Demonstration, occam, svm};
-use crate::cli::failure::{Failure, Outcome, usage};
-use crate::cli::formats::points;
-use crate::cli::options::Plain;
-use crate::cli::sink::{print, save};
+use crate::demo::polynomial::{self, Data};
+use crate::demo::{Demonstration, occam, svm};
+use crate::failure::{Failure, Outcome, usage};
+use crate::formats::points;
+use crate::options::Plain;
+use crate::sink::{print, save};
 use clap::{Args, Subcommand};
 use std::path::PathBuf;
 
 #[derive(Subcommand)]
 pub enum Demo {
-    /// Pick the degree of a polynomial by twelve criteria
+    /// See a polynomial overfit, and pick its degree by twelve criteria
     Polynomial(Polynomial),
     /// Pick the radius of a linear SVM by cross-validation and by a risk bound
     Svm {
@@ -76,9 +76,9 @@ impl Polynomial {
     fn study(&self) -> Outcome<polynomial::Study> {
         let Self { max_degree, alpha, beta, shared: Shared { seed, .. }, .. } = *self;
         let data = match &self.data {
-            Some(path) => {
-                points::read(path).and_then(|(x, y)| Data::own(&x, y)).map_err(|error| Failure::of_file(path, error))?
-            }
+            Some(path) => points::read(path)
+                .and_then(|(x, y)| Data::own(&x, y))
+                .map_err(|error| Failure::of_error(path, error))?,
             None => Data::sine(self.points, self.noise, seed).map_err(usage)?,
         };
         polynomial::Study::new(data, &polynomial::Options { max_degree, alpha, beta, seed }).map_err(usage)

@@ -1,23 +1,21 @@
 //! `whospoke diarize`
 
-use crate::annotation::formats::{audacity, rttm, textgrid, vtt};
-use crate::cli::batch::{Batch, Describe, Job};
-use crate::cli::batch::{Input, OutputFolder};
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::formats::{csv, json, summary};
-use crate::cli::options::Options;
-use crate::cli::sink::format_for;
-use crate::diarizer::Context;
-use crate::{Diarization, Diarizer, Recording};
+use crate::batch::{Batch, Decoded, Describe, Input, Job, OutputFolder};
+use crate::failure::{Failure, Outcome};
+use crate::formats::{summary, text};
+use crate::options::Options;
+use crate::sink::format_for;
 use clap::{Args, ValueEnum};
 use console::Term;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use whospoke::Diarizer;
+use whospoke::annotation::Format;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
+enum FormatFlag {
     #[default]
     Rttm,
     Json,
@@ -31,31 +29,15 @@ enum Format {
     Vtt,
 }
 
-impl Format {
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Rttm => "rttm",
-            Self::Json => "json",
-            Self::Csv => "csv",
-            Self::Audacity => "txt",
-            Self::Textgrid => "TextGrid",
-            Self::Vtt => "vtt",
-        }
-    }
-
-    /// What stands once in a file, however many recordings it has.
-    fn header(self) -> &'static str {
-        if matches!(self, Self::Csv) { csv::TURNS_HEADER } else { "" }
-    }
-
-    fn text(self, id: &str, duration: Duration, found: &Diarization) -> String {
-        match self {
-            Self::Rttm => rttm::turns(id, &found.timeline),
-            Self::Json => json::diarization(id, duration, found),
-            Self::Csv => csv::turns(id, &found.timeline),
-            Self::Audacity => audacity::turns(&found.timeline),
-            Self::Textgrid => textgrid::turns(duration, &found.timeline),
-            Self::Vtt => vtt::turns(&found.timeline),
+impl From<FormatFlag> for Format {
+    fn from(flag: FormatFlag) -> Self {
+        match flag {
+            FormatFlag::Rttm => Self::Rttm,
+            FormatFlag::Json => Self::Json,
+            FormatFlag::Csv => Self::Csv,
+            FormatFlag::Audacity => Self::Audacity,
+            FormatFlag::Textgrid => Self::TextGrid,
+            FormatFlag::Vtt => Self::Vtt,
         }
     }
 }
@@ -67,7 +49,7 @@ pub struct Arguments {
     output: Option<PathBuf>,
     /// [default: the output file's extension, or else rttm]
     #[arg(long, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<FormatFlag>,
     /// Replace files in the output folder that we did not write
     #[arg(long)]
     force: bool,
@@ -78,8 +60,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let (diarizer, folder, many) = (self.options.method.diarizer()?, self.output_folder(), self.options.many());
-        let format = format_for(self.format, self.output.as_deref().filter(|_| folder.is_none()));
-        if many && folder.is_none() && matches!(format, Format::Audacity | Format::Textgrid | Format::Vtt) {
+        let format: Format = format_for(self.format, self.output.as_deref().filter(|_| folder.is_none())).into();
+        if many && folder.is_none() && format.header().is_none() {
             return Err(Failure::Usage("a file in this format holds one recording; give -o a folder".into()));
         } else if let Some(file) = folder.filter(|folder| folder.is_file()) {
             return Err(Failure::Usage(format!(
@@ -91,17 +73,19 @@ impl Arguments {
         let terminal =
             Some(Term::stderr()).filter(|terminal| terminal.is_term() && !many && !self.options.running.quiet);
         let (batch, started, last_words) = (Batch::new(&self.options)?, Instant::now(), OnceLock::new());
-        let describe = |id: &str, channels: &[Recording], context: &Context| {
-            let (found, duration) =
-                (diarizer.diarize_channels(channels, context).expect("nothing can cancel it"), channels[0].duration());
+        let header = format.header().unwrap_or("");
+        let describe = |decoded: &mut Decoded| {
+            let found = decoded.diarize(&diarizer)?;
             if let Some(terminal) = &terminal {
-                let speakers = summary::speakers(id, duration, &found, terminal.size().1.into());
-                last_words.get_or_init(|| speakers + &summary::speed(duration, started.elapsed()));
+                let lanes = summary::lanes(&found.timeline, found.duration, terminal.size().1.into());
+                let speed = summary::speed(found.duration, started.elapsed());
+                last_words.get_or_init(|| text::count(decoded.id(), &found) + &lanes + &speed);
             }
-            Ok(format.text(id, duration, &found))
+            // The header stands once in a file, however many recordings that has.
+            Ok(found.to_text(format, decoded.id()).split_off(header.len()))
         };
         match folder {
-            None => batch.list(self.output.as_deref(), format.header(), describe)?,
+            None => batch.list(self.output.as_deref(), header, describe)?,
             Some(folder) => self.fill(&batch, folder, format, &diarizer, describe)?,
         }
         if let (Some(terminal), Some(summary)) = (&terminal, last_words.get()) {
@@ -124,13 +108,13 @@ impl Arguments {
             .map_err(|error| Failure::of_writing(root, error))?;
         let work = |job: &Job| {
             let (channel, overlap) = (self.options.running.channel, self.options.method.hears_overlap());
-            let settings = format!("{diarizer:?} {channel:?} {overlap} {} {:?}", job.input.id, job.speech);
+            let settings = format!("{diarizer:?} {channel:?} {overlap} {} {:?}", job.input.id, job.options.speech);
             let slot = folder.slot(&name(job.input), &job.input.path, &settings);
             if slot.is_finished() {
                 return Ok(None);
             }
             let done = job.run(&describe)?;
-            let text = Cursor::new(format.header().to_owned() + &done.text);
+            let text = Cursor::new(format.header().unwrap_or("").to_owned() + &done.text);
             slot.write(text, self.force).map_err(|refusal| Failure::of_slot(&slot, refusal))?;
             Ok(Some(done))
         };

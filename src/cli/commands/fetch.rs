@@ -1,11 +1,11 @@
 //! `whospoke fetch`, and the same download on the first use of `--overlap`.
 
-use crate::cli::failure::{Failure, Outcome, say};
-use crate::cli::sink::print;
-use crate::frontend::segmentation::Fetch;
+use crate::failure::{Failure, Outcome, say, with_flags};
+use crate::sink::print;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
+use whospoke::OverlapModel;
 
 #[derive(Args)]
 #[command(after_help = "It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE and HTTPS_PROXY.")]
@@ -24,22 +24,16 @@ impl Arguments {
 /// The model's path in the cache, after a download if it needs one.
 pub fn file(quiet: bool) -> Outcome<PathBuf> {
     let mut bar = None;
-    let outcome = Fetch::from_environment().and_then(|fetch| {
-        let start = |total: u64| {
-            say(format!(
-                "whospoke: downloading the overlap model ({} MB) from {}",
-                total.div_ceil(1_000_000),
-                fetch.url
-            ));
-            let style = ProgressStyle::with_template("{percent:>3}% {wide_bar} {eta} left ");
-            ProgressBar::new(total).with_style(style.expect("the template is valid"))
-        };
-        fetch.file(|bytes, total| {
-            if !quiet {
-                bar.get_or_insert_with(|| start(total)).set_position(bytes);
-            }
-        })
+    let start = |url: &str, total: u64| {
+        say(format!("whospoke: downloading the overlap model ({} MB) from {url}", total.div_ceil(1_000_000)));
+        let style = ProgressStyle::with_template("{percent:>3}% {wide_bar} {eta} left ");
+        ProgressBar::new(total).with_style(style.expect("the template is valid"))
+    };
+    let outcome = OverlapModel::fetch_file(|url, bytes, total| {
+        if !quiet {
+            bar.get_or_insert_with(|| start(url, total)).set_position(bytes);
+        }
     });
     bar.inspect(ProgressBar::finish_and_clear);
-    outcome.map_err(|error| Failure::File(format!("whospoke: {error}")))
+    outcome.map_err(|error| Failure::File(format!("whospoke: {}", with_flags(error))))
 }

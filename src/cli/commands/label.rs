@@ -1,14 +1,15 @@
 //! `whospoke label`
 
-use crate::annotation::transcript::{Kind, Roster, Transcript};
-use crate::cli::batch::has_extension;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::records::named_turns;
-use crate::cli::sink::{Sink, check_output};
+use crate::batch::has_extension;
+use crate::failure::{Failure, Outcome};
+use crate::records::named_turns;
+use crate::sink::{Sink, check_output};
 use clap::Args;
 use std::path::PathBuf;
+use whospoke::annotation::{Transcript, TranscriptFormat};
 
-const EXTENSIONS: [(Kind, &str); 3] = [(Kind::Srt, "srt"), (Kind::Vtt, "vtt"), (Kind::Json, "json")];
+const EXTENSIONS: [(TranscriptFormat, &str); 3] =
+    [(TranscriptFormat::Srt, "srt"), (TranscriptFormat::Vtt, "vtt"), (TranscriptFormat::Json, "json")];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,18 +32,18 @@ impl Arguments {
             ));
         }
         check_output(output, [&self.turns].into_iter())?;
-        let transcript = Transcript::read(path).map_err(|error| Failure::of_file(path, error))?;
+        let transcript = Transcript::open(path).map_err(|error| Failure::of_error(path, error))?;
         let named =
             EXTENSIONS.iter().find(|(_, extension)| output.is_some_and(|output| has_extension(output, &[extension])));
-        if let Some((_, extension)) = named.filter(|(kind, _)| *kind != transcript.kind && output != Some(path)) {
+        if let Some((_, extension)) = named.filter(|(format, _)| *format != transcript.format() && output != Some(path))
+        {
             return Err(Failure::Usage(format!(
                 "label keeps the format of {}, which is not .{extension}; give -o the same extension",
                 path.display()
             )));
         }
-        let roster =
-            Roster::new(&named_turns(&self.turns, path)?).map_err(|error| Failure::of_file(&self.turns, error))?;
-        let text = transcript.labelled(&roster).map_err(|error| Failure::of_file(path, error))?;
+        let turns = named_turns(&self.turns, path)?;
+        let text = transcript.label(&turns).map_err(|error| Failure::of_error(path, error))?;
         let mut sink = Sink::open(output)?;
         sink.write(&text)?;
         sink.finish()

@@ -1,7 +1,7 @@
 //! `whospoke completions` and `whospoke man`, both made from the definitions of the arguments.
 
-use crate::cli::failure::Outcome;
-use crate::cli::sink::print;
+use crate::failure::Outcome;
+use crate::sink::print;
 use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;

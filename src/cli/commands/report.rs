@@ -1,15 +1,15 @@
 //! `whospoke report`
 
-use crate::Detector;
-use crate::cli::batch::Batch;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::options::{Method, Options};
-use crate::cli::records::named_turns;
-use crate::cli::report::{Report, Sound};
-use crate::cli::running::Running;
-use crate::cli::sink::check_output;
+use crate::batch::Batch;
+use crate::failure::{Failure, Outcome};
+use crate::options::{Method, Options};
+use crate::records::named_turns;
+use crate::report::{Report, Sound};
+use crate::running::Running;
+use crate::sink::check_output;
 use clap::Args;
 use std::path::PathBuf;
+use whospoke::Detector;
 
 #[derive(Args)]
 #[command(after_help = "The page holds the audio of up to 25 minutes (48 MB), and links to a longer recording.")]
@@ -34,12 +34,11 @@ impl Arguments {
         check_output(Some(&self.output), self.reference.iter())?;
         let reference = self.reference.as_ref().map(|path| named_turns(path, &self.input)).transpose()?;
         let batch = Batch::rereading(&options)?;
-        batch.list(Some(&self.output), "", |id, channels, context| {
-            let (found, duration) =
-                (diarizer.diarize_channels(channels, context).expect("nothing can cancel it"), channels[0].duration());
+        batch.list(Some(&self.output), "", |decoded| {
+            let found = decoded.diarize(&diarizer)?;
             let sound =
-                batch.source(&self.input).and_then(|source| Sound::read(source, self.running.channel, duration));
-            let sound = sound.map_err(|error| Failure::of_file(&self.input, error))?;
+                batch.source(&self.input).and_then(|source| Sound::read(source, self.running.channel, found.duration));
+            let sound = sound.map_err(|error| Failure::of_error(&self.input, error))?;
             let link = self.link().filter(|_| !sound.is_embedded());
             if !sound.is_embedded() {
                 let warning = match link {
@@ -48,20 +47,19 @@ impl Arguments {
                 };
                 self.running.warn(&self.input, &[warning.into()]);
             }
-            let curve = match channels {
-                [only] => diarizer.raw_curve_and_changes(only, Detector::Bic, context).0,
+            let curve = match decoded.channels.len() {
+                1 => decoded.curves(&diarizer, Detector::Bic)?.remove(0).scores,
                 _ => Vec::new(),
             };
             let report = Report {
-                id,
-                duration,
+                id: decoded.id(),
                 found: &found,
                 curve: &curve,
-                reference: reference.as_deref(),
+                reference: reference.as_ref(),
                 sound: &sound,
                 link,
             };
-            report.html().map_err(|error| Failure::of_file(self.reference.as_ref().unwrap_or(&self.input), error))
+            report.html().map_err(|error| Failure::of_error(self.reference.as_ref().unwrap_or(&self.input), error))
         })
     }
 

@@ -1,16 +1,14 @@
 //! `whospoke score`
 
-use crate::annotation::formats::{rttm, uem};
-use crate::annotation::score::{Protocol, score};
-use crate::cli::failure::{Failure, Outcome, say, usage};
-use crate::cli::formats::scores;
-use crate::cli::options::Plain;
-use crate::cli::records::load;
-use crate::cli::sink::print;
-use crate::error::check_range;
+use crate::failure::{Failure, Outcome, check_range, say, usage};
+use crate::formats::scores;
+use crate::options::Plain;
+use crate::records;
+use crate::sink::print;
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use whospoke::annotation::{Protocol, Timeline};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -39,11 +37,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let collar = Duration::from_secs_f64(check_range("collar", self.collar, 0.0..=3600.0).map_err(usage)?.abs());
-        let protocol = Protocol { collar, skip_overlap: self.skip_overlap };
-        let (reference, hypothesis) =
-            (load(&self.reference, "rttm", rttm::parse)?, load(&self.hypothesis, "rttm", rttm::parse)?);
-        let regions = self.uem.as_ref().map(|path| load(path, "uem", uem::parse)).transpose()?;
-        if reference.values().all(|(_, lines)| lines.is_empty()) {
+        let mut protocol = Protocol::default();
+        (protocol.collar, protocol.skip_overlap) = (collar, self.skip_overlap);
+        let (reference, hypothesis) = (records::turns(&self.reference)?, records::turns(&self.hypothesis)?);
+        let regions = self.uem.as_deref().map(records::regions).transpose()?;
+        if reference.values().all(|(_, truth)| truth.turns().is_empty()) {
             return Err(Failure::of_file(
                 &self.reference,
                 "has no SPEAKER lines, so there is nothing to score; check --ref",
@@ -55,22 +53,23 @@ impl Arguments {
             return Err(Failure::of_file(uem, "has no regions, so there is nothing to score; check --uem"));
         }
 
-        let mut files = Vec::new();
+        let (mut files, nobody) = (Vec::new(), Timeline::default());
         for (id, (path, truth)) in &reference {
-            let found = hypothesis.get(id).map_or(&[][..], |(_, found)| found);
-            if !hypothesis.contains_key(id) && !truth.is_empty() {
+            let found = hypothesis.get(id).map_or(&nobody, |(_, found)| found);
+            if !hypothesis.contains_key(id) && !truth.turns().is_empty() {
                 self.warn(&self.hypothesis, &format!("{id} is missing, so all its speech counts as missed"));
             }
             let own_regions = regions.as_ref().and_then(|regions| Some(&regions.get(id)?.1[..]));
             if let Some(uem) = self.uem.as_ref().filter(|_| own_regions.is_none()) {
                 self.warn(uem, &format!("{id} is missing, so it is scored from its first reference turn to its last"));
             }
-            let tally = score(truth, found, own_regions, protocol)
+            let score = protocol
+                .score(truth, found, own_regions)
                 .map_err(|error| Failure::of_file(path, format!("{id}: {error}")))?;
-            files.push((id.as_str(), tally));
+            files.push((id.as_str(), score));
         }
         for (id, (path, _)) in
-            hypothesis.iter().filter(|(id, (_, found))| !reference.contains_key(*id) && !found.is_empty())
+            hypothesis.iter().filter(|(id, (_, found))| !reference.contains_key(*id) && !found.turns().is_empty())
         {
             self.warn(path, &format!("{id} has no reference, and is not scored"));
         }

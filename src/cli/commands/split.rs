@@ -1,18 +1,16 @@
 //! `whospoke split`
 
-use crate::annotation::formats::rttm::Segment;
-use crate::audio::{Cutter, Piece};
-use crate::cli::batch::{Batch, Done, Job};
-use crate::cli::batch::{OutputFolder, Slot};
-use crate::cli::clips::{file_part, plan};
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::formats::csv;
-use crate::cli::options::{Method, Options};
-use crate::cli::records::named_turns;
-use crate::cli::running::Running;
+use crate::batch::{Batch, Done, Job, OutputFolder, Slot};
+use crate::clips::{Cutter, Piece, file_part, plan};
+use crate::failure::{Failure, Outcome};
+use crate::formats::csv;
+use crate::options::{Method, Options};
+use crate::records::named_turns;
+use crate::running::Running;
 use clap::Args;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use whospoke::Timeline;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -44,23 +42,21 @@ impl Arguments {
         let (options, diarizer) = (Options::of_one(&self.input, &self.running, &self.method)?, self.method.diarizer()?);
         let given = self.turns.as_ref().map(|turns| named_turns(turns, &self.input)).transpose()?;
         let work = |job: &Job| {
-            let diarized = || {
-                job.analyse(|channels, context| {
-                    Segment::all(&diarizer.diarize_channels(channels, context).expect("nothing can cancel it").timeline)
-                })
+            let (turns, warnings) = match &given {
+                Some(turns) => (turns.clone(), Vec::new()),
+                None => job.decode()?.diarize(&diarizer).map(|found| (found.timeline, found.warnings))?,
             };
-            self.cut(job, &given.clone().map_or_else(diarized, Ok)?).map(Some)
+            self.cut(job, &turns, warnings).map(Some)
         };
         Batch::rereading(&options)?.each(work, |_| Ok(()))
     }
 
     /// The list comes last, so that it names only clips that are there.
-    fn cut(&self, job: &Job, turns: &[Segment]) -> Outcome<Done> {
+    fn cut(&self, job: &Job, timeline: &Timeline, mut warnings: Vec<String>) -> Outcome<Done> {
         let (of_input, of_output) =
-            (|error| Failure::of_file(&self.input, error), |error| Failure::of_writing(&self.output, error));
+            (|error| Failure::of_error(&self.input, error), |error| Failure::of_writing(&self.output, error));
         let source_of_turns = self.turns.as_ref().unwrap_or(&self.input);
-        let clips =
-            plan(&job.input.id, turns, self.per_turn).map_err(|error| Failure::of_file(source_of_turns, error))?;
+        let (turns, clips) = (timeline.turns(), plan(&job.input.id, timeline, self.per_turn));
         let spans = clips.iter().map(|clip| &clip.spans[..]);
         let mut cutter =
             job.source().and_then(|source| Cutter::new(source, self.running.channel, spans)).map_err(of_input)?;
@@ -77,8 +73,11 @@ impl Arguments {
             slots[index].write(file, self.force).map_err(|refusal| Failure::of_slot(&slots[index], refusal))?;
             lengths[index] = Some(duration);
         }
-        let (duration, mut warnings) = cutter.finish().map_err(of_input)?;
-        let (late, length) = (turns.iter().filter(|turn| turn.span.start >= duration).count(), duration.as_secs_f64());
+        let (duration, mut damage) = cutter.finish().map_err(of_input)?;
+        // Diarizing has met the same damage.
+        damage.retain(|warning| !warnings.contains(warning));
+        warnings.extend(damage);
+        let (late, length) = (turns.iter().filter(|turn| turn.start >= duration).count(), duration.as_secs_f64());
         if late > 0 && late == turns.len() {
             let cause = format!(
                 "all its turns lie past the end of the audio, at {length:.2} s; check that it is this recording's"

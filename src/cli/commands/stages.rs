@@ -1,10 +1,10 @@
 //! `whospoke stages`, which is hidden and serves `make bench`: the seconds of each stage on one thread.
 
-use crate::cli::batch::Batch;
-use crate::cli::failure::Outcome;
-use crate::cli::options::{Method, Options};
-use crate::cli::running::Running;
-use crate::cli::sink::print;
+use crate::batch::Batch;
+use crate::failure::Outcome;
+use crate::options::{Method, Options};
+use crate::running::Running;
+use crate::sink::print;
 use clap::Args;
 use rustfft::{FftPlanner, num_complex::Complex32};
 use std::path::PathBuf;
@@ -26,8 +26,8 @@ impl Arguments {
         let options = Options::of_one(&self.input, &Running::on_one_thread(), &self.method)?;
         let (batch, diarizer, totals) = (Batch::new(&options)?, self.method.diarizer()?, Totals::default());
         tracing::subscriber::with_default(tracing_subscriber::registry().with(totals.clone()), || {
-            batch.list(None, "", |_, channels, context| {
-                let found = diarizer.diarize_channels(channels, context).expect("nothing can cancel it");
+            batch.list(None, "", |decoded| {
+                let found = decoded.diarize(&diarizer)?;
                 info_span!("bare FFT").in_scope(|| bare_fft(found.duration));
                 Ok(String::new())
             })

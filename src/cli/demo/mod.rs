@@ -4,7 +4,7 @@ pub mod occam;
 pub mod polynomial;
 pub mod svm;
 
-use crate::cli::plot::Figure;
+use crate::plot::Figure;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 /// The chance that a risk bound fails.

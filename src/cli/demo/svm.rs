@@ -1,16 +1,16 @@
 //! Which radius? Linear classifiers in nested norm balls, chosen by cross-validation and by a risk bound.
 
 use super::{DELTA, Demonstration, FOLDS, aligned, cell, normal_draws};
-use crate::Result;
-use crate::cli::plot::Colour::{Black, Blue, Green, Orange, Purple, Red};
-use crate::cli::plot::Mark::{Crosses, Dashes, Dots, Line, Rings};
-use crate::cli::plot::{Axis, Figure, Panel, Point};
-use crate::error::check_range;
-use crate::models::{Regulariser, Svm, SvmFit};
-use crate::selection::{Estimate, Measure, Validation, best};
+use crate::failure::check_range;
+use crate::plot::Colour::{Black, Blue, Green, Orange, Purple, Red};
+use crate::plot::Mark::{Crosses, Dashes, Dots, Line, Rings};
+use crate::plot::{Axis, Figure, Panel, Point};
 use ndarray::Array2;
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use whospoke::Result;
+use whospoke::models::{Regulariser, Svm, SvmFit};
+use whospoke::selection::{Estimate, Measure, Validation, best};
 
 const RADII: [f64; 8] = [0.25, 0.5, 0.75, 1.0, 1.5, 2.5, 4.0, 6.0];
 /// The classes are centred at ± this, and spread along two slanted axes, so the best boundary does not face the means.

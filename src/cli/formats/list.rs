@@ -1,8 +1,10 @@
 //! Lists of recordings: a path on each line, or Kaldi's `wav.scp` with an id before it.
 
-use crate::Result;
-use crate::annotation::formats::lines::{Line, lines};
 use std::path::{Path, PathBuf};
+use whospoke::annotation::text::lines;
+use whospoke::{Error, Result};
+
+pub const MOST_MEBIBYTES: u32 = 512;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
@@ -14,22 +16,20 @@ pub struct Entry {
 pub fn parse(text: &str, folder: &Path) -> Vec<Result<Entry>> {
     let unquoted = |text: &str| PathBuf::from(text.trim().trim_matches('"'));
     let found = |text: &str| [unquoted(text), folder.join(unquoted(text))].into_iter().find(|path| path.exists());
-    let entry = |line: Line| {
-        if line.text.ends_with('|') {
-            return Err(
-                line.error("this is a command, and those are never run; write its audio to a file and list that")
-            );
+    let entry = |(number, line): (usize, &str)| {
+        if line.ends_with('|') {
+            let remedy = "write its audio to a file and list that";
+            return Err(Error::Unusable(format!(
+                "line {number}: this is a command, and those are never run; {remedy}"
+            )));
         }
         // An id has no folder or quote in it, which tells it from the start of a missing path with a space.
         let is_id = |(id, rest): &(&str, &str)| !id.contains(['/', '\\', '"']) || found(rest).is_some();
-        let (id, path) = match line
-            .text
-            .split_once(char::is_whitespace)
-            .filter(|parts| found(line.text).is_none() && is_id(parts))
-        {
-            Some((id, path)) => (Some(id.to_owned()), path),
-            None => (None, line.text),
-        };
+        let (id, path) =
+            match line.split_once(char::is_whitespace).filter(|parts| found(line).is_none() && is_id(parts)) {
+                Some((id, path)) => (Some(id.to_owned()), path),
+                None => (None, line),
+            };
         Ok(Entry { id, path: found(path).unwrap_or_else(|| unquoted(path)) })
     };
     lines(text).map(entry).collect()

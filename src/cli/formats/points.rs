@@ -1,10 +1,10 @@
 //! Reads x and y from CSV as spreadsheets save it.
 
-use crate::{Error, Result};
 use std::path::Path;
+use whospoke::{Error, Result};
 
 pub const MOST_ROWS: usize = 100_000;
-const MOST_MEBIBYTES: u64 = 32;
+const MOST_MEBIBYTES: u32 = 32;
 /// In order of precedence: a comma may also be a decimal mark, and a space may follow any of the others.
 const SEPARATORS: [u8; 4] = *b"\t;, ";
 
@@ -27,7 +27,7 @@ impl Row {
 
 /// The columns headed x and y, or else the only two. `-` is standard input.
 pub fn read(path: &Path) -> Result<(Vec<f64>, Vec<f64>)> {
-    parse(&crate::annotation::formats::lines::read(path, MOST_MEBIBYTES)?)
+    parse(&whospoke::annotation::text::read(path, MOST_MEBIBYTES)?)
 }
 
 fn parse(text: &str) -> Result<(Vec<f64>, Vec<f64>)> {

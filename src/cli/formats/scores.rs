@@ -1,25 +1,28 @@
 //! The result of scoring, as a table and as JSON.
 
-use crate::annotation::score::{Protocol, Tally};
-use serde_json::{Value, json};
+use super::json;
+use serde::Serialize;
+use whospoke::annotation::{Protocol, Score};
 
 fn region(has_uem: bool) -> &'static str {
     if has_uem { "UEM" } else { "first to last reference turn" }
 }
 
-fn total(files: &[(&str, Tally)]) -> Tally {
-    files.iter().map(|(_, tally)| *tally).sum()
+fn total(files: &[(&str, Score)]) -> Score {
+    files.iter().map(|(_, score)| *score).sum()
 }
 
-pub fn table(protocol: Protocol, has_uem: bool, files: &[(&str, Tally)]) -> String {
+pub fn table(protocol: Protocol, has_uem: bool, files: &[(&str, Score)]) -> String {
     let (collar, overlap) = (protocol.collar.as_secs_f64(), if protocol.skip_overlap { "skipped" } else { "scored" });
     let width = files.iter().map(|(id, _)| id.chars().count()).max().unwrap_or(0).max("recording".len());
     let line =
         |id: &str, cells: [String; 9]| format!("{id:width$}{}\n", cells.map(|cell| format!("{cell:>10}")).concat());
-    let row = |id: &str, tally: &Tally, count: String| {
+    let row = |id: &str, score: &Score, count: String| {
+        let (precision, recall) = (score.change_precision(), score.change_recall());
+        let rates = [score.der(), score.miss(), score.false_alarm(), score.confusion(), score.jer(), precision, recall];
         let [der, miss, false_alarm, confusion, jer, precision, recall] =
-            tally.rates().map(|rate| rate.map_or("-".into(), |rate| format!("{:.2}", 100.0 * rate)));
-        line(id, [format!("{:.1}", tally.speech), der, miss, false_alarm, confusion, jer, count, precision, recall])
+            rates.map(|rate| rate.map_or("-".into(), |rate| format!("{:.2}", 100.0 * rate)));
+        line(id, [format!("{:.1}", score.speech), der, miss, false_alarm, confusion, jer, count, precision, recall])
     };
     let total = total(files);
     let mut table = format!(
@@ -32,29 +35,75 @@ pub fn table(protocol: Protocol, has_uem: bool, files: &[(&str, Tally)]) -> Stri
         ["speech s", "DER", "miss", "false", "confusion", "JER", "count", "change P", "change R"].map(String::from),
     );
     table.extend(
-        files.iter().map(|(id, tally)| row(id, tally, format!("{}/{}", tally.found_speakers, tally.true_speakers))),
+        files
+            .iter()
+            .map(|(id, score)| row(id, score, format!("{}/{}", score.hypothesis_speakers, score.reference_speakers))),
     );
     table + &row("total", &total, format!("{}/{}", total.exact_counts, total.recordings))
 }
 
-pub fn json(protocol: Protocol, has_uem: bool, files: &[(&str, Tally)]) -> String {
-    let object = |tally: &Tally| {
-        let [der, miss, false_alarm, confusion, jer, precision, recall] = tally.rates();
-        json!({
-            "der": der, "miss": miss, "false_alarm": false_alarm, "confusion": confusion, "jer": jer,
-            "count_accuracy": tally.exact_counts as f64 / tally.recordings as f64,
-            "change_precision": precision, "change_recall": recall, "speech": tally.speech,
-        })
+#[derive(Serialize)]
+struct Report<'a> {
+    protocol: Terms,
+    files: Vec<File<'a>>,
+    total: Rates,
+}
+
+#[derive(Serialize)]
+struct Terms {
+    collar: f64,
+    collar_sides: &'static str,
+    skip_overlap: bool,
+    region: &'static str,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    #[serde(flatten)]
+    rates: Rates,
+    id: &'a str,
+    reference_speakers: usize,
+    hypothesis_speakers: usize,
+}
+
+#[derive(Serialize)]
+struct Rates {
+    der: Option<f64>,
+    miss: Option<f64>,
+    false_alarm: Option<f64>,
+    confusion: Option<f64>,
+    jer: Option<f64>,
+    count_accuracy: f64,
+    change_precision: Option<f64>,
+    change_recall: Option<f64>,
+    speech: f64,
+}
+
+impl Rates {
+    fn of(score: &Score) -> Self {
+        Self {
+            der: score.der(),
+            miss: score.miss(),
+            false_alarm: score.false_alarm(),
+            confusion: score.confusion(),
+            jer: score.jer(),
+            count_accuracy: score.exact_counts as f64 / score.recordings as f64,
+            change_precision: score.change_precision(),
+            change_recall: score.change_recall(),
+            speech: score.speech,
+        }
+    }
+}
+
+pub fn json<'a>(protocol: Protocol, has_uem: bool, files: &[(&'a str, Score)]) -> String {
+    let file = |&(id, score): &(&'a str, Score)| {
+        let Score { reference_speakers, hypothesis_speakers, .. } = score;
+        File { rates: Rates::of(&score), id, reference_speakers, hypothesis_speakers }
     };
-    let file = |(id, tally): &(&str, Tally)| {
-        let mut file = object(tally);
-        (file["id"], file["reference_speakers"], file["hypothesis_speakers"]) =
-            (json!(id), json!(tally.true_speakers), json!(tally.found_speakers));
-        file
-    };
-    let protocol = json!({"collar": protocol.collar.as_secs_f64(), "collar_sides": "both", "skip_overlap": protocol.skip_overlap, "region": region(has_uem)});
-    format!(
-        "{}\n",
-        json!({"protocol": protocol, "files": files.iter().map(file).collect::<Value>(), "total": object(&total(files))})
-    )
+    let (collar, skip_overlap) = (protocol.collar.as_secs_f64(), protocol.skip_overlap);
+    json::line(&Report {
+        protocol: Terms { collar, collar_sides: "both", skip_overlap, region: region(has_uem) },
+        files: files.iter().map(file).collect(),
+        total: Rates::of(&total(files)),
+    })
 }

@@ -1,10 +1,8 @@
 //! What `diarize` says on a terminal when it is done.
 
-use super::text;
-use crate::Diarization;
-use crate::annotation::formats::speaker_name;
 use console::{Color, style};
 use std::time::Duration;
+use whospoke::Timeline;
 
 /// From silent to talking all through a cell.
 const LEVELS: [char; 5] = ['·', '▂', '▄', '▆', '█'];
@@ -21,9 +19,9 @@ fn minutes(time: Duration) -> String {
     }
 }
 
-/// The count, and a line for each speaker that fits in `columns`.
-pub fn speakers(id: &str, duration: Duration, found: &Diarization, columns: usize) -> String {
-    let (timeline, cells) = (&found.timeline, columns.saturating_sub(MARGIN).min(MOST_CELLS) as u32);
+/// A line for each speaker that fits in `columns`.
+pub fn lanes(timeline: &Timeline, duration: Duration, columns: usize) -> String {
+    let cells = columns.saturating_sub(MARGIN).min(MOST_CELLS) as u32;
     let all: Duration = timeline.turns().iter().map(|turn| turn.duration()).sum();
     let line = |speaker: usize| {
         let cell = |index: u32| {
@@ -33,9 +31,9 @@ pub fn speakers(id: &str, duration: Duration, found: &Diarization, columns: usiz
         };
         let (time, strip) = (timeline.talk_time(speaker), (0..cells).map(cell).collect::<String>());
         let (share, strip) = (100.0 * time.div_duration_f64(all), style(strip).fg(COLOURS[speaker % COLOURS.len()]));
-        format!("  {:4}{:>8} {share:3.0}%  {}\n", speaker_name(speaker), minutes(time), strip.for_stderr())
+        format!("  {:4}{:>8} {share:3.0}%  {}\n", timeline.labels()[speaker], minutes(time), strip.for_stderr())
     };
-    text::count(id, found) + &(0..timeline.speakers()).map(line).collect::<String>()
+    (0..timeline.speakers()).map(line).collect()
 }
 
 pub fn speed(audio: Duration, spent: Duration) -> String {
@@ -50,17 +48,14 @@ pub fn speed(audio: Duration, spent: Duration) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Count;
-    use crate::speakers::turns::fill;
 
     #[test]
     fn each_speaker_has_talk_time_and_a_timeline() {
-        let (duration, posterior) = (Duration::from_secs(80), vec![Count { speakers: 2, probability: 1.0 }]);
-        let timeline = fill(&[(0..4499, 0), (4499..5999, 1)], &[Duration::ZERO..Duration::from_secs(60)], duration);
-        let found = Diarization { timeline, posterior, ..Diarization::silence(Duration::ZERO) };
+        let at = Duration::from_secs;
+        let timeline = Timeline::from_turns([(at(0)..at(45), "S1"), (at(45)..at(60), "S2")]).unwrap();
         assert_eq!(
-            console::strip_ansi_codes(&speakers("talk", duration, &found, 30)),
-            "talk: 2 speakers (1.00)\n  S1      0:45  75%  ████▄···\n  S2      0:15  25%  ····▄█··\n"
+            console::strip_ansi_codes(&lanes(&timeline, at(80), 30)),
+            "  S1      0:45  75%  ████▄···\n  S2      0:15  25%  ····▄█··\n"
         );
         assert_eq!(
             speed(Duration::from_secs(3725), Duration::from_secs(2)),

@@ -1,7 +1,7 @@
 //! Lines for people, and for `cut` and `grep`.
 
-use crate::annotation::formats::seconds;
-use crate::{Change, Comparison, Diarization};
+use whospoke::annotation::text::seconds;
+use whospoke::{Change, Comparison, Diarization};
 
 /// Counts that would print as 0.00 are left out.
 const LEAST_SHOWN: f64 = 0.005;
@@ -10,10 +10,13 @@ const SURE: f64 = 0.6;
 
 /// For instance `talk: 3 speakers (0.81); 4 (0.15); 2 (0.04)`.
 pub fn count(id: &str, found: &Diarization) -> String {
-    let speakers = found.timeline.speakers();
-    let mut counts: Vec<_> =
-        found.posterior.iter().filter(|count| count.speakers == speakers || count.probability >= LEAST_SHOWN).collect();
-    counts.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let posterior = found.posterior.iter().map(|count| (count.speakers, count.probability));
+    ranked(id, found.timeline.speakers(), posterior.collect())
+}
+
+fn ranked(id: &str, speakers: usize, mut counts: Vec<(usize, f64)>) -> String {
+    counts.retain(|&(count, probability)| count == speakers || probability >= LEAST_SHOWN);
+    counts.sort_by(|a, b| b.1.total_cmp(&a.1));
     let noun = |rank: usize| match (rank, speakers) {
         (0, 1) => " speaker",
         (0, _) => " speakers",
@@ -22,9 +25,9 @@ pub fn count(id: &str, found: &Diarization) -> String {
     let listed: Vec<String> = counts
         .iter()
         .enumerate()
-        .map(|(rank, count)| format!("{}{} ({:.2})", count.speakers, noun(rank), count.probability))
+        .map(|(rank, (count, probability))| format!("{count}{} ({probability:.2})", noun(rank)))
         .collect();
-    let doubt = if counts.iter().all(|count| count.probability < SURE) {
+    let doubt = if counts.iter().all(|&(_, probability)| probability < SURE) {
         "; uncertain: give --speakers if you know"
     } else {
         ""
@@ -32,7 +35,7 @@ pub fn count(id: &str, found: &Diarization) -> String {
     format!("{id}: {}{doubt}\n", listed.join("; "))
 }
 
-pub fn comparison(&Comparison { log_ratio, probability }: &Comparison) -> String {
+pub fn comparison(&Comparison { log_ratio, probability, .. }: &Comparison) -> String {
     let verdict = match probability {
         0.8.. => "probably the same person",
         ..0.2 => "probably different people",
@@ -48,15 +51,9 @@ pub fn changes(id: &str, changes: &[Change]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Count;
-    use crate::speakers::turns::assemble;
-    use std::time::Duration;
 
     fn line(speakers: usize, posterior: &[(usize, f64)]) -> String {
-        let timeline =
-            assemble((0..speakers).map(|speaker| (speaker..speaker + 1, speaker)).collect(), Duration::from_secs(1));
-        let posterior = posterior.iter().map(|&(speakers, probability)| Count { speakers, probability }).collect();
-        count("talk", &Diarization { timeline, posterior, ..Diarization::silence(Duration::ZERO) })
+        ranked("talk", speakers, posterior.to_vec())
     }
 
     #[test]

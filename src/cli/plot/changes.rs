@@ -1,8 +1,8 @@
 //! The change detector's curve over a recording.
 
 use super::{Axis, Colour, Figure, Mark, Panel};
-use crate::{Change, Detector};
 use std::time::Duration;
+use whospoke::{Change, Detector};
 
 /// The curve gets a strip for this many seconds, and at most this many strips.
 const STRIP_SECONDS: f64 = 150.0;

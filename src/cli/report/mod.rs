@@ -4,16 +4,14 @@ mod sound;
 
 pub use sound::Sound;
 
-use crate::annotation::formats::markup;
-use crate::annotation::formats::rttm::Segment;
-use crate::annotation::score::{Faults, Protocol, score};
-use crate::annotation::{Span, support};
-use crate::cli::formats::json::{diarization_object, seconds};
-use crate::{Change, Diarization, Result};
+use crate::formats::json::seconds;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use whospoke::annotation::text::markup;
+use whospoke::annotation::{Faults, Format, Protocol, Span, Timeline};
+use whospoke::{Change, Diarization, Result};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -24,11 +22,10 @@ const COLLAR: Duration = Duration::from_millis(250);
 
 pub struct Report<'a> {
     pub id: &'a str,
-    pub duration: Duration,
     pub found: &'a Diarization,
     /// The change test at every step. Split channels have no one curve.
     pub curve: &'a [Change],
-    pub reference: Option<&'a [Segment]>,
+    pub reference: Option<&'a Timeline>,
     pub sound: &'a Sound,
     /// From the page's folder to audio that is not embedded.
     pub link: Option<PathBuf>,
@@ -36,7 +33,7 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn html(&self) -> Result<String> {
-        let mut data = diarization_object(self.id, self.duration, self.found);
+        let mut data: Value = self.found.to_text(Format::Json, self.id).parse().expect("it is JSON");
         let (times, scores): (Vec<f64>, Vec<i64>) =
             self.curve.iter().map(|test| (seconds(test.time), test.score.round() as i64)).unzip();
         data["curve"] = json!({"times": times, "scores": scores});
@@ -56,25 +53,30 @@ impl Report<'_> {
         Ok(PAGE.split("%%").enumerate().map(part).collect())
     }
 
-    fn against(&self, reference: &[Segment]) -> Result<Value> {
-        let hypothesis = Segment::all(&self.found.timeline);
-        let (faults, found) = (Faults::new(reference, &hypothesis)?, Segment::by_speaker(&hypothesis)?);
+    fn against(&self, reference: &Timeline) -> Result<Value> {
+        let (faults, joined) = (Faults::new(reference, &self.found.timeline)?, reference.support(Duration::ZERO));
         let spans = |spans: &[Span]| {
             spans.iter().map(|span| json!([seconds(span.start), seconds(span.end)])).collect::<Value>()
         };
-        let speaker = |(index, (name, lines)): (usize, (String, Vec<Span>))| {
-            let partner = faults.pairs.iter().find(|pair| pair.0 == index).map(|pair| &found[pair.1].0);
-            json!({"name": name, "partner": partner, "turns": spans(&support(lines.into_iter(), Duration::ZERO))})
+        let joined = joined.by_label();
+        let speaker = |name: &str| {
+            let turns = spans(joined.get(name).map_or(&[], Vec::as_slice));
+            json!({"name": name, "partner": faults.mapping.get(name), "turns": turns})
         };
         let rates = |collar: Duration| -> Result<Value> {
-            let [der, miss, false_alarm, confusion, ..] =
-                score(reference, &hypothesis, None, Protocol { collar, skip_overlap: false })?.rates();
-            Ok(
-                json!({"collar": seconds(collar), "der": der, "miss": miss, "false_alarm": false_alarm, "confusion": confusion}),
-            )
+            let mut protocol = Protocol::default();
+            protocol.collar = collar;
+            let score = protocol.score(reference, &self.found.timeline, None)?;
+            Ok(json!({
+                "collar": seconds(collar),
+                "der": score.der(),
+                "miss": score.miss(),
+                "false_alarm": score.false_alarm(),
+                "confusion": score.confusion(),
+            }))
         };
         Ok(json!({
-            "speakers": Segment::by_speaker(reference)?.into_iter().enumerate().map(speaker).collect::<Value>(),
+            "speakers": reference.by_label().into_keys().map(speaker).collect::<Value>(),
             "faults": {"miss": spans(&faults.miss), "false_alarm": spans(&faults.false_alarm), "confusion": spans(&faults.confusion)},
             "rates": [rates(Duration::ZERO)?, rates(COLLAR)?],
         }))

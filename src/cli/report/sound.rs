@@ -2,13 +2,12 @@
 //!
 //! It is embedded as plain WAV, whatever the source: every browser plays that, and seeks in it exactly.
 
-use crate::Result;
-use crate::audio::{Channel, Decoder, Mixer, RATE, Resampler, Source};
-use crate::numeric::simd::largest_magnitude;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::io::Cursor;
 use std::time::Duration;
+use whospoke::Result;
+use whospoke::audio::{Channel, RATE, Reader, Source};
 
 /// That is 48 MB of samples.
 const LONGEST_EMBEDDED: Duration = Duration::from_secs(25 * 60);
@@ -28,21 +27,20 @@ impl Sound {
     pub fn read(source: Source, channel: Channel, duration: Duration) -> Result<Self> {
         let step = ((duration.as_secs() as usize + 1) * RATE as usize).div_ceil(MOST_PEAKS).max(SHORTEST_STEP);
         let mut sound = Self { samples: (duration <= LONGEST_EMBEDDED).then(Vec::new), peaks: Vec::new(), step };
-        let mut decoder = Decoder::open(source)?;
-        let mut mixer = Mixer::new(if channel == Channel::Split { Channel::Mix } else { channel });
-        let (mut resampler, mut pending) = (Resampler::new(decoder.rate)?, Vec::new());
-        while decoder.read()? {
-            mixer.signals(&decoder.planes)?.iter().try_for_each(|signal| resampler.push(signal, &mut pending))?;
+        let mut reader = Reader::new(source, if channel == Channel::Split { Channel::Mix } else { channel })?;
+        let mut pending = Vec::new();
+        reader.resample(|signals| {
+            pending.extend_from_slice(&signals[0]);
             let whole = pending.len() / step * step;
             sound.take(pending.drain(..whole).as_slice());
-        }
-        resampler.finish(&mut pending);
+        })?;
         sound.take(&pending);
         Ok(sound)
     }
 
     fn take(&mut self, samples: &[f32]) {
-        self.peaks.extend(samples.chunks(self.step).map(largest_magnitude));
+        let peak = |samples: &[f32]| samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+        self.peaks.extend(samples.chunks(self.step).map(peak));
         self.samples.iter_mut().for_each(|all| all.extend_from_slice(samples));
     }
 
@@ -52,7 +50,10 @@ impl Sound {
 
     /// Peaks as bytes, on a scale that a few clicks do not set.
     pub fn waveform(&self) -> Value {
-        let full = crate::numeric::statistics::quantile(&mut self.peaks.clone(), 0.999).max(1e-4);
+        let mut sorted = self.peaks.clone();
+        sorted.sort_unstable_by(f32::total_cmp);
+        let rank = (sorted.len().saturating_sub(1) as f32 * 0.999).round() as usize;
+        let full = sorted.get(rank).map_or(1.0, |peak| peak.max(1e-4));
         let peaks: Vec<u8> = self.peaks.iter().map(|peak| (255.0 * peak / full).round() as u8).collect();
         json!({"step": self.step as f64 / f64::from(RATE), "peaks": BASE64_STANDARD.encode(peaks)})
     }

@@ -12,11 +12,11 @@ use std::{env, fs};
 use ureq::tls::{RootCerts, TlsConfig};
 
 const COMMIT: &str = "733a93b6473d019a773298e08cefa686894b1854";
-const BY_HAND: &str = "or copy the file from another machine and give --overlap-model FILE";
+const BY_HAND: &str = "or copy the file from another machine and use `OverlapModel::load`";
 
 /// Where the model comes from and goes, by the Hub's environment variables.
-pub struct Fetch {
-    pub url: String,
+struct Fetch {
+    url: String,
     /// The repository's folder in the cache.
     folder: PathBuf,
     offline: bool,
@@ -30,12 +30,23 @@ impl OverlapModel {
     /// # Errors
     /// If the download fails or has the wrong SHA-256, or the cache cannot be written.
     pub fn fetch() -> Result<Self> {
-        Self::load(Fetch::from_environment()?.file(|_, _| {})?)
+        Self::load(Self::fetch_file(|_, _, _| {})?)
+    }
+
+    /// The same, but gives the path of the file in the cache, and does not load it.
+    ///
+    /// If there is a download, `progress` is told its URL, the bytes so far, and the bytes in all.
+    ///
+    /// # Errors
+    /// As for [`OverlapModel::fetch`].
+    pub fn fetch_file(mut progress: impl FnMut(&str, u64, u64)) -> Result<PathBuf> {
+        let fetch = Fetch::from_environment()?;
+        fetch.file(|bytes, total| progress(&fetch.url, bytes, total))
     }
 }
 
 impl Fetch {
-    pub fn from_environment() -> Result<Self> {
+    fn from_environment() -> Result<Self> {
         let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
         // The Python library expands a tilde, so settings with one exist.
         let path = |name: &str| {
@@ -57,7 +68,7 @@ impl Fetch {
     }
 
     /// The path of a sound copy. If one must be downloaded, `progress` is told the bytes so far and in all.
-    pub fn file(&self, progress: impl FnMut(u64, u64)) -> Result<PathBuf> {
+    fn file(&self, progress: impl FnMut(u64, u64)) -> Result<PathBuf> {
         let (blob, snapshot) =
             (self.folder.join("blobs").join(SHA256), self.folder.join("snapshots").join(COMMIT).join(FILE));
         if let Some(path) =

@@ -9,8 +9,6 @@ mod model;
 mod segmenter;
 mod window;
 
-#[cfg(feature = "fetch")]
-pub use fetch::Fetch;
 #[cfg(feature = "overlap")]
 pub use model::OverlapModel;
 pub use segmenter::{Segmentation, Segmenter};

@@ -38,7 +38,7 @@ impl OverlapModel {
         std::fs::File::open(path)?.take(BYTES + 1).read_to_end(&mut bytes)?;
         if !is_genuine(&bytes) {
             return Err(Error::Unusable(format!(
-                "it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…); copy {FILE} of {REPOSITORY}, which `whospoke fetch` downloads"
+                "it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…); copy {FILE} of {REPOSITORY}"
             )));
         }
         Ok(Self(ModelOptions::with_all_ops().load(bytes).expect("the pinned model loads")))

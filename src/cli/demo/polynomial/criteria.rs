@@ -1,9 +1,9 @@
 //! The criteria that the demo compares.
 
 use super::{Candidate, Data};
-use crate::cli::demo::{DELTA, FOLDS};
-use crate::models::Estimator;
-use crate::selection::{Criterion, Measure, Validation, prequential};
+use crate::demo::{DELTA, FOLDS};
+use whospoke::models::Estimator;
+use whospoke::selection::{Criterion, Measure, Validation, prequential};
 
 /// The share of the points that hold-out keeps from the fit.
 const HELD_OUT: f64 = 0.3;

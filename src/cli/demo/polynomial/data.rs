@@ -1,12 +1,12 @@
 //! The points: a noisy sine, or the user's own.
 
-use crate::cli::demo::normal_draws;
-use crate::cli::formats::points::MOST_ROWS;
-use crate::cli::plot::spaced;
-use crate::error::check_range;
-use crate::models::PointFit;
-use crate::{Error, Result};
+use crate::demo::normal_draws;
+use crate::failure::check_range;
+use crate::formats::points::MOST_ROWS;
+use crate::plot::spaced;
 use std::f64::consts::TAU;
+use whospoke::models::PointFit;
+use whospoke::{Error, Result};
 
 /// Midpoints over [0, 1], on which risks are integrated.
 const GRID: usize = 500;

@@ -4,10 +4,10 @@ use super::criteria::{CRITERIA, EVIDENCE, Entry, Kind, LEAVE_ONE_OUT};
 use super::data::sine;
 use super::paths::{Excess, RidgeStep};
 use super::{Candidate, Study, curve};
-use crate::cli::plot::Colour::{Black, Blue, Green, Grey, Orange, Purple, Red};
-use crate::cli::plot::Mark::{Dashes, Dots, Line, Rings};
-use crate::cli::plot::{Axis, Figure, Panel, Point, spaced};
-use crate::selection::best;
+use crate::plot::Colour::{Black, Blue, Green, Grey, Orange, Purple, Red};
+use crate::plot::Mark::{Dashes, Dots, Line, Rings};
+use crate::plot::{Axis, Figure, Panel, Point, spaced};
+use whospoke::selection::best;
 
 /// More points than this would hide the curves, so an even sample is shown.
 const MOST_DOTS: usize = 400;

@@ -9,14 +9,14 @@ mod report;
 pub use data::Data;
 
 use super::Demonstration;
-use crate::Result;
-use crate::cli::plot::Figure;
-use crate::error::check_range;
-use crate::models::{Bayesian, LinearModel, PointFit, monomials};
-use crate::selection::{Prediction, best, posterior};
+use crate::failure::check_range;
+use crate::plot::Figure;
 use criteria::{CRITERIA, EVIDENCE, Verdict};
 use paths::{Excess, RidgeStep};
 use rayon::prelude::*;
+use whospoke::Result;
+use whospoke::models::{Bayesian, LinearModel, PointFit, monomials};
+use whospoke::selection::{Prediction, best, posterior};
 
 pub const MOST_DEGREE: usize = 15;
 

@@ -2,10 +2,10 @@
 
 use super::criteria::{CRITERIA, Kind};
 use super::{Candidate, Study};
-use crate::cli::demo::{aligned, cell};
-use crate::cli::plot::spaced;
-use crate::selection::Prediction;
+use crate::demo::{aligned, cell};
+use crate::plot::spaced;
 use serde_json::{Map, Value, json};
+use whospoke::selection::Prediction;
 
 pub fn table(study: &Study) -> String {
     let source = study.data.noise.map_or("of your own".into(), |noise| format!("from sin(2πx) with noise {noise}"));

@@ -1,11 +1,13 @@
 //! Which clips `split` makes, and their names.
 
-use crate::Result;
-use crate::annotation::formats::rttm::Segment;
-use crate::annotation::{Span, support};
-use crate::cli::batch::unused;
+mod cut;
+
+pub use cut::{Cutter, Piece};
+
+use crate::batch::unused;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
+use whospoke::annotation::{Span, Timeline};
 
 /// Of an id or a speaker in a file's name, so that both fit in the usual 255.
 const MOST_BYTES: usize = 100;
@@ -27,17 +29,14 @@ pub fn file_part(text: &str) -> String {
 }
 
 /// A clip for each speaker, or for each turn, in order of time.
-pub fn plan(id: &str, turns: &[Segment], per_turn: bool) -> Result<Vec<Clip>> {
-    let (id, speakers, mut taken) = (file_part(id), Segment::by_speaker(turns)?, HashSet::new());
+pub fn plan(id: &str, turns: &Timeline, per_turn: bool) -> Vec<Clip> {
+    let (id, joined, mut taken) = (file_part(id), turns.support(Duration::ZERO), HashSet::new());
     // Some file systems ignore letter case.
     let mut part = |name: &str| unused(&file_part(name), |part| taken.insert(part.to_lowercase()));
-    let parts: HashMap<&str, String> = speakers.iter().map(|(name, _)| (name.as_str(), part(name))).collect();
+    let parts: HashMap<&str, String> = turns.by_label().into_keys().map(|name| (name, part(name))).collect();
     let mut clips: Vec<(&str, Vec<Span>)> = match per_turn {
-        true => turns.iter().map(|turn| (turn.speaker.as_str(), vec![turn.span.clone()])).collect(),
-        false => speakers
-            .iter()
-            .map(|(name, lines)| (name.as_str(), support(lines.iter().cloned(), Duration::ZERO)))
-            .collect(),
+        true => turns.tracks().map(|(span, name)| (name, vec![span])).collect(),
+        false => joined.by_label().into_iter().collect(),
     };
     clips.retain(|(_, spans)| spans.iter().any(|span| !span.is_empty()));
     clips.sort_by_key(|(_, spans)| spans[0].start);
@@ -46,5 +45,5 @@ pub fn plan(id: &str, turns: &[Segment], per_turn: bool) -> Result<Vec<Clip>> {
         let number = if per_turn { format!("{number:0digits$}_") } else { String::new() };
         Clip { file: format!("{id}_{number}{}.wav", parts[speaker]), speaker: speaker.into(), spans }
     };
-    Ok(clips.into_iter().zip(1..).map(clip).collect())
+    clips.into_iter().zip(1..).map(clip).collect()
 }

@@ -1,14 +1,14 @@
 //! Copies stretches of a recording into WAV files, at its own rate and depth, in one pass.
 
-use super::{Channel, Decoder, Mixer, Source};
-use crate::annotation::Span;
-use crate::{Error, Result};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::ops::Range;
 use std::time::Duration;
+use whospoke::annotation::Span;
+use whospoke::audio::{Channel, Reader, Source};
+use whospoke::{Error, Result};
 
 /// A WAV's header counts bytes in 32 bits.
 const MOST_BYTES: u64 = u32::MAX as u64 - 100;
@@ -29,8 +29,7 @@ struct Open {
 }
 
 pub struct Cutter {
-    decoder: Decoder,
-    mixer: Mixer,
+    reader: Reader,
     /// Those that have not begun, last first.
     waiting: Vec<(usize, Vec<Range<u64>>)>,
     open: BTreeMap<usize, Open>,
@@ -42,9 +41,9 @@ pub struct Cutter {
 impl Cutter {
     /// Each piece is spans in order. It keeps every channel, unless `channel` names one.
     pub fn new<'a>(source: Source, channel: Channel, pieces: impl Iterator<Item = &'a [Span]>) -> Result<Self> {
-        let decoder = Decoder::open(source)?;
+        let reader = Reader::new(source, if channel == Channel::Mix { Channel::Split } else { channel })?;
         let sample =
-            |time: Duration| ((time.as_nanos() * u128::from(decoder.rate) + 500_000_000) / 1_000_000_000) as u64;
+            |time: Duration| ((time.as_nanos() * u128::from(reader.rate()) + 500_000_000) / 1_000_000_000) as u64;
         let ranges = |spans: &[Span]| -> Vec<_> {
             spans
                 .iter()
@@ -55,8 +54,7 @@ impl Cutter {
         };
         let mut waiting: Vec<_> = pieces.map(ranges).enumerate().filter(|(_, ranges)| !ranges.is_empty()).collect();
         waiting.sort_by_key(|(_, ranges)| std::cmp::Reverse(ranges.last().map(|range| range.start)));
-        let mixer = Mixer::new(if channel == Channel::Mix { Channel::Split } else { channel });
-        Ok(Self { decoder, mixer, waiting, open: BTreeMap::new(), position: 0, ended: false })
+        Ok(Self { reader, waiting, open: BTreeMap::new(), position: 0, ended: false })
     }
 
     /// The next piece to be complete, in a file from `scratch`. One that lies wholly past the end never comes.
@@ -68,31 +66,31 @@ impl Cutter {
                 self.open.iter().find(|(_, open)| self.ended || open.ranges.is_empty()).map(|(&index, _)| index);
             if let Some((index, Open { file, writer, .. })) = complete.and_then(|index| self.open.remove_entry(&index))
             {
-                let duration = Duration::from_secs(writer.duration().into()) / self.decoder.rate;
+                let duration = Duration::from_secs(writer.duration().into()) / self.reader.rate();
                 return Ok(Some(writer.finalize().map_err(io::Error::other).map(|()| Piece { index, file, duration })));
             } else if self.ended {
                 return Ok(None);
             }
-            self.ended = !self.decoder.read()?;
-            if !self.ended
-                && let Err(error) = self.copy_packet(&scratch)?
-            {
+            if let Err(error) = self.copy_packet(&scratch)? {
                 return Ok(Some(Err(error)));
             }
         }
     }
 
     fn copy_packet(&mut self, scratch: impl Fn() -> io::Result<File>) -> Result<io::Result<()>> {
-        let planes = self.mixer.signals(&self.decoder.planes)?;
+        let (sample_rate, bits) = (self.reader.rate(), self.reader.bits());
+        let Some(planes) = self.reader.read()? else {
+            self.ended = true;
+            return Ok(Ok(()));
+        };
         let packet = self.position..self.position + planes.first().map_or(0, Vec::len) as u64;
         self.position = packet.end;
-        let (bits_per_sample, sample_format) = match self.decoder.bits.unwrap_or(16) {
+        let (bits_per_sample, sample_format) = match bits.unwrap_or(16) {
             ..=16 => (16, SampleFormat::Int),
             17..=24 => (24, SampleFormat::Int),
             _ => (32, SampleFormat::Float),
         };
-        let spec =
-            WavSpec { channels: planes.len() as u16, sample_rate: self.decoder.rate, bits_per_sample, sample_format };
+        let spec = WavSpec { channels: planes.len() as u16, sample_rate, bits_per_sample, sample_format };
         let most = MOST_BYTES / u64::from(bits_per_sample / 8) - (packet.end - packet.start) * planes.len() as u64;
         if self.open.values().any(|open| u64::from(open.writer.len()) > most) {
             return Err(Error::Unusable(
@@ -115,7 +113,7 @@ impl Cutter {
 
     /// The recording's length and warnings, once no piece is left.
     pub fn finish(self) -> Result<(Duration, Vec<String>)> {
-        Ok((Duration::from_secs(self.position) / self.decoder.rate, self.decoder.finish()?))
+        Ok((Duration::from_secs(self.position) / self.reader.rate(), self.reader.finish()?))
     }
 }
 

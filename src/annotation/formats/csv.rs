@@ -1,0 +1,64 @@
+//! CSV: a header, then a row for each turn of every recording.
+
+use super::Track;
+use crate::annotation::text::{Line, cell, is_formula, seconds};
+use crate::annotation::{Span, Timeline};
+use crate::{Error, Result};
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+pub const HEADER: &str = "id,start,end,duration,speaker\n";
+/// Spreadsheets save semicolons where the comma is the decimal mark.
+const SEPARATORS: [u8; 3] = *b",;\t";
+
+pub fn write(id: &str, timeline: &Timeline) -> String {
+    let row = |(span, label): (Span, &str)| {
+        let [start, end, duration] = [span.start, span.end, span.end.saturating_sub(span.start)].map(seconds);
+        format!("{},{start},{end},{duration},{}\n", cell(id), cell(label))
+    };
+    std::iter::once(HEADER.to_owned()).chain(timeline.tracks().map(row)).collect()
+}
+
+/// Each turn with the id of its recording, which is `id` if there is no such column.
+pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
+    let column = |row: &StringRecord, name: &str| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
+    let table = |separator: u8| {
+        let mut rows = rows(text, separator);
+        let (header, columns) = rows.find_map(|(_, row)| {
+            let columns = [column(&row, "start")?, column(&row, "end")?, column(&row, "speaker")?];
+            Some((row, columns))
+        })?;
+        Some((header, columns, rows))
+    };
+    let no_header =
+        || Error::Line { number: 1, problem: "no row has the headings start, end and speaker; add them".into() };
+    let (header, [start, end, speaker], rows) = SEPARATORS.into_iter().find_map(table).ok_or_else(no_header)?;
+    let turn = |(number, row): (usize, StringRecord)| {
+        let (line, at) = (Line { number, text: "" }, |column: usize| row.get(column).unwrap_or(""));
+        if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
+            return Err(line.error("it has more cells than the header; quote a name or a number that holds a comma"));
+        } else if at(speaker).is_empty() {
+            return Err(line.error("it names no speaker; fill one in, or remove the row"));
+        }
+        let id = column(&header, "id").map_or(id, at);
+        Ok((unguarded(id), (line.span(at(start), at(end))?, unguarded(at(speaker)))))
+    };
+    rows.map(turn).collect()
+}
+
+/// The rows that are not empty, with the numbers of their lines.
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
+    let mut reader = ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).trim(Trim::All).delimiter(separator);
+    // Text with rows of any length cannot fail to parse.
+    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+    rows.filter(|row| !row.as_slice().is_empty()).map(|row| {
+        // A record's position is that of the empty lines before it.
+        let (line, byte) = row.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+        (line + text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count(), row)
+    })
+}
+
+/// Without the quote that [`cell`] puts before a formula.
+fn unguarded(cell: &str) -> String {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell).to_owned()
+}

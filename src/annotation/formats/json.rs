@@ -1,0 +1,103 @@
+//! JSON: one object on one line for each recording. Times are seconds.
+
+use super::Track;
+use crate::annotation::span::from_seconds;
+use crate::annotation::{Span, Timeline};
+use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// What is written. Only a diarizer knows the two optional keys.
+#[derive(Serialize)]
+pub struct Document<'a> {
+    id: &'a str,
+    duration: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub telephone: Option<bool>,
+    speakers: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub posterior: Option<serde_json::Value>,
+    turns: Vec<Turn>,
+    talk: Vec<Talk<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Turn {
+    start: f64,
+    end: f64,
+    speaker: String,
+}
+
+#[derive(Serialize)]
+struct Talk<'a> {
+    speaker: &'a str,
+    seconds: f64,
+    turns: usize,
+}
+
+/// What is read.
+#[derive(Deserialize)]
+struct Stored {
+    id: Option<String>,
+    turns: Vec<Checked>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Turn")]
+struct Checked(Track);
+
+impl TryFrom<Turn> for Checked {
+    type Error = String;
+
+    fn try_from(Turn { start, end, speaker }: Turn) -> std::result::Result<Self, String> {
+        let times = from_seconds(start).zip(from_seconds(end)).filter(|(start, end)| start <= end);
+        let (start, end) = times.ok_or_else(|| format!("no turn can run from {start:?} to {end:?} seconds"))?;
+        Ok(Self((start..end, speaker)))
+    }
+}
+
+fn seconds(time: Duration) -> f64 {
+    time.as_millis() as f64 / 1000.0
+}
+
+impl<'a> Document<'a> {
+    pub fn new(id: &'a str, timeline: &'a Timeline, duration: Duration) -> Self {
+        let turn = |(span, label): (Span, &str)| Turn {
+            start: seconds(span.start),
+            end: seconds(span.end),
+            speaker: label.to_owned(),
+        };
+        let talk = |(speaker, label): (usize, &'a String)| Talk {
+            speaker: label,
+            seconds: seconds(timeline.talk_time(speaker)),
+            turns: timeline.turns_of(speaker).count(),
+        };
+        Self {
+            id,
+            duration: seconds(duration),
+            telephone: None,
+            speakers: timeline.speakers(),
+            posterior: None,
+            turns: timeline.tracks().map(turn).collect(),
+            talk: timeline.labels().iter().enumerate().map(talk).collect(),
+        }
+    }
+
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(self).expect("every key is text") + "\n"
+    }
+}
+
+/// The turns of each recording. An object without an id is of the recording `id`.
+pub(super) fn parse(text: &str, id: &str) -> Result<BTreeMap<String, Vec<Track>>> {
+    let mut recordings: BTreeMap<String, Vec<Track>> = BTreeMap::new();
+    for object in serde_json::Deserializer::from_str(text).into_iter::<Stored>() {
+        let Stored { id: own, turns } = object.map_err(|error| Error::Line {
+            number: error.line(),
+            problem: format!("{error}; give objects whose `turns` each have `start`, `end` and `speaker`"),
+        })?;
+        recordings.entry(own.unwrap_or_else(|| id.into())).or_default().extend(turns.into_iter().map(|turn| turn.0));
+    }
+    Ok(recordings)
+}

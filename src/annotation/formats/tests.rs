@@ -1,0 +1,138 @@
+use super::*;
+use crate::testing::{seeded, timeline};
+use proptest::prelude::*;
+
+fn talk() -> Timeline {
+    timeline(&[(0.5, 2.0, "Zoë"), (1.25, 61.0, "Bo")])
+}
+
+fn parsed(format: Format, text: &str) -> Timeline {
+    format.parse(text, "t").unwrap_or_else(|error| panic!("{error} in {text}")).remove("t").unwrap_or_default()
+}
+
+#[test]
+fn each_format_is_written_to_the_letter() {
+    let turns = r#"[{"start":0.5,"end":2.0,"speaker":"Zoë"},{"start":1.25,"end":61.0,"speaker":"Bo"}]"#;
+    let times = r#"[{"speaker":"Zoë","seconds":1.5,"turns":1},{"speaker":"Bo","seconds":59.75,"turns":1}]"#;
+    for (format, text) in [
+        (
+            Format::Rttm,
+            "SPEAKER t 1 0.500 1.500 <NA> <NA> Zoë <NA> <NA>\nSPEAKER t 1 1.250 59.750 <NA> <NA> Bo <NA> <NA>\n",
+        ),
+        (
+            Format::Json,
+            &format!("{{\"id\":\"t\",\"duration\":61.0,\"speakers\":2,\"turns\":{turns},\"talk\":{times}}}\n"),
+        ),
+        (Format::Csv, "id,start,end,duration,speaker\nt,0.500,2.000,1.500,Zoë\nt,1.250,61.000,59.750,Bo\n"),
+        (Format::Audacity, "0.500\t2.000\tZoë\n1.250\t61.000\tBo\n"),
+        (
+            Format::Vtt,
+            "WEBVTT\n\n00:00:00.500 --> 00:00:02.000\n<v Zoë>Zoë\n\n00:00:01.250 --> 00:01:01.000\n<v Bo>Bo\n",
+        ),
+    ] {
+        assert_eq!(talk().to_text(format, "t"), text);
+    }
+}
+
+#[test]
+fn files_as_other_programs_save_them_give_the_same_turns() {
+    let short_grid = "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\n0\n61\n<exists>\n3 ! tiers: 3\n\
+        \"IntervalTier\"\n\"Bo\"\n0\n61\n2\n0\n1.25\n\" \"\n1.25\n61\n\"he said \"\"5\"\"\nand left\"\n\
+        \"TextTier\"\n\"bell\"\n0\n61\n1\n7\n\"ding\"\n\
+        \"IntervalTier\"\n\"Zoë\"\n0\n61\n1\n0.5\n2\n\"hi\"\n";
+    for (format, text) in [
+        (
+            Format::Json,
+            "{\n \"turns\": [\n{\"speaker\": \"Bo\", \"start\": 1.25, \"end\": 61, \"x\": 1},\n{\"start\": 0.5, \"end\": 2, \"speaker\": \"Zoë\"}]}",
+        ),
+        (Format::Csv, "Meeting, 3 May\n\nSpeaker; Start ;END;note\nZoë;0,5;2;\"a;b\"\n;;;\nBo;1,25;61;\n"),
+        (Format::Csv, "id\tstart\tend\tspeaker\nt\t0.5\t2\tZoë\nother\t3\t4\tCy\nt\t1.25\t61\tBo"),
+        (Format::Audacity, "0,500000\t2,000000\tZoë\n\\\t100.0\t900.0\n1.250000\t61.000000\tBo\n"),
+        (Format::TextGrid, short_grid),
+        (
+            Format::Vtt,
+            "WEBVTT\n\nNOTE hi\n\n1\n00:00.500 --> 00:02.000 line:0\n<v.loud Zoë>a</v>\n\n00:01.250 --> 01:01.000\n<i><v Bo>b\n<v Bo>c\n",
+        ),
+    ] {
+        assert_eq!(parsed(format, text), talk(), "{text}");
+        assert_eq!(parsed(format, &format!("\u{feff}{}", text.replace('\n', "\r\n"))), talk(), "{text}");
+    }
+}
+
+#[test]
+fn a_bad_line_is_named_by_its_number() {
+    let grid = talk().to_text(Format::TextGrid, "t");
+    for (format, text, line, words) in [
+        (
+            Format::Json,
+            "{\"turns\": []}\n{\"turns\": [{\"start\": 3, \"end\": 2, \"speaker\": \"a\"}]}",
+            2,
+            "3.0 to 2.0",
+        ),
+        (Format::Json, "{\"segments\": []}", 1, "missing field `turns`"),
+        (Format::Csv, "start,end,speaker\n\n\n1,two,a\n", 4, "the end \"two\""),
+        (Format::Csv, "start,end,speaker\n0,5,2,5,a\n", 2, "more cells"),
+        (Format::Csv, "start,end,speaker\n1,2,\n", 2, "no speaker"),
+        (Format::Csv, "1,2,a\n", 1, "headings"),
+        (Format::Audacity, "1\t2\ta\n3\t4\t\n", 2, "a name"),
+        (Format::Audacity, "3\t2\ta\n", 1, "ends before"),
+        (Format::TextGrid, &grid.replace("xmax = 2.000", "xmax = -2"), 21, "the end \"-2\""),
+        (Format::TextGrid, &grid.replace("size = 2\nitem", "size = 1\nitem"), 28, "more follows"),
+        (Format::TextGrid, &grid[..grid.len() - 3], 40, "text in quotes"),
+        (Format::TextGrid, "1\t2\ta\n", 1, "text in quotes"),
+        (Format::Vtt, "WEBVTT\n\n00:01.000 --> 00:02.000\nhello\n", 3, "0 speakers"),
+        (Format::Vtt, "WEBVTT\n\n00:01.000 --> 00:02.000\n<v a>x</v><v b>y\n", 3, "2 speakers"),
+        (Format::Vtt, "1\t2\ta\n", 1, "WEBVTT"),
+    ] {
+        let Err(Error::Line { number, problem }) = format.parse(text, "t") else { panic!("{text}") };
+        assert!(number == line && problem.contains(words), "line {number}: {problem}");
+    }
+}
+
+#[test]
+fn a_hostile_label_stays_one_piece_of_text() {
+    let label = "=1,\"<b>&lt; -->";
+    let hostile = timeline(&[(1.0, 2.0, label)]);
+    for format in Format::ALL {
+        let expected = if format == Format::Rttm { label.replace(' ', "_") } else { label.to_owned() };
+        assert_eq!(parsed(format, &hostile.to_text(format, "t")).labels(), [expected], "{format:?}");
+        let broken = timeline(&[(1.0, 2.0, "a\n3\t4\tb")]).to_text(format, "t");
+        assert_eq!(parsed(format, &broken).turns(), hostile.turns(), "{format:?}");
+    }
+    assert!(
+        hostile.to_text(Format::Csv, "t").contains(",\"'=1,") && !hostile.to_text(Format::Vtt, "t").contains("<b>")
+    );
+}
+
+#[test]
+fn a_tier_has_no_overlapping_intervals() {
+    let grid = timeline(&[(0.0, 5.0, "a"), (1.0, 2.0, "a"), (4.0, 6.0, "a")]).to_text(Format::TextGrid, "t");
+    assert_eq!(parsed(Format::TextGrid, &grid), timeline(&[(0.0, 5.0, "a"), (5.0, 6.0, "a")]));
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+    #[test]
+    fn what_is_written_is_read_back(turns in prop::collection::vec((0..9_000_000u64, 1..90_000u64, 0..4u8), 0..9)) {
+        let at = Duration::from_millis;
+        let turns = turns.iter().map(|&(start, length, who)| (at(start)..at(start + length), format!("話{who}")));
+        let timeline = Timeline::from_turns(turns).unwrap().support(Duration::ZERO);
+        for format in Format::ALL {
+            let read = parsed(format, &timeline.to_text(format, "t"));
+            prop_assert_eq!(read.by_label(), timeline.by_label());
+        }
+    }
+
+    #[test]
+    fn damaged_text_gives_turns_that_can_be_written_or_a_line(at in 0..2000usize, length in 0..9usize, word in prop::sample::select(vec!["", "\"", "\n", "-", "1e308", "<", "é", "99999999999999999999"])) {
+        for format in Format::ALL {
+            let mut text: Vec<char> = talk().to_text(format, "t").chars().collect();
+            let at = at % text.len();
+            text.splice(at..text.len().min(at + length), word.chars());
+            match format.parse(&String::from_iter(text), "t") {
+                Ok(all) => prop_assert!(all.values().all(|read| format.parse(&read.to_text(format, "t"), "t").is_ok())),
+                Err(error) => prop_assert!(matches!(error, Error::Line { number: 1.., .. }), "{}", error),
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What goes with one call, and decoding under it.
+
+use super::Context;
+use crate::Result;
+use crate::annotation::{LATEST, Span, support};
+use crate::audio::{Channel, Source};
+use crate::frontend::Recording;
+use crate::frontend::segmentation::Segmentation;
+use crate::progress::Progress;
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+/// The rough share of one recording's work that decoding takes.
+const DECODING: f64 = 0.3;
+const DECODING_WITH_OVERLAP: f64 = 0.92;
+
+/// What belongs to one recording or one call, where [`Settings`](crate::Settings) holds for all. Start from the default.
+///
+/// ```
+/// use std::sync::Arc;
+/// use std::time::Duration;
+/// use whospoke::{Diarizer, Options};
+///
+/// let mut options = Options::default();
+/// options.speech = Some(vec![Duration::from_secs(2)..Duration::from_secs(20)]);
+/// options.speakers = Some(2..=2);
+/// options.progress = Some(Arc::new(|done| eprint!("\r{:3.0}%", 100.0 * done)));
+///
+/// let found = Diarizer::default().diarize_file("fixtures/conversation.wav", &options)?;
+/// assert_eq!(found.timeline.speakers(), 2);
+/// assert_eq!(Some(found.timeline.speech()), options.speech);
+/// # Ok::<(), whospoke::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Where the speech is, so that it is not detected. The turns then cover exactly these regions, to the millisecond.
+    /// They hold for each channel that is split.
+    pub speech: Option<Vec<Span>>,
+    /// The fewest and the most speakers, from 1 to 1000, in place of the bounds in the settings.
+    pub speakers: Option<RangeInclusive<usize>>,
+    /// Which channels are decoded.
+    pub channel: Channel,
+    /// The model that listens for people who talk at once, while the audio is decoded.
+    #[cfg(feature = "overlap")]
+    pub overlap: Option<Arc<crate::frontend::segmentation::OverlapModel>>,
+    /// Is told the rough share of the work that is done, which never falls, from any of the working threads.
+    ///
+    /// Decoding goes from 0 to part of the way, and diarizing goes on from there to 1.
+    pub progress: Option<Arc<dyn Fn(f64) + Send + Sync>>,
+    /// Once any thread sets this, the call soon ends with [`Error::Cancelled`](crate::Error::Cancelled).
+    /// Clones of these options share it.
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Options {
+    /// Decodes a source into one recording, or into one for each channel under [`Channel::Split`].
+    ///
+    /// # Errors
+    /// If it is not audio, is past a limit, has samples that are not finite, or lacks the channel; or if cancelled.
+    pub fn decode(&self, source: Source) -> Result<Vec<Recording>> {
+        Recording::decode(source.reporting(self.progress(0.0..self.decoding())), self.channel, self.model())
+    }
+
+    /// The same for mono samples with full scale at ±1, and their rate in hertz. `channel` plays no part.
+    ///
+    /// # Errors
+    /// If the rate or the length is past a limit, or a sample is not finite; or if cancelled.
+    pub fn decode_samples(&self, samples: &[f32], rate: u32) -> Result<Recording> {
+        Recording::of_samples(samples, rate, self.model(), &self.progress(0.0..self.decoding()))
+    }
+
+    fn model(&self) -> Option<&dyn Segmentation> {
+        #[cfg(feature = "overlap")]
+        return self.overlap.as_deref().map(|model| model as _);
+        #[cfg(not(feature = "overlap"))]
+        None
+    }
+
+    fn decoding(&self) -> f64 {
+        if self.model().is_some() { DECODING_WITH_OVERLAP } else { DECODING }
+    }
+
+    /// Runs `work` as the part of a call that follows decoding.
+    pub(super) fn after_decoding<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        let rounded = |time: Duration| Duration::from_millis((time.min(LATEST).as_micros() as u64 + 500) / 1000);
+        let in_order = |regions: &Vec<Span>| {
+            support(regions.iter().map(|region| rounded(region.start)..rounded(region.end)), Duration::ZERO)
+        };
+        let speech = self.speech.as_ref().map(in_order);
+        let context = Context { speech: speech.as_deref(), progress: self.progress(self.decoding()..1.0) };
+        context.progress.check()?;
+        // The stages' shares are rough, so the rest is reported at the end.
+        work(&context).inspect(|_| self.progress.iter().for_each(|listener| listener(1.0)))
+    }
+
+    /// For the work that takes this `part` of the listener's scale.
+    fn progress(&self, part: Range<f64>) -> Progress {
+        let progress = Progress::cancelled_by(self.cancel.clone());
+        let (Some(listener), done) = (self.progress.clone(), Mutex::new(part.start)) else { return progress };
+        progress.telling(move |share| {
+            // The lock is held during the call, so that the shares arrive in order.
+            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            *done = (*done + share * (part.end - part.start)).min(part.end);
+            listener(*done);
+        })
+    }
+}
+
+impl std::fmt::Debug for Options {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Options");
+        fields.field("speech", &self.speech).field("speakers", &self.speakers).field("channel", &self.channel);
+        fields.field("overlap", &self.model().is_some()).finish_non_exhaustive()
+    }
+}
