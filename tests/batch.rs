@@ -7,6 +7,9 @@ use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+/// That of `out/0/call 0.rttm`, named by the digest of its path under `out`.
+const RECORD: &str = "out/.whospoke/records/c359ab96ac3732061b95a5f99a63d3f0.json";
+
 /// Clips of the sample, with equal stems in different folders.
 fn corpus(count: usize) -> Folder {
     let (folder, sample) = (Folder::new(), sample());
@@ -43,23 +46,51 @@ fn a_rerun_redoes_only_what_changed() {
     assert_eq!(again(""), "1 done, 3 skipped as finished, 0 failed");
     assert_eq!(again("--speakers 2"), "4 done, 0 skipped as finished, 0 failed");
 
-    folder.write("out/2/call 0.rttm", "corrected by hand");
-    folder.write(&record, folder.read(&record).replace("\"format\":1", "\"format\":2"));
-    assert_eq!(folder.read("out/2/call 0.rttm"), "corrected by hand");
-    assert!(folder.run("diarize in -o out").stderr.contains("later version"));
-    assert!(
-        again("--force").ends_with(" 0 failed") && folder.read("out/2/call 0.rttm").starts_with("SPEAKER 2_call_0 ")
-    );
+    let model = format!("\"model\":\"{:016x}\"", whospoke::Diarizer::model_fingerprint());
+    folder.write(&record, folder.read(&record).replace(&model, "\"model\":\"0123456789abcdef\""));
+    assert_eq!(again("--speakers 2"), "1 done, 3 skipped as finished, 0 failed");
 }
 
 #[test]
-fn a_record_of_format_one_still_marks_its_file_as_ours() {
-    let folder = corpus(1);
-    folder.write("out/0/call 0.rttm", "");
-    // The digests of the file's name and of no bytes.
-    let record = r#"{"format":1,"origin":null,"content":"99aa06d3014798d86001c324468d497f","replaces":null}"#;
-    folder.write("out/.whospoke/records/c359ab96ac3732061b95a5f99a63d3f0.json", record);
-    assert_eq!(summary(&folder, "diarize in -o out"), "1 done, 0 skipped as finished, 0 failed");
+fn an_edited_file_and_a_later_record_are_replaced_only_by_force() {
+    let (folder, output) = (corpus(1), "out/0/call 0.rttm");
+    folder.ok("diarize in -o out -q");
+    let ours = folder.read(output);
+    folder.write(output, "corrected by hand");
+    folder.fails("diarize in -o out -q --speakers 2", 1, &["edited since", "--force"]);
+    assert_eq!(folder.read(output), "corrected by hand");
+    folder.ok("diarize in -o out -q --force");
+    assert_eq!(folder.read(output), ours);
+
+    let later = folder.read(RECORD).replace("\"format\":2", "\"format\":3");
+    folder.write(RECORD, &later);
+    folder.fails("diarize in -o out -q --speakers 2", 1, &["later version", "--force"]);
+    assert_eq!((folder.read(output), folder.read(RECORD)), (ours, later));
+    folder.ok("diarize in -o out -q --force");
+    assert!(folder.read(RECORD).starts_with("{\"format\":2,"));
+}
+
+/// The record and the output are those of the release at commit 2fc9a1f, for this audio with this time.
+#[test]
+fn a_folder_of_format_one_is_ours_but_stale() {
+    let (folder, output) = (corpus(1), "out/0/call 0.rttm");
+    let audio = std::fs::File::options().write(true).open(folder.path("in/0/call 0.wav")).unwrap();
+    audio.set_modified(std::time::UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
+    let restore = |text: &str| {
+        folder.write(RECORD, include_str!("../fixtures/format-1/record.json"));
+        folder.write(output, text);
+    };
+    // Other flags give other content, so the old file must be known as ours to be replaced.
+    for flags in ["--speakers 2", ""] {
+        restore(include_str!("../fixtures/format-1/output.rttm"));
+        let line = format!("diarize in -o out {flags}");
+        assert_eq!(summary(&folder, &line), "1 done, 0 skipped as finished, 0 failed");
+        assert_eq!(folder.read(output), folder.ok(&format!("diarize in -q {flags}")));
+        assert_eq!(summary(&folder, &line), "0 done, 1 skipped as finished, 0 failed");
+    }
+    restore("corrected by hand");
+    folder.fails("diarize in -o out -q", 1, &["edited since"]);
+    assert_eq!(folder.read(output), "corrected by hand");
 }
 
 #[test]

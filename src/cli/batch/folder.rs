@@ -11,9 +11,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
+use whospoke::Diarizer;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-const FORMAT: u64 = 1;
+/// Format 1 lacks the model. Its outputs are still known to be ours, but never pass for finished.
+const FORMAT: u64 = 2;
 
 pub struct OutputFolder {
     root: PathBuf,
@@ -84,9 +86,16 @@ impl OutputFolder {
         tempfile::tempfile_in(&self.own)
     }
 
-    /// `settings` is all that decides the output, apart from the audio and our version.
+    /// `settings` is all that decides the output, apart from the audio, our version and the model.
     pub fn slot(&self, name: &Path, audio: &Path, settings: &str) -> Slot<'_> {
-        let origin = signature(audio).map(|audio| json!({"version": env!("CARGO_PKG_VERSION"), "settings": digest(settings.as_bytes()), "audio": audio}));
+        let origin = signature(audio).map(|audio| {
+            json!({
+                "version": env!("CARGO_PKG_VERSION"),
+                "model": format!("{:016x}", Diarizer::model_fingerprint()),
+                "settings": digest(settings.as_bytes()),
+                "audio": audio,
+            })
+        });
         Slot { folder: self, path: self.root.join(name), key: key(name), origin }
     }
 }
@@ -108,7 +117,7 @@ impl Slot<'_> {
         }
     }
 
-    /// Whether the output is there as we wrote it, from the same audio, settings and version.
+    /// Whether the output is there as we wrote it, from the same audio, settings, version and model.
     pub fn is_finished(&self) -> bool {
         let record = self.record();
         let same_origin = record["format"] == FORMAT && self.origin.as_ref() == Some(&record["origin"]);
