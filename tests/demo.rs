@@ -17,7 +17,41 @@ fn each_criterion_selects_its_highest_score() {
         let selected = study["selected"][criterion].as_u64().unwrap() as usize;
         assert!(selected >= 3 && (0..10).all(|degree| score(degree) <= score(selected)), "{criterion}");
     }
-    assert!(models.iter().all(|model| model["scores"]["elbo"].as_f64() < model["scores"]["evidence"].as_f64()));
+    assert!(
+        models
+            .iter()
+            .all(|model| model["scores"]["elbo"].as_f64().unwrap() < model["scores"]["evidence"].as_f64().unwrap())
+    );
+}
+
+fn numbers(list: &serde_json::Value) -> Vec<f64> {
+    list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+}
+
+#[test]
+fn without_flags_it_shows_the_textbooks_picture() {
+    let folder = Folder::new();
+    let (study, table) = (folder.json("demo polynomial"), folder.ok("demo polynomial"));
+    let small = &study["small_sample"];
+    let (training, test) = (numbers(&small["training_risk"]), numbers(&small["true_risk"]));
+    assert!(training.is_sorted_by(|a, b| a >= b) && training[9] < 1e-12, "{training:?}");
+    assert!(test[0] > 2.0 * test[3] && test[9] > 2.0 * test[3], "{test:?}");
+    for view in [&study["orthogonal"], &small["orthogonal"]] {
+        let evidence = numbers(&view["evidence"]);
+        assert!(view["selected"] == 3 && evidence[3] > evidence[9] + 2.0, "{view}");
+    }
+    assert!(table.contains("orthogonal basis") && table.contains("test error"), "{table}");
+}
+
+#[test]
+fn the_orthogonal_evidence_of_two_points_by_hand() {
+    let folder = Folder::new();
+    folder.write("two.csv", "x,y\n0,1\n1,3\n");
+    let study = folder.json("demo polynomial --data two.csv --max-degree 1 --alpha 1 --beta 1");
+    // The rows are (1, ∓√3), so y has the covariance [[5, −2], [−2, 5]], whose determinant is 21.
+    let expected = -std::f64::consts::TAU.ln() - 21f64.ln() / 2.0 - (5.0 + 2.0 * 2.0 * 3.0 + 5.0 * 9.0) / 21.0 / 2.0;
+    assert!((numbers(&study["orthogonal"]["evidence"])[1] - expected).abs() < 1e-12, "{}", study["orthogonal"]);
+    assert!(study["small_sample"].is_null());
 }
 
 #[test]
@@ -49,6 +83,8 @@ fn bad_data_are_named_and_odd_data_are_drawn() {
     folder.fails("demo polynomial --data typo.csv --noise 1", 2, &["cannot be used with"]);
     folder.fails("demo polynomial --max-degree 16", 2, &["0 to 15"]);
     for rows in ["1,0\n2,0\n3,0\n", "1,5\n2,5\n", "0,1e90\n1e-90,-1e90\n1e90,3\n", "1,1\n1,2\n2,1\n2,3\n1,0\n"] {
+        // A picture from the rows before must not pass for this one.
+        let folder = Folder::new();
         folder.write("odd.csv", rows);
         assert!(folder.ok("demo polynomial --data odd.csv --plot out").contains("undefined"));
         assert!(folder.read("out/fits.svg").contains("degree 9"));
@@ -86,12 +122,14 @@ fn every_picture_has_labelled_axes_and_a_legend() {
     let pictures = [
         ("average", ["x", "y", "average of all degrees"]),
         ("criteria", ["degree", "nats (higher wins)", "its choice"]),
+        ("evidence", ["degree", "log evidence (nats)", "its choice"]),
         ("excess", ["points", "excess risk", "estimation error"]),
         ("fits", ["x", "y", "least squares"]),
         ("occam-data", ["x", "y", "data"]),
         ("occam", ["data set: cycles c of sin(2πcx)", "log evidence (nats)", "degree 2"]),
         ("ridge", ["penalty λ", "mean squared error", "true risk"]),
         ("risk", ["degree", "mean squared error", "training risk"]),
+        ("small-sample", ["degree", "root mean squared error", "test error"]),
         ("svm-boundaries", ["x₁", "x₂", "boundary"]),
         ("svm-risk", ["radius τ", "error rate", "risk bound"]),
     ];

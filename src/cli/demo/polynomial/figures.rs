@@ -1,12 +1,14 @@
 //! The study's pictures.
 
 use super::criteria::{CRITERIA, EVIDENCE, Entry, Kind, LEAVE_ONE_OUT};
-use super::data::sine;
+use super::data::{Data, sine};
 use super::paths::{Excess, RidgeStep};
+use super::textbook::SmallSample;
 use super::{Candidate, Study, curve};
 use crate::plot::Colour::{Black, Blue, Green, Grey, Orange, Purple, Red};
 use crate::plot::Mark::{Dashes, Dots, Line, Rings};
 use crate::plot::{Axis, Figure, Panel, Point, spaced};
+use whospoke::models::PointFit;
 use whospoke::selection::best;
 
 /// More points than this would hide the curves, so an even sample is shown.
@@ -17,47 +19,82 @@ pub fn all(study: &Study) -> Vec<(&'static str, Figure)> {
         vec![("fits", fits(study)), ("criteria", criteria(study)), ("risk", risk(study)), ("ridge", ridge(study))];
     figures.extend(study.posterior.as_ref().map(|posterior| ("average", average(study, posterior))));
     figures.extend(study.data.noise.map(|_| ("excess", excess(study))));
+    figures.push(("evidence", bases(study)));
+    figures.extend(study.small_sample.as_ref().map(|view| ("small-sample", small_sample(view))));
     figures
 }
 
-fn along(study: &Study, value: impl Fn(f64) -> f64) -> Vec<Point> {
-    spaced(0.0, 1.0, 120).map(|x| (study.data.original(x), value(x))).collect()
+fn along(data: &Data, value: impl Fn(f64) -> f64) -> Vec<Point> {
+    spaced(0.0, 1.0, 120).map(|x| (data.original(x), value(x))).collect()
 }
 
 /// The points, and the truth where it is known.
-fn scatter(study: &Study, title: String) -> Panel {
-    let data = &study.data;
+fn scatter(data: &Data, title: String) -> Panel {
     let (low, high) = data.y.iter().fold((f64::MAX, f64::MIN), |(low, high), &y| (low.min(y), high.max(y)));
     let dots =
         data.x.iter().zip(&data.y).step_by(data.x.len().div_ceil(MOST_DOTS)).map(|(&x, &y)| (data.original(x), y));
     Panel::new(title, Axis::linear("x"), Axis::linear("y").within(low - 0.2 * (high - low), high + 0.2 * (high - low)))
         .with("data", Dots, Grey, dots)
-        .with("sin(2πx)", Dashes, Green, data.noise.map_or(Vec::new(), |_| along(study, sine)))
+        .with("sin(2πx)", Dashes, Green, data.noise.map_or(Vec::new(), |_| along(data, sine)))
 }
 
 /// A value for each degree, with a gap where it is undefined.
 fn by_degree(study: &Study, value: impl Fn(&Candidate) -> Option<f64>) -> Vec<Point> {
-    study
-        .candidates
-        .iter()
-        .enumerate()
-        .map(|(degree, candidate)| (degree as f64, value(candidate).unwrap_or(f64::NAN)))
-        .collect()
+    against_degree(study.candidates.iter().map(value))
+}
+
+/// The least-squares fits of a few degrees, of all that there are.
+fn fitted(data: &Data, fits: &[&PointFit]) -> Vec<Panel> {
+    let mut degrees = [0, 1, 3, 9].map(|degree| degree.min(fits.len() - 1)).to_vec();
+    degrees.dedup();
+    let panel = |degree: usize| {
+        let curve = along(data, |x| curve(fits[degree], x));
+        scatter(data, format!("degree {degree}")).with("least squares", Line, Red, curve)
+    };
+    degrees.into_iter().map(panel).collect()
 }
 
 fn fits(study: &Study) -> Figure {
-    let mut degrees = [0, 1, 3, 9].map(|degree| degree.min(study.candidates.len() - 1)).to_vec();
-    degrees.dedup();
-    let panel = |degree: usize| {
-        let fit = &study.candidates[degree].squares;
-        scatter(study, format!("degree {degree}")).with("least squares", Line, Red, along(study, |x| curve(fit, x)))
-    };
+    let fits: Vec<&PointFit> = study.candidates.iter().map(|candidate| &candidate.squares).collect();
+    let panels = fitted(&study.data, &fits);
+    Figure { title: "From too stiff to too flexible".into(), columns: 2, size: (440, 300), panels }
+}
+
+/// With a gap where a value is undefined.
+fn against_degree(values: impl IntoIterator<Item = Option<f64>>) -> Vec<Point> {
+    (0..).map(f64::from).zip(values.into_iter().map(|value| value.unwrap_or(f64::NAN))).collect()
+}
+
+fn evidence(title: &str, scores: &[Option<f64>]) -> Panel {
+    let (values, choice) = (against_degree(scores.iter().copied()), best(scores));
+    let outcome = choice.map_or("undefined".into(), |degree| format!("picks {degree}"));
+    Panel::new(format!("{title}: {outcome}"), Axis::whole("degree"), Axis::linear("log evidence (nats)"))
+        .with("evidence", Line, Purple, values.clone())
+        .with("", Dots, Purple, values.clone())
+        .with("its choice", Rings, Black, choice.map(|degree| values[degree]))
+}
+
+fn bases(study: &Study) -> Figure {
+    let panels =
+        vec![evidence("monomials", &study.scores(EVIDENCE)), evidence("orthogonal basis", &study.orthogonal.evidence)];
     Figure {
-        title: "From too stiff to too flexible".into(),
+        title: "The evidence depends on the prior, and so on the basis".into(),
         columns: 2,
-        size: (440, 300),
-        panels: degrees.into_iter().map(panel).collect(),
+        size: (440, 320),
+        panels,
     }
+}
+
+fn small_sample(view: &SmallSample) -> Figure {
+    let training = against_degree(view.fits.iter().map(|fit| Some(fit.training_risk.sqrt())));
+    let test = against_degree(view.test_errors.iter().map(|error| error.map(f64::sqrt)));
+    let errors = Panel::new("training and test error", Axis::whole("degree"), Axis::linear("root mean squared error"))
+        .with("training error", Line, Blue, training)
+        .with("test error", Line, Orange, test);
+    let mut panels = fitted(&view.data, &view.fits.iter().collect::<Vec<_>>());
+    panels.extend([errors, evidence("evidence", &view.orthogonal.evidence)]);
+    let title = format!("On {} points a high degree fits the noise, and the evidence sees it", view.data.x.len());
+    Figure { title, columns: 3, size: (370, 280), panels }
 }
 
 fn criteria(study: &Study) -> Figure {
@@ -146,7 +183,7 @@ fn average(study: &Study, posterior: &[f64]) -> Figure {
         .iter()
         .map(|(x, (all, _))| (*x, all.mean - 2.0 * all.variance.sqrt(), all.mean + 2.0 * all.variance.sqrt()));
     let chosen = format!("best degree ({})", study.choice(EVIDENCE).unwrap_or(0));
-    let curves = scatter(study, "prediction".into())
+    let curves = scatter(&study.data, "prediction".into())
         .with_band("± 2 standard deviations", Blue, band)
         .with("average of all degrees", Line, Blue, predictions.iter().map(|(x, (all, _))| (*x, all.mean)))
         .with(&chosen, Dashes, Red, predictions.iter().map(|(x, (_, one))| (*x, one.mean)));

@@ -5,6 +5,7 @@ mod data;
 mod figures;
 mod paths;
 mod report;
+mod textbook;
 
 pub use data::Data;
 
@@ -14,6 +15,7 @@ use crate::plot::Figure;
 use criteria::{CRITERIA, EVIDENCE, Verdict};
 use paths::{Excess, RidgeStep};
 use rayon::prelude::*;
+use textbook::{Orthogonal, SmallSample};
 use whospoke::Result;
 use whospoke::models::{Bayesian, LinearModel, PointFit, monomials};
 use whospoke::selection::{Prediction, best, posterior};
@@ -44,6 +46,9 @@ pub struct Study {
     ridge: Vec<RidgeStep>,
     /// Empty unless the truth is known.
     excess: Vec<Excess>,
+    orthogonal: Orthogonal,
+    /// None unless the truth is known.
+    small_sample: Option<SmallSample>,
 }
 
 impl Study {
@@ -61,7 +66,9 @@ impl Study {
         let candidates: Vec<Candidate> = degrees.into_par_iter().map(candidate).collect::<Result<_>>()?;
         let (ridge, excess) =
             (paths::ridge(&candidates[options.max_degree].model, &data)?, paths::excess(&data, options)?);
-        let study = Self { data, candidates, posterior: None, ridge, excess };
+        let orthogonal = Orthogonal::new(&data, options.max_degree, options.alpha, options.beta)?;
+        let small_sample = data.noise.map(|noise| SmallSample::new(noise, options)).transpose()?;
+        let study = Self { data, candidates, posterior: None, ridge, excess, orthogonal, small_sample };
         Ok(Self { posterior: posterior(&study.scores(EVIDENCE)), ..study })
     }
 

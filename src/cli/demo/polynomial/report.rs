@@ -1,6 +1,7 @@
 //! The study as tables and as JSON.
 
 use super::criteria::{CRITERIA, Kind};
+use super::textbook::{Orthogonal, SmallSample};
 use super::{Candidate, Study};
 use crate::demo::{aligned, cell};
 use crate::plot::spaced;
@@ -24,8 +25,37 @@ pub fn table(study: &Study) -> String {
             &risks[..1 + usize::from(study.data.noise.is_some())],
         ),
         section(study, "Log predictive density of one point: higher is better", Kind::Density, 3, &[]),
+        orthogonal(&study.orthogonal),
     ]
+    .into_iter()
+    .chain(study.small_sample.as_ref().map(small_sample))
+    .collect::<Vec<_>>()
     .join("\n")
+}
+
+fn evidence_cells(view: &Orthogonal, degree: usize) -> [String; 2] {
+    let share = view.posterior.as_ref().map(|posterior| (posterior[degree] * 100.0).round() / 100.0);
+    [cell(view.evidence[degree], 2, view.selected == Some(degree)), cell(share, 2, false)]
+}
+
+fn orthogonal(view: &Orthogonal) -> String {
+    let row = |degree: usize| [format!("{degree} ")].into_iter().chain(evidence_cells(view, degree)).collect();
+    let table = aligned(&["degree", "evidence", "posterior"], (0..view.evidence.len()).map(row));
+    format!("Log evidence under an orthogonal basis, in which each spare term has its cost: higher is better\n{table}")
+}
+
+fn small_sample(view: &SmallSample) -> String {
+    let row = |degree: usize| {
+        let training = cell(Some(view.fits[degree].training_risk), 4, false);
+        let test = cell(view.test_errors[degree], 4, false);
+        [format!("{degree} "), training, test].into_iter().chain(evidence_cells(&view.orthogonal, degree)).collect()
+    };
+    format!(
+        "On only {} points with half the noise, the training error falls but the test error rises again: overfitting.\n\
+         The evidence, under the orthogonal basis, chooses without any test points.\n{}",
+        view.data.x.len(),
+        aligned(&["degree", "training error", "test error", "evidence", "posterior"], (0..view.fits.len()).map(row))
+    )
 }
 
 /// A heading, and a value for each degree.
@@ -88,6 +118,10 @@ pub fn json(study: &Study) -> Value {
         let (averaged, best) = study.predictions(x)?;
         Some(json!({"x": study.data.original(x), "averaged": band(averaged), "best": band(best)}))
     });
+    let small_sample = study.small_sample.as_ref().map(|SmallSample { data, fits, test_errors, orthogonal }| {
+        let training: Vec<f64> = fits.iter().map(|fit| fit.training_risk).collect();
+        json!({"x": data.x, "y": data.y, "training_risk": training, "true_risk": test_errors, "orthogonal": orthogonal})
+    });
     json!({
         "points": study.data.x.len(),
         "x_range": study.data.span,
@@ -96,5 +130,7 @@ pub fn json(study: &Study) -> Value {
         "ridge_path": ridge.collect::<Value>(),
         "excess_risk": excess.collect::<Value>(),
         "predictions": predictions.collect::<Value>(),
+        "orthogonal": study.orthogonal,
+        "small_sample": small_sample,
     })
 }
