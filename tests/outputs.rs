@@ -92,6 +92,7 @@ fn a_report_that_fails_leaves_nothing() {
     folder.fails("report SAMPLE --ref ref.rttm -o ref.rttm", 2, &["overwrite"]);
     folder.fails("report missing.wav -o page.html", 1, &["missing.wav"]);
     assert_eq!(folder.files(), ["ref.rttm"]);
+    assert_eq!(folder.read("ref.rttm"), "SPEAKER a 1 zero 5 <NA> <NA> x <NA> <NA>\n");
 }
 
 #[test]
