@@ -37,22 +37,43 @@ def rttm(recordings: dict[str, list[Turn]]) -> str:
     return "".join(f"SPEAKER {name} 1 {a} {b - a:.3f} <NA> <NA> {who} <NA> <NA>\n" for name, (a, b, who) in lines)
 
 
+def marks(rng: random.Random, has_noises: bool) -> str:
+    """The other lines of a reference, on a finer grid than the turns, so that no two edges coincide."""
+    kinds = [("NOSCORE", "<NA>", 2, 4.0), ("NON-LEX", "laugh", 12 * has_noises, 0.6), ("SEGMENT", "eval", 1, 30.0)]
+    lines = []
+    for name, (kind, subtype, most, length) in itertools.product(IDS, [*kinds, ("LEXEME", "lex", 60, 0.4)]):
+        for _ in range(rng.randint(0, most)):
+            times = f"{rng.uniform(0, 110):.6f}* {0.01 + rng.expovariate(1 / length):.6f}"
+            lines.append(f"{kind} {name} 1 {times} word {subtype} <NA> <NA>\n")
+    return "".join(lines)
+
+
+def rates(binary: str, folder: Path, collar: float, has_uem: bool, skip: bool) -> tuple[dict[str, float], float]:
+    """Ours as fractions, and md-eval's DER in percent."""
+    flags = f"--collar {collar}" + " --uem uem" * has_uem + " --skip-overlap" * skip
+    command = [binary, *f"score --ref ref --hyp hyp --format json {flags}".split()]
+    ours = json.loads(subprocess.check_output(command, cwd=folder))["total"]
+    command = (f"sctk md-eval -r ref -s hyp -c {collar}" + " -u uem" * has_uem + " -1" * skip).split()
+    report = subprocess.check_output(command, cwd=folder, text=True, stderr=subprocess.DEVNULL)
+    return ours, float(re.findall(r"DIARIZATION ERROR = *([\d.]+)", report)[-1])
+
+
 def differences(binary: str, folder: Path, rng: random.Random) -> list[tuple[float, float]]:
     """In points of DER and of JER, under each protocol."""
     truth, found = ({name: timeline(rng, rng.randint(1, 6)) for name in IDS} for _ in range(2))
     cut = round(rng.uniform(20, 60), 3)
     regions = [(5.0, cut), (cut + 7, 85.0)]
-    (folder / "ref").write_text(rttm(truth))
     (folder / "hyp").write_text(rttm(found))
-    (folder / "uem").write_text("".join(f"{name} 1 {a} {b:.3f}\n" for name in IDS for a, b in regions))
+    (folder / "uem").write_text("".join(f"audio/{name}.sph 1 {a} {b:.3f}\n" for name in IDS for a, b in regions))
     gaps = []
     for collar, has_uem, skip in itertools.product((0, 0.25), (False, True), (False, True)):
-        flags = f"--collar {collar}" + " --uem uem" * has_uem + " --skip-overlap" * skip
-        command = [binary, *f"score --ref ref --hyp hyp --format json {flags}".split()]
-        ours = json.loads(subprocess.check_output(command, cwd=folder))["total"]
-        command = (f"sctk md-eval -r ref -s hyp -c {collar}" + " -u uem" * has_uem + " -1" * skip).split()
-        report = subprocess.check_output(command, cwd=folder, text=True, stderr=subprocess.DEVNULL)
-        nist = float(re.findall(r"DIARIZATION ERROR = *([\d.]+)", report)[-1])
+        # pyannote knows no other lines than the turns, so those bear on the DER alone.
+        # md-eval scores a sliver of a noise's margin where that begins just as a scored region does. Collars keep
+        # the two apart.
+        (folder / "ref").write_text(rttm(truth) + marks(rng, has_noises=collar > 0))
+        marked, marked_nist = rates(binary, folder, collar, has_uem, skip)
+        (folder / "ref").write_text(rttm(truth))
+        ours, nist = rates(binary, folder, collar, has_uem, skip)
         # pyannote's collar is the width of both sides together.
         jaccard = JaccardErrorRate(collar=2 * collar, skip_overlap=skip)
         for name in IDS:
@@ -62,7 +83,8 @@ def differences(binary: str, folder: Path, rng: random.Random) -> list[tuple[flo
             # It counts a speaker twice where their own lines overlap, so they are joined once the region is known.
             jaccard.collar, jaccard.skip_overlap = 0, False
             jaccard(annotation(truth[name]).support(), annotation(found[name]).support(), uem=scored)
-        gaps.append((abs(100 * ours["der"] - nist), 100 * abs(ours["jer"] - abs(jaccard))))
+        der = max(abs(100 * ours["der"] - nist), abs(100 * marked["der"] - marked_nist))
+        gaps.append((der, 100 * abs(ours["jer"] - abs(jaccard))))
     return gaps
 
 

@@ -1,5 +1,6 @@
 //! Operations on a timeline, under the names that pyannote.core gives them.
 
+use super::span::inside;
 use super::{Span, Timeline, Turn, support};
 use std::time::Duration;
 
@@ -39,14 +40,8 @@ impl Timeline {
     #[must_use]
     pub fn crop(&self, regions: &[Span]) -> Self {
         let regions = support(regions.iter().cloned(), Duration::ZERO);
-        let mut parts = Vec::new();
-        for (turn, label) in self.tracks().filter(|(turn, _)| !turn.is_empty()) {
-            let later = &regions[regions.partition_point(|region| region.end <= turn.start)..];
-            for region in later.iter().take_while(|region| region.start < turn.end) {
-                parts.push((turn.start.max(region.start)..turn.end.min(region.end), label.to_owned()));
-            }
-        }
-        Self::labelled(parts)
+        let parts = self.tracks().flat_map(|(turn, label)| inside(turn, &regions).map(|part| (part, label.to_owned())));
+        Self::labelled(parts).marked(self.marks.within(&regions))
     }
 
     /// With each speaker's turns joined where they overlap or lie at most `collar` apart, and empty turns dropped.
@@ -57,7 +52,7 @@ impl Timeline {
             let (own, label) = (spans.remove(label.as_str()).unwrap_or_default(), label.clone());
             support(own.into_iter(), collar).into_iter().map(move |span| (span, label.clone()))
         };
-        Self::labelled(self.labels().iter().flat_map(joined))
+        Self::labelled(self.labels().iter().flat_map(joined)).marked(self.marks.clone())
     }
 
     /// With each label replaced by what `rename` makes of it. Speakers who get the same label become one.
@@ -65,6 +60,7 @@ impl Timeline {
     pub fn rename(&self, rename: impl FnMut(&str) -> String) -> Self {
         let labels: Vec<String> = self.labels().iter().map(String::as_str).map(rename).collect();
         Self::labelled(self.turns().iter().map(|turn| (turn.span(), labels[turn.speaker].clone())))
+            .marked(self.marks.clone())
     }
 }
 

@@ -25,6 +25,7 @@ pub mod text;
 
 mod algebra;
 mod formats;
+mod marks;
 mod score;
 mod span;
 mod timeline;
@@ -35,6 +36,8 @@ pub use score::{Faults, Protocol, Score};
 pub use span::Span;
 pub use timeline::{Timeline, Turn};
 pub use transcript::{Transcript, TranscriptFormat};
+
+use marks::Marks;
 
 pub(crate) use formats::json;
 pub(crate) use span::{LATEST, support};

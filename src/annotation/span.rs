@@ -26,6 +26,13 @@ pub fn support(spans: impl Iterator<Item = Span>, gap: Duration) -> Vec<Span> {
     spans
 }
 
+/// The parts of `span` that lie in `regions`, which are in order and apart.
+pub fn inside(span: Span, regions: &[Span]) -> impl Iterator<Item = Span> {
+    let later = &regions[regions.partition_point(|region| region.end <= span.start)..];
+    let parts = later.iter().map(move |region| span.start.max(region.start)..span.end.min(region.end));
+    parts.take_while(|part| !part.is_empty())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

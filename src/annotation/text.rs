@@ -1,8 +1,6 @@
 //! What the formats share: reading a file as text, and writing times and users' names. It serves your own formats too.
 
-use super::span::{LATEST, Span, from_seconds};
 use crate::{Error, Result};
-use std::fmt::Display;
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -72,7 +70,8 @@ pub(super) struct Decoded {
     pub text: String,
     /// Whether it began with a byte-order mark.
     pub has_mark: bool,
-    is_lossy: bool,
+    /// The file's bytes, if some of them became U+FFFD.
+    lossy: Option<Vec<u8>>,
 }
 
 pub(super) fn decode(path: &Path, most_mebibytes: u32) -> Result<Decoded> {
@@ -86,61 +85,38 @@ pub(super) fn decode(path: &Path, most_mebibytes: u32) -> Result<Decoded> {
         return Err(Error::Unusable(format!("it is larger than the limit of {most_mebibytes} MiB; cut it into parts")));
     }
     let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(Decoded { text: text.into(), has_mark: encoding_rs::Encoding::for_bom(&bytes).is_some(), is_lossy })
+    let (text, has_mark) = (text.into(), encoding_rs::Encoding::for_bom(&bytes).is_some());
+    Ok(Decoded { text, has_mark, lossy: is_lossy.then_some(bytes) })
 }
 
 impl Decoded {
+    pub(super) fn is_lossy(&self) -> bool {
+        self.lossy.is_some()
+    }
+
     /// Fails unless every byte was understood.
-    pub(super) fn exact(self) -> Result<Self> {
-        let remedy = "save it as UTF-8, for instance with `iconv -f WINDOWS-1252 -t UTF-8`";
-        if self.is_lossy {
-            return Err(Error::Unusable(format!("it is not UTF-8 text, so letters would be lost; {remedy}")));
-        }
-        Ok(self)
+    pub(super) fn exact(self) -> Result<String> {
+        if self.is_lossy() { Err(not_unicode()) } else { Ok(self.text) }
+    }
+
+    /// Lets through the halves of letters that a recogniser leaves, but fails if most of what is not ASCII is lost.
+    pub(super) fn legible(self) -> Result<Self> {
+        let bytes = self.lossy.as_deref().unwrap_or_default();
+        let stray = bytes.utf8_chunks().filter(|chunk| chunk.invalid().len() == 1).count();
+        if 2 * stray > bytes.iter().filter(|byte| !byte.is_ascii()).count() { Err(not_unicode()) } else { Ok(self) }
+    }
+
+    /// With the bytes behind each U+FFFD spelled out, so that names which differ still do.
+    pub(super) fn distinct(self) -> String {
+        let spelled = |chunk: std::str::Utf8Chunk| match chunk.invalid() {
+            [] => chunk.valid().to_owned(),
+            lost => format!("{}\u{fffd}{}", chunk.valid(), lost.escape_ascii()),
+        };
+        self.lossy.map_or(self.text, |bytes| bytes.utf8_chunks().map(spelled).collect())
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    pub number: usize,
-    pub text: &'a str,
-}
-
-impl<'a> Line<'a> {
-    pub(super) fn error(&self, problem: impl Display) -> Error {
-        Error::Line { number: self.number, problem: problem.to_string() }
-    }
-
-    /// Parted by tabs if that gives `count` or more, so that a name can hold a space, and else by any white space.
-    pub(super) fn fields(&self, count: usize) -> Vec<&'a str> {
-        let tabbed: Vec<&str> = self.text.split('\t').map(str::trim).filter(|field| !field.is_empty()).collect();
-        if tabbed.len() >= count { tabbed } else { self.text.split_whitespace().collect() }
-    }
-
-    /// Seconds, with a decimal point or comma.
-    pub(super) fn time(&self, what: &str, field: &str) -> Result<Duration> {
-        field.replace(',', ".").parse().ok().and_then(from_seconds).ok_or_else(|| {
-            let latest = LATEST.as_secs_f64();
-            self.error(format!(
-                "the {what} \"{field:.40}\" is not a number of seconds from 0 to {latest:e}; correct it"
-            ))
-        })
-    }
-
-    pub(super) fn span(&self, start: &str, end: &str) -> Result<Span> {
-        let span = self.time("start", start)?..self.time("end", end)?;
-        if span.end < span.start {
-            return Err(self.error("it ends before it starts; give the end, not the duration"));
-        }
-        Ok(span)
-    }
-}
-
-/// Parses each line as a record. Lines above the first record are a title or a header, if they hold at most one number.
-pub(super) fn records<'a, T>(text: &'a str, parse: impl Fn(Line<'a>) -> Result<T>) -> Result<Vec<T>> {
-    let lines = || lines(text).map(|(number, text)| Line { number, text });
-    let is_title =
-        |line: &Line| line.text.split([' ', '\t', ';', ',']).filter(|word| word.parse::<f64>().is_ok()).count() <= 1;
-    let start = lines().position(|line| !is_title(&line) || parse(line).is_ok());
-    lines().skip(start.unwrap_or(0)).map(parse).collect()
+fn not_unicode() -> Error {
+    let remedy = "save it as UTF-8, for instance with `iconv -f WINDOWS-1252 -t UTF-8`";
+    Error::Unusable(format!("it is not UTF-8 text, so letters would be lost; {remedy}"))
 }

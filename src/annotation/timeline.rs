@@ -1,6 +1,6 @@
 //! Turns, and timelines of them, in integer time.
 
-use super::{LATEST, Span, support};
+use super::{LATEST, Marks, Span, support};
 use crate::{Error, Result};
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -50,6 +50,7 @@ impl Turn {
 pub struct Timeline {
     turns: Vec<Turn>,
     labels: Vec<String>,
+    pub(super) marks: Marks,
 }
 
 impl Timeline {
@@ -81,7 +82,11 @@ impl Timeline {
             });
             Turn { start, end, speaker }
         };
-        Self { turns: turns.into_iter().map(numbered).collect(), labels }
+        Self { turns: turns.into_iter().map(numbered).collect(), labels, marks: Marks::default() }
+    }
+
+    pub(super) fn marked(self, marks: Marks) -> Self {
+        Self { marks, ..self }
     }
 
     /// Puts the turns in order of their starts, and labels speaker 0 `S1`.
@@ -89,7 +94,7 @@ impl Timeline {
         let mut turns: Vec<Turn> = turns.into_iter().collect();
         turns.sort_by_key(|turn| turn.start);
         let speakers = turns.iter().map(|turn| turn.speaker + 1).max().unwrap_or(0);
-        Self { turns, labels: (1..=speakers).map(|number| format!("S{number}")).collect() }
+        Self { turns, labels: (1..=speakers).map(|number| format!("S{number}")).collect(), marks: Marks::default() }
     }
 
     /// All turns, in order of their starts.

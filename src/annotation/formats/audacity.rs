@@ -1,8 +1,9 @@
 //! Audacity's label track: start, end and text, parted by tabs.
 
 use super::Track;
+use super::line::{Line, is_numeral, records};
 use crate::Result;
-use crate::annotation::text::{Line, records, seconds};
+use crate::annotation::text::seconds;
 use crate::annotation::{Span, Timeline};
 
 pub fn write(timeline: &Timeline) -> String {
@@ -19,5 +20,9 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
         [start, end, ref words @ ..] if !words.is_empty() => Ok(Some((line.span(start, end)?, words.join(" ")))),
         _ => Err(line.error("it does not fit `start end speaker`; correct it, and give each label a name")),
     };
-    Ok(records(text, track)?.into_iter().flatten().collect())
+    let resembles = |line: Line| {
+        let mut times = line.text.split('\t').take(2).filter_map(|field| field.split(' ').next());
+        line.numerals() >= 2 || times.any(is_numeral)
+    };
+    Ok(records(text, resembles, track)?.into_iter().flatten().collect())
 }

@@ -1,7 +1,8 @@
 //! CSV: a header, then a row for each turn of every recording.
 
 use super::Track;
-use crate::annotation::text::{Line, cell, is_formula, seconds};
+use super::line::Line;
+use crate::annotation::text::{cell, is_formula, seconds};
 use crate::annotation::{Span, Timeline};
 use crate::{Error, Result};
 use csv::{ReaderBuilder, StringRecord, Trim};
@@ -39,10 +40,12 @@ pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
         } else if at(speaker).is_empty() {
             return Err(line.error("it names no speaker; fill one in, or remove the row"));
         }
-        let id = column(&header, "id").map_or(id, at);
+        let id = column(&header, "id").map_or(Some(id), |column| Some(at(column)).filter(|id| !id.is_empty()));
+        let id = id.ok_or_else(|| line.error("it names no recording; fill in its id, or remove that column"))?;
         Ok((unguarded(id), (line.span(at(start), at(end))?, unguarded(at(speaker)))))
     };
-    rows.map(turn).collect()
+    // Tables that were joined have a header at each seam.
+    rows.filter(|(_, row)| row.iter().skip(1).ne(header.iter().skip(1))).map(turn).collect()
 }
 
 /// The rows that are not empty, with the numbers of their lines.

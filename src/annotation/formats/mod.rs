@@ -2,12 +2,14 @@
 
 pub mod cues;
 pub mod json;
+pub mod srt;
+pub mod textgrid;
 pub mod uem;
 
 mod audacity;
 mod csv;
+mod line;
 mod rttm;
-mod textgrid;
 mod vtt;
 
 use super::text::{decode, with_line_feeds};
@@ -37,6 +39,7 @@ type Track = (Span, String);
 #[non_exhaustive]
 pub enum Format {
     /// NIST's `SPEAKER` lines. White space in an id or a label is written as `_`, and the channel is not kept.
+    /// What is read keeps its `NOSCORE`, `NON-LEX` and `SEGMENT` lines for [scoring](super::Protocol::score).
     #[default]
     Rttm,
     /// One object on one line for each recording. Only `id` and `turns` are read.
@@ -49,10 +52,12 @@ pub enum Format {
     TextGrid,
     /// WebVTT. Each cue is a turn, and its voice tag names the speaker.
     Vtt,
+    /// SubRip. Each cue is a turn, and its text starts with the speaker's name and a colon.
+    Srt,
 }
 
 impl Format {
-    const ALL: [Self; 6] = [Self::Rttm, Self::Json, Self::Csv, Self::Audacity, Self::TextGrid, Self::Vtt];
+    const ALL: [Self; 7] = [Self::Rttm, Self::Json, Self::Csv, Self::Audacity, Self::TextGrid, Self::Vtt, Self::Srt];
 
     /// The format that a path's extension names, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
@@ -69,6 +74,7 @@ impl Format {
             Self::Audacity => "txt",
             Self::TextGrid => "TextGrid",
             Self::Vtt => "vtt",
+            Self::Srt => "srt",
         }
     }
 
@@ -78,7 +84,7 @@ impl Format {
         match self {
             Self::Rttm | Self::Json => Some(""),
             Self::Csv => Some(csv::HEADER),
-            Self::Audacity | Self::TextGrid | Self::Vtt => None,
+            Self::Audacity | Self::TextGrid | Self::Vtt | Self::Srt => None,
         }
     }
 
@@ -90,12 +96,13 @@ impl Format {
         let text = &with_line_feeds(text.trim_start_matches('\u{feff}'));
         let only = |tracks: Vec<Track>| BTreeMap::from([(id.to_owned(), tracks)]);
         let recordings = match self {
-            Self::Rttm => by_id(rttm::parse(text)?),
+            Self::Rttm => return rttm::parse(text),
             Self::Json => json::parse(text, id)?,
             Self::Csv => by_id(csv::parse(text, id)?),
             Self::Audacity => only(audacity::parse(text)?),
             Self::TextGrid => only(textgrid::parse(text)?),
             Self::Vtt => only(vtt::parse(text)?),
+            Self::Srt => only(srt::parse(text)?),
         };
         Ok(recordings.into_iter().map(|(id, tracks)| (id, Timeline::labelled(tracks))).collect())
     }
@@ -104,12 +111,12 @@ impl Format {
     ///
     /// # Errors
     /// [`Error::File`], if it cannot be read, is over 512 MiB, has a bad line, or is neither UTF-8 nor UTF-16 with a
-    /// byte-order mark. In RTTM, whose labels only need to differ, other bytes become U+FFFD.
+    /// byte-order mark. In RTTM, whose labels only need to differ, another byte becomes U+FFFD and its value.
     pub fn read(self, path: impl AsRef<Path>) -> Result<BTreeMap<String, Timeline>> {
         let path = path.as_ref();
         decode(path, MOST_MEBIBYTES)
-            .and_then(|decoded| if self == Self::Rttm { Ok(decoded) } else { decoded.exact() })
-            .and_then(|decoded| self.parse(&decoded.text, &path.file_stem().unwrap_or_default().to_string_lossy()))
+            .and_then(|decoded| if self == Self::Rttm { Ok(decoded.distinct()) } else { decoded.exact() })
+            .and_then(|text| self.parse(&text, &path.file_stem().unwrap_or_default().to_string_lossy()))
             .map_err(|error| error.in_file(path))
     }
 
@@ -122,6 +129,7 @@ impl Format {
             Self::Audacity => audacity::write(timeline),
             Self::TextGrid => textgrid::write(timeline, duration),
             Self::Vtt => vtt::write(timeline),
+            Self::Srt => srt::write(timeline),
         }
     }
 }

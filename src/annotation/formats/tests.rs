@@ -29,6 +29,7 @@ fn each_format_is_written_to_the_letter() {
             Format::Vtt,
             "WEBVTT\n\n00:00:00.500 --> 00:00:02.000\n<v Zoë>Zoë\n\n00:00:01.250 --> 00:01:01.000\n<v Bo>Bo\n",
         ),
+        (Format::Srt, "1\n00:00:00,500 --> 00:00:02,000\nZoë:\n\n2\n00:00:01,250 --> 00:01:01,000\nBo:\n\n"),
     ] {
         assert_eq!(talk().to_text(format, "t"), text);
     }
@@ -48,10 +49,13 @@ fn files_as_other_programs_save_them_give_the_same_turns() {
         (Format::Csv, "Meeting, 3 May\n\nSpeaker; Start ;END;note\nZoë;0,5;2;\"a;b\"\n;;;\nBo;1,25;61;\n"),
         (Format::Csv, "id\tstart\tend\tspeaker\nt\t0.5\t2\tZoë\nother\t3\t4\tCy\nt\t1.25\t61\tBo"),
         (Format::Audacity, "0,500000\t2,000000\tZoë\n\\\t100.0\t900.0\n1.250000\t61.000000\tBo\n"),
+        (Format::Csv, "start,end,speaker\n0.5,2,Zoë\nstart,end,speaker\n1.25,61,Bo\n"),
+        (Format::Audacity, "Labels of 3 May\nstart\tend\tname\n0.5\t2\tZoë\n1.25 61 Bo\n"),
+        (Format::Srt, "1\n0:00:00.5 --> 00:00:02:000\nZoë: Note: hi\n\n2\n00:01,250 --> 01:01\n[Bo]: yes\nno\n"),
         (Format::TextGrid, short_grid),
         (
             Format::Vtt,
-            "WEBVTT\n\nNOTE hi\n\n1\n00:00.500 --> 00:02.000 line:0\n<v.loud Zoë>a</v>\n\n00:01.250 --> 01:01.000\n<i><v Bo>b\n<v Bo>c\n",
+            "WEBVTT\n\nNOTE cut\n00:07.000 --> 00:08.000\n<v Cy>no\n\n1\n00:00.500 --> 00:02.000 line:0\n<v.loud Zoë>a</v>\n\n00:01.250 --> 01:01.000\n<i><v Bo>b\n<v Bo>c\n",
         ),
     ] {
         assert_eq!(parsed(format, text), talk(), "{text}");
@@ -76,6 +80,12 @@ fn a_bad_line_is_named_by_its_number() {
         (Format::Csv, "1,2,a\n", 1, "headings"),
         (Format::Audacity, "1\t2\ta\n3\t4\t\n", 2, "a name"),
         (Format::Audacity, "3\t2\ta\n", 1, "ends before"),
+        (Format::Audacity, "0:00\t0:02\ta\n3\t4\tb\n", 1, "the start"),
+        (Format::Audacity, "zero\t2\ta\n3\t4\tb\n", 1, "the start"),
+        (Format::Csv, "id,start,end,speaker\nt,1,2,a\n,2,3,b\n", 3, "no recording"),
+        (Format::Srt, "1\n00:00:03,000 --> 00:00:02,000\na: hi\n", 2, "ends before"),
+        (Format::Srt, "1\n00:00:01,000 --> 00:00:02,000\nhi\n", 2, "no speaker"),
+        (Format::Srt, "Only words.\n", 1, "no cues"),
         (Format::TextGrid, &grid.replace("xmax = 2.000", "xmax = -2"), 21, "the end \"-2\""),
         (Format::TextGrid, &grid.replace("size = 2\nitem", "size = 1\nitem"), 28, "more follows"),
         (Format::TextGrid, &grid[..grid.len() - 3], 40, "text in quotes"),
@@ -94,7 +104,11 @@ fn a_hostile_label_stays_one_piece_of_text() {
     let label = "=1,\"<b>&lt; -->";
     let hostile = timeline(&[(1.0, 2.0, label)]);
     for format in Format::ALL {
-        let expected = if format == Format::Rttm { label.replace(' ', "_") } else { label.to_owned() };
+        let expected = match format {
+            Format::Rttm => label.replace(' ', "_"),
+            Format::Srt => label.replace('<', "＜").replace('>', "＞"),
+            _ => label.to_owned(),
+        };
         assert_eq!(parsed(format, &hostile.to_text(format, "t")).labels(), [expected], "{format:?}");
         let broken = timeline(&[(1.0, 2.0, "a\n3\t4\tb")]).to_text(format, "t");
         assert_eq!(parsed(format, &broken).turns(), hostile.turns(), "{format:?}");

@@ -1,8 +1,9 @@
 //! Praat's TextGrid with a tier for each speaker. We write its long form.
 
 use super::Track;
+use super::line::Line;
 use crate::annotation::Timeline;
-use crate::annotation::text::{Line, seconds};
+use crate::annotation::text::seconds;
 use crate::{Error, Result};
 use std::time::Duration;
 
@@ -42,8 +43,12 @@ pub fn write(timeline: &Timeline, duration: Duration) -> String {
     grid
 }
 
-/// Takes the long form and the short.
 pub fn parse(text: &str) -> Result<Vec<Track>> {
+    Ok(intervals(text)?.into_iter().map(|(track, _)| track).collect())
+}
+
+/// Each interval that has text, with its tier's name and that text. Takes the long form and the short.
+pub fn intervals(text: &str) -> Result<Vec<(Track, String)>> {
     let mut values = Values { rest: text, line: 1 };
     if !values.text()?.starts_with("ooTextFile") || values.text()? != "TextGrid" {
         return Err(values.error("this is no TextGrid; save it from Praat as a text file"));
@@ -55,8 +60,9 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
             // The points of a tier of another class are no turns.
             let start = values.number()?;
             let end = (class == "IntervalTier").then(|| values.number()).transpose()?;
-            if let (false, Some(end)) = (values.text()?.trim().is_empty(), end) {
-                tracks.push((end.span(start.text, end.text)?, name.clone()));
+            let words = values.text()?;
+            if let (false, Some(end)) = (words.trim().is_empty(), end) {
+                tracks.push(((end.span(start.text, end.text)?, name.clone()), words));
             }
         }
     }

@@ -10,10 +10,11 @@
 //! # Ok::<(), whospoke::Error>(())
 //! ```
 
+use super::line::{Line, is_numeral, records};
 use super::{MOST_MEBIBYTES, by_id};
 use crate::Result;
 use crate::annotation::Span;
-use crate::annotation::text::{self, Line, field, records, seconds, with_line_feeds};
+use crate::annotation::text::{decode, field, seconds, with_line_feeds};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -23,10 +24,14 @@ use std::path::Path;
 /// [`Error::Line`](crate::Error::Line) for the first line that does not fit.
 pub fn parse(text: &str) -> Result<BTreeMap<String, Vec<Span>>> {
     let region = |line: Line| match line.fields(4)[..] {
-        [id, _channel, start, end] => Ok((field(id), line.span(start, end)?)),
+        // Words may follow, but another number means that the id has a space.
+        [id, _channel, start, end, ref rest @ ..] if !rest.first().is_some_and(|word| is_numeral(word)) => {
+            Ok((field(id), line.span(start, end)?))
+        }
         _ => Err(line.error("it does not fit `id channel start end`; correct it")),
     };
-    Ok(by_id(records(&with_line_feeds(text), region)?))
+    let resembles = |line: Line| line.numerals() >= 2 || matches!(line.fields(4)[..], [_, "0" | "1" | "A", _, _]);
+    Ok(by_id(records(&with_line_feeds(text), resembles, region)?))
 }
 
 /// The same for a file, or for standard input as `-`.
@@ -34,7 +39,8 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Vec<Span>>> {
 /// # Errors
 /// [`Error::File`](crate::Error::File), if it cannot be read, is over 512 MiB, or has a bad line.
 pub fn read(path: impl AsRef<Path>) -> Result<BTreeMap<String, Vec<Span>>> {
-    parse(&text::read(&path, MOST_MEBIBYTES)?).map_err(|error| error.in_file(path.as_ref()))
+    let path = path.as_ref();
+    decode(path, MOST_MEBIBYTES).and_then(|decoded| parse(&decoded.distinct())).map_err(|error| error.in_file(path))
 }
 
 /// The lines for the recording `id`.

@@ -22,7 +22,8 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
             problem: "it does not start with WEBVTT; check the file's format".into(),
         });
     }
-    let track = |Cue { line, span, words }: Cue| {
+    let track = |cue: Result<Cue>| {
+        let Cue { line, span, words } = cue?.forwards()?;
         let words = &text[words];
         let tags = words.match_indices('<').filter_map(|(at, _)| voice_tag(&words[at..]));
         let mut names: BTreeSet<&str> = tags.map(|tag| tag.name).filter(|name| !name.is_empty()).collect();
@@ -30,5 +31,5 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
         let name = names.pop_first().filter(|_| names.is_empty()).ok_or(Error::Line { number: line, problem })?;
         Ok((span, name.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")))
     };
-    cues(text, true)?.into_iter().map(track).collect()
+    cues(text, true).into_iter().map(track).collect()
 }

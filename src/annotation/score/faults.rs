@@ -1,6 +1,7 @@
 //! Where in a recording the errors lie.
 
-use super::sweep::{sweep, talk};
+use super::sweep::sweep;
+use super::talk::Talk;
 use super::{Protocol, by_speaker};
 use crate::Result;
 use crate::annotation::{Span, Timeline, support};
@@ -27,12 +28,12 @@ impl Faults {
     /// # Errors
     /// If a timeline has more than 2000 speakers.
     pub fn new(reference: &Timeline, hypothesis: &Timeline) -> Result<Self> {
-        let (truth, found, region) = (by_speaker(reference)?, by_speaker(hypothesis)?, [reference.extent()]);
-        let whole = talk(&truth, &found, &region, Protocol::default()).0;
-        let pairs: Vec<_> = super::mapping(&whole).into_iter().filter(|&pair| !whole.shared[pair].is_zero()).collect();
+        let (truth, found, region) = (by_speaker(reference)?, by_speaker(hypothesis)?, reference.evaluated(None));
+        let whole = Talk::new(&truth, &found, &region);
+        let pairs: BTreeMap<_, _> = whole.mapping().into_iter().filter(|&pair| whole.shared[pair] > 0).collect();
         let mut kinds = [Vec::new(), Vec::new(), Vec::new()];
-        sweep(&truth, &found, &region, Protocol::default(), |span, talking, heard, _| {
-            let right = pairs.iter().filter(|(a, b)| talking.contains(a) && heard.contains(b)).count();
+        sweep((&truth, &found), &region, &reference.noise_zones(), Protocol::default(), |span, talking, heard| {
+            let right = talking.iter().filter(|a| pairs.get(a).is_some_and(|b| heard.contains(b))).count();
             let (talking, heard) = (talking.len(), heard.len());
             for (spans, applies) in kinds.iter_mut().zip([talking > heard, heard > talking, right < talking.min(heard)])
             {
@@ -41,7 +42,7 @@ impl Faults {
         });
         let [miss, false_alarm, confusion] = kinds.map(|spans| support(spans.into_iter(), Duration::ZERO));
         let [truth, found] = [reference, hypothesis].map(|timeline| Vec::from_iter(timeline.by_label().into_keys()));
-        let mapping = pairs.iter().map(|&(a, b)| (truth[a].to_owned(), found[b].to_owned())).collect();
+        let mapping = pairs.into_iter().map(|(a, b)| (truth[a].to_owned(), found[b].to_owned())).collect();
         Ok(Self { mapping, miss, false_alarm, confusion })
     }
 }

@@ -1,16 +1,18 @@
 //! Scoring a hypothesis against a reference: DER as NIST's md-eval counts it, and JER as pyannote.metrics does.
 
+mod assignment;
 mod changes;
 mod faults;
 mod sweep;
+mod talk;
 
 pub use faults::Faults;
 
 use super::{Span, Timeline, support};
 use crate::{Error, Result};
-use pathfinding::{kuhn_munkres::kuhn_munkres, matrix::Matrix};
 use std::time::Duration;
-use sweep::{Talk, talk};
+use sweep::sweep;
+use talk::Talk;
 
 /// In one recording. The mapping is cubic in this.
 const MOST_SPEAKERS: usize = 2000;
@@ -143,31 +145,42 @@ fn by_speaker(timeline: &Timeline) -> Result<Speakers> {
 impl Protocol {
     /// Scores one recording within `regions`, or else from the reference's first turn to its last.
     ///
+    /// A reference that was read from RTTM brings its other lines, as in md-eval: `NOSCORE` and `NON-LEX` are left out,
+    /// and without `regions`, `SEGMENT` lines and words widen the time that is scored.
+    ///
     /// Labels need not agree: speakers are mapped one to one, so that they share the most time.
     ///
     /// # Errors
     /// If a timeline has more than 2000 speakers.
     pub fn score(self, reference: &Timeline, hypothesis: &Timeline, regions: Option<&[Span]>) -> Result<Score> {
-        let regions =
-            &regions.map_or(vec![reference.extent()], |regions| support(regions.iter().cloned(), Duration::ZERO));
-        let (truth, found) = (by_speaker(reference)?, by_speaker(hypothesis)?);
-        let (whole, scored) = talk(&truth, &found, regions, self);
+        let (truth, found, regions) = (by_speaker(reference)?, by_speaker(hypothesis)?, &reference.evaluated(regions));
+        // `paired` is time times the lesser of the two numbers of speakers: what is neither missed nor a false alarm.
+        let (mut stretches, mut paired) = (Vec::new(), Duration::ZERO);
+        sweep((&truth, &found), regions, &reference.noise_zones(), self, |span, talking, heard| {
+            paired += (span.end - span.start) * talking.len().min(heard.len()) as u32;
+            stretches.push(span);
+        });
+        let whole = Talk::new(&truth, &found, regions);
+        let scored = Talk::new(&truth, &found, &support(stretches.into_iter(), Duration::ZERO));
 
         // md-eval maps the speakers before it cuts the collars, and pyannote.metrics after.
-        let right: Duration = mapping(&whole).into_iter().map(|pair| scored.shared[pair]).sum();
+        let before = whole.mapping();
+        let after = if scored == whole { before.clone() } else { scored.mapping() };
+        let time = |nanoseconds: &i64| Duration::from_nanos(nanoseconds.unsigned_abs());
+        let right: Duration = before.into_iter().map(|pair| time(&scored.shared[pair])).sum();
         let jaccard = |(a, b): (usize, usize)| match scored.shared[(a, b)] {
-            Duration::ZERO => 0.0,
-            shared => shared.div_duration_f64(scored.truth[a] + scored.found[b] - shared),
+            0 => 0.0,
+            shared => shared as f64 / (scored.truth[a] + scored.found[b] - shared) as f64,
         };
-        let heard = |times: &[Duration]| times.iter().filter(|time| !time.is_zero()).count();
-        let (speech, spoken): (Duration, Duration) = (scored.truth.iter().sum(), scored.found.iter().sum());
+        let heard = |times: &[i64]| times.iter().filter(|&&time| time > 0).count();
+        let [speech, spoken] = [&scored.truth, &scored.found].map(|times| times.iter().map(time).sum::<Duration>());
         let (true_changes, found_changes) = (changes::of(&truth, regions), changes::of(&found, regions));
         Ok(Score {
             speech: speech.as_secs_f64(),
-            miss: (speech - scored.paired).as_secs_f64(),
-            false_alarm: (spoken - scored.paired).as_secs_f64(),
-            confusion: (scored.paired - right).as_secs_f64(),
-            jaccard: heard(&scored.truth) as f64 - mapping(&scored).into_iter().map(jaccard).sum::<f64>(),
+            miss: (speech - paired).as_secs_f64(),
+            false_alarm: (spoken - paired).as_secs_f64(),
+            confusion: (paired - right).as_secs_f64(),
+            jaccard: heard(&scored.truth) as f64 - after.into_iter().map(jaccard).sum::<f64>(),
             scored_speakers: heard(&scored.truth),
             reference_speakers: heard(&whole.truth),
             hypothesis_speakers: heard(&whole.found),
@@ -178,17 +191,4 @@ impl Protocol {
             paired_changes: changes::paired(&true_changes, &found_changes),
         })
     }
-}
-
-/// The pairs of a true and a found speaker that share the most time, by the Hungarian method.
-fn mapping(talk: &Talk) -> Vec<(usize, usize)> {
-    // The solver wants no more rows than columns.
-    let flipped = talk.truth.len() > talk.found.len();
-    let pair = |(row, column): (usize, usize)| if flipped { (column, row) } else { (row, column) };
-    let (rows, columns) = pair(talk.shared.dim());
-    if rows == 0 {
-        return Vec::new();
-    }
-    let weights = Matrix::from_fn(rows, columns, |place| talk.shared[pair(place)].as_micros() as i64);
-    kuhn_munkres(&weights).1.into_iter().enumerate().map(pair).collect()
 }

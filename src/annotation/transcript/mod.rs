@@ -1,13 +1,17 @@
 //! Puts speakers on a transcript, and keeps all else in it.
 
+mod doubts;
+mod prefix;
 mod roster;
 mod subtitles;
+mod voices;
 mod whisper;
 
 use super::Timeline;
-use super::formats::cues::is_vtt;
+use super::formats::{cues::is_vtt, textgrid};
 use super::text::{Decoded, decode};
 use crate::Result;
+use doubts::Doubts;
 use roster::Roster;
 use std::path::Path;
 
@@ -40,23 +44,24 @@ pub enum TranscriptFormat {
 pub struct Transcript {
     text: String,
     has_mark: bool,
+    has_broken_letters: bool,
 }
 
 impl Transcript {
     /// Takes the text of a file. It is checked when it is labelled.
     pub fn new(text: &str) -> Self {
         let unmarked = text.strip_prefix('\u{feff}');
-        Self { text: unmarked.unwrap_or(text).to_owned(), has_mark: unmarked.is_some() }
+        Self { text: unmarked.unwrap_or(text).to_owned(), has_mark: unmarked.is_some(), has_broken_letters: false }
     }
 
-    /// Reads a file, or standard input for `-`.
+    /// Reads a file, or standard input for `-`. A letter that the recogniser cut in two becomes U+FFFD.
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File), if it cannot be read, is over 128 MiB, or is not Unicode text.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let decoded = decode(path, MOST_MEBIBYTES).and_then(Decoded::exact).map_err(|error| error.in_file(path))?;
-        Ok(Self { text: decoded.text, has_mark: decoded.has_mark })
+        let decoded = decode(path, MOST_MEBIBYTES).and_then(Decoded::legible).map_err(|error| error.in_file(path))?;
+        Ok(Self { has_broken_letters: decoded.is_lossy(), text: decoded.text, has_mark: decoded.has_mark })
     }
 
     /// The format, by the content.
@@ -70,18 +75,40 @@ impl Transcript {
         }
     }
 
+    /// Whether it has cues, segments or TextGrid intervals with words in them. A file of turns has only names.
+    pub fn has_words(&self) -> bool {
+        if let Ok(intervals) = textgrid::intervals(&self.text) {
+            return intervals.iter().any(|((_, name), text)| text != name && text != "_");
+        }
+        match self.format() {
+            TranscriptFormat::Json => whisper::has_words(&self.text),
+            format => subtitles::has_words(&self.text, format),
+        }
+    }
+
     /// The text in its own format, with each cue or word given to the speaker who overlaps it most, or else to the
-    /// nearest. Where words have times, a segment is split at a change of speaker.
+    /// nearest. Where words have times, a segment is split at a change of speaker. Speakers that it names already
+    /// are replaced, and a cue whose times cannot be read stays as it is.
     ///
     /// # Errors
-    /// [`Error::Line`](crate::Error::Line) for a cue's bad times, [`Error::NoTurns`](crate::Error::NoTurns) for an
-    /// empty timeline, and [`Error::Unusable`](crate::Error::Unusable) for text that is no transcript.
+    /// [`Error::Line`](crate::Error::Line) if no cue's times can be read, [`Error::NoTurns`](crate::Error::NoTurns)
+    /// for an empty timeline, and [`Error::Unusable`](crate::Error::Unusable) for text that is no transcript.
     pub fn label(&self, timeline: &Timeline) -> Result<String> {
-        let roster = Roster::new(timeline);
+        self.label_with(timeline, |_| {})
+    }
+
+    /// The same, and tells `warn` what was wrong but did not stop the work, such as times far from all turns.
+    ///
+    /// # Errors
+    /// As for [`Transcript::label`].
+    pub fn label_with(&self, timeline: &Timeline, warn: impl FnMut(String)) -> Result<String> {
+        let (roster, mut doubts) = (Roster::new(timeline), Doubts::default());
         let text = match self.format() {
-            TranscriptFormat::Json => whisper::label(&self.text, &roster)?,
-            format => subtitles::label(&self.text, format, &roster)?,
+            TranscriptFormat::Json => whisper::label(&self.text, &roster, &mut doubts)?,
+            format => subtitles::label(&self.text, format, &roster, &mut doubts)?,
         };
+        let broken = "some bytes are not UTF-8, as when a letter is cut in two, and became \u{fffd}";
+        self.has_broken_letters.then(|| broken.into()).into_iter().chain(doubts.warnings(timeline)).for_each(warn);
         Ok(if self.has_mark { format!("\u{feff}{text}") } else { text })
     }
 }

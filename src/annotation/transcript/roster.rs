@@ -14,6 +14,10 @@ impl Roster {
         Self(timeline.by_label().into_iter().map(joined).collect())
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
+    }
+
     /// The speaker who overlaps `span` most, or else the nearest.
     ///
     /// Of equals, one whose turn it mostly fills wins, as a remark over another's long turn, and then `favourite`.

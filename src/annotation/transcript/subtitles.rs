@@ -1,66 +1,68 @@
 //! SRT and WebVTT. Only the text of cues is touched, so numbers, settings, notes and line ends stay as they are.
 
-use super::{Roster, TranscriptFormat};
-use crate::annotation::Span;
-use crate::annotation::formats::cues::{Cue, cues, lines, time, voice_tag};
-use crate::annotation::text::markup;
+use super::prefix::{names_in, unprefixed};
+use super::voices::voiced;
+use super::{Doubts, Roster, TranscriptFormat};
+use crate::annotation::formats::cues::{Cue, cues, lines, voice_tag};
+use crate::annotation::formats::srt::{named, plain};
 use crate::{Error, Result};
-use std::time::Duration;
+use std::collections::BTreeSet;
 
-pub fn label(text: &str, format: TranscriptFormat, roster: &Roster) -> Result<String> {
+pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, doubts: &mut Doubts) -> Result<String> {
     let (is_vtt, first_line) = (format == TranscriptFormat::Vtt, lines(text).next().unwrap_or(""));
     let line_end = &first_line[first_line.trim_end_matches(['\r', '\n']).len()..];
+    let cues = sound_cues(text, is_vtt, doubts)?;
+    let mut names: BTreeSet<String> = roster.names().map(plain).collect();
+    // In WebVTT we write no name into the text, so what stands there is somebody else's to keep.
+    for name in names_in(cues.iter().filter(|_| !is_vtt).map(|cue| &text[cue.words.clone()])) {
+        if names.insert(name.to_owned()) {
+            doubts.note(
+                format_args!("\"{name}\""),
+                "taken for a speaker's name and replaced, since every cue starts with one",
+            );
+        }
+    }
     let (mut labelled, mut copied, mut last) = (String::new(), 0, None);
-    for Cue { span, words, .. } in cues(text, is_vtt)? {
+    for Cue { line, span, words } in cues {
         labelled += &text[copied..words.start];
         labelled += if labelled.ends_with(['\r', '\n']) { "" } else { "\n" };
         copied = words.end;
-        let words = if words.is_empty() { line_end } else { &text[words] };
+        let words = unprefixed(if words.is_empty() { line_end } else { &text[words] }, &names);
+        let span = doubts.timed(format_args!("line {line}"), span);
         let speaker = roster.speaker(&span, last)?;
         last = Some(speaker);
         labelled +=
-            &if is_vtt { voiced(words, &span, speaker, roster)? } else { format!("{}: {words}", plain(speaker)) };
-    }
-    if last.is_none() && !is_vtt && !text.trim().is_empty() {
-        return Err(Error::Unusable("it has no cues with times; give SRT, WebVTT or Whisper's JSON".into()));
+            &if is_vtt { voiced(&words, &span, speaker, roster)? } else { format!("{}: {words}", plain(speaker)) };
     }
     Ok(labelled + &text[copied..])
 }
 
-/// SRT has no escapes, so what would start a tag or a style becomes its full-width twin.
-fn plain(name: &str) -> String {
-    let twin = |c: char| match c {
-        '<' | '>' | '{' | '}' | '\\' => char::from_u32(u32::from(c) + 0xfee0).unwrap_or('_'),
-        _ if c.is_control() => ' ',
-        _ => c,
-    };
-    name.chars().map(twin).collect()
-}
-
-/// A cue's text under voice tags. Timestamps in it are word times, and a tag that is there already gets the new name.
-fn voiced(text: &str, cue: &Span, speaker: &str, roster: &Roster) -> Result<String> {
-    let stamps = text.match_indices('<').filter_map(|(at, _)| {
-        let (clock, _) = text[at + 1..].split('<').next()?.split_once('>')?;
-        Some((at, time(clock)?))
-    });
-    let edges: Vec<(usize, Duration)> =
-        [(0, cue.start)].into_iter().chain(stamps).chain([(text.len(), cue.end)]).collect();
-    let (mut voiced, mut open) = (String::new(), None);
-    for edge in edges.windows(2).filter(|edge| edge[0].0 < edge[1].0 || text.is_empty()) {
-        let name = roster.speaker(&(edge[0].1..edge[1].1), Some(speaker))?;
-        let part = &text[edge[0].0..edge[1].0];
-        if open != Some(name) {
-            voiced += if open.is_some() { "</v>" } else { "" };
-            voiced += &if voice_tag(part).is_some() { String::new() } else { format!("<v {}>", markup(name)) };
-            open = Some(name);
-        }
-        for (index, piece) in part.split('<').enumerate() {
-            let piece = if index == 0 { piece.to_owned() } else { format!("<{piece}") };
-            voiced += &voice_tag(&piece)
-                .map_or(piece.clone(), |tag| format!("{} {}>{}", tag.opening, markup(name), tag.rest));
+/// Those whose times can be read. It takes one, unless the file is empty.
+fn sound_cues(text: &str, is_vtt: bool, doubts: &mut Doubts) -> Result<Vec<Cue>> {
+    let cues = cues(text, is_vtt);
+    if cues.is_empty() && !is_vtt && !text.trim().is_empty() {
+        return Err(Error::Unusable("it has no cues with times; give SRT, WebVTT or Whisper's JSON".into()));
+    } else if cues.iter().all(Result::is_err) {
+        return cues.into_iter().collect();
+    }
+    for cue in &cues {
+        if let Err(Error::Line { number, .. }) = cue {
+            let problem = "its times are not `hh:mm:ss,mmm --> hh:mm:ss,mmm`, so the cue has no speaker; correct them";
+            doubts.note(format_args!("line {number}"), problem);
         }
     }
-    Ok(voiced)
+    Ok(cues.into_iter().flatten().collect())
+}
+
+pub fn has_words(text: &str, format: TranscriptFormat) -> bool {
+    let is_only_name = |words: &str| {
+        let shown = words.split_once('>').map(|(_, shown)| shown);
+        words.is_empty()
+            || named(words).is_some_and(|(_, rest)| rest.is_empty())
+            || voice_tag(words).is_some_and(|tag| shown == Some(tag.name))
+    };
+    let cues = cues(text, format == TranscriptFormat::Vtt);
+    cues.into_iter().any(|cue| !cue.is_ok_and(|cue| is_only_name(text[cue.words].trim())))
 }
 
 #[cfg(test)]
@@ -68,7 +70,10 @@ mod tests {
     use super::*;
 
     fn labelled(text: &str, format: TranscriptFormat) -> Result<String> {
-        label(text, format, &Roster::of(&[(0.0, 5.0, "Ann"), (5.0, 9.0, "Bo"), (3600.0, 3700.0, "<i>{\\b1}&")]))
+        let roster = Roster::of(&[(0.0, 5.0, "Ann"), (5.0, 9.0, "Bo"), (3600.0, 3700.0, "<i>{\\b1}&")]);
+        let once = label(text, format, &roster, &mut Doubts::default())?;
+        assert_eq!(label(&once, format, &roster, &mut Doubts::default())?, once, "labelling twice");
+        Ok(once)
     }
 
     #[test]
@@ -97,6 +102,15 @@ mod tests {
                 "00:03.000 --> 00:08.000\na <00:04.000>b <00:05.100>c\n",
                 "00:03.000 --> 00:08.000\n<v Ann>a <00:04.000>b </v><v Bo><00:05.100>c\n",
             ),
+            (
+                "00:03.000 --> 00:08.000\n<i><v Old><c.red>a <00:05.000>b</c></v> < c</i>\n",
+                "00:03.000 --> 00:08.000\n<v Ann><i><c.red>a </c></i></v><v Bo><i><c.red><00:05.000>b</c> < c</i></v>\n",
+            ),
+            (
+                "00:06.000 --> 00:08.000\n[SPEAKER_00]: a <00:01.000>b\n\nNOTE\n00:08.000 --> 00:09.000\ncut\n",
+                "00:06.000 --> 00:08.000\n<v Bo>a <00:01.000>b\n\nNOTE\n00:08.000 --> 00:09.000\ncut\n",
+            ),
+            ("00:01.000 --> 00:02.000\nNOTE well: this\n", "00:01.000 --> 00:02.000\n<v Ann>NOTE well: this\n"),
             ("01:00:00.000 --> 01:00:01.000\nx", "01:00:00.000 --> 01:00:01.000\n<v &lt;i&gt;{\\b1}&amp;>x"),
         ] {
             assert_eq!(labelled(&format!("{head}{cue}"), TranscriptFormat::Vtt).unwrap(), format!("{head}{voiced}"));
@@ -104,10 +118,29 @@ mod tests {
     }
 
     #[test]
+    fn a_speakers_prefix_is_replaced_and_other_words_before_a_colon_stay() {
+        let srt = |[a, b]: [&str; 2]| {
+            format!("1\n00:00:01,000 --> 00:00:02,000\n{a}\n\n2\n00:00:06,000 --> 00:00:07,000\n{b}\n")
+        };
+        for (before, after) in [
+            (["[SPEAKER_01]: a", "<i>[Cy Young]: b</i>"], ["Ann: a", "Bo: <i>b</i>"]),
+            (["(speaker 0) a", "Speaker B: b"], ["Ann: a", "Bo: b"]),
+            (["Bo: a", "b"], ["Ann: a", "Bo: b"]),
+            (["S12: Note: a", "b"], ["Ann: Note: a", "Bo: b"]),
+            (["Cy: a", "Di: b"], ["Ann: a", "Bo: b"]),
+            (["Warning: a", "[Music] b"], ["Ann: Warning: a", "Bo: [Music] b"]),
+            (["Step 1: a", "Step 2: b"], ["Ann: Step 1: a", "Bo: Step 2: b"]),
+            (["Speakers: two", "(sighs) at 10:30"], ["Ann: Speakers: two", "Bo: (sighs) at 10:30"]),
+        ] {
+            assert_eq!(labelled(&srt(before), TranscriptFormat::Srt).unwrap(), srt(after));
+        }
+    }
+
+    #[test]
     fn a_bad_timing_is_named() {
         for timing in [
             "00:00:01,000 -> 00:00:02,000",
-            "00:00:03,000 --> 00:00:02,000",
+            "nan --> nan",
             "00:00:0x,000 --> 00:00:02,000",
             "-00:00:01,000 --> 1e99:00",
         ] {

@@ -1,0 +1,69 @@
+//! What is wrong with a transcript but does not stop the work.
+
+use crate::annotation::text::clock;
+use crate::annotation::{Span, Timeline};
+use std::fmt::Display;
+use std::time::Duration;
+
+/// Cues of people who talk at once may be this far out of order.
+const DISORDER: Duration = Duration::from_secs(1);
+/// A recogniser hears a few words where the turns have none, but not many, and not a minute away.
+const NEAR: Duration = Duration::from_secs(5);
+const FAR: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub struct Doubts {
+    /// Each problem, the first place that has it, and how many do.
+    problems: Vec<(&'static str, String, usize)>,
+    cues: Vec<Span>,
+}
+
+impl Doubts {
+    pub fn note(&mut self, place: impl Display, problem: &'static str) {
+        match self.problems.iter_mut().find(|known| known.0 == problem) {
+            Some((_, _, count)) => *count += 1,
+            None => self.problems.push((problem, place.to_string(), 1)),
+        }
+    }
+
+    /// Takes the times of the next cue or segment, and gives those to label it by.
+    pub fn timed(&mut self, place: impl Display, Span { start, end }: Span) -> Span {
+        if end < start {
+            self.note(&place, "it ends before it starts, so it goes to whoever speaks at its start");
+        }
+        if self.cues.last().is_some_and(|last| start + DISORDER <= last.start) {
+            self.note(&place, "the times go back, so speakers from there on may be wrong; if the audio was transcribed in parts, add each part's start");
+        }
+        self.cues.push(start..end.max(start));
+        start..end.max(start)
+    }
+
+    pub fn warnings(self, timeline: &Timeline) -> Vec<String> {
+        let worded = |(problem, place, count): &(&str, String, usize)| match count {
+            1 => format!("{place}: {problem}"),
+            _ => format!("{place} and {} more: {problem}", count - 1),
+        };
+        let is_stuck = self.cues.len() > 2 && self.cues.iter().all(|cue| cue.start == self.cues[0].start);
+        let stuck = is_stuck.then(|| "all its cues start at the same time; export it with timestamps".into());
+        self.problems.iter().map(worded).chain(stuck).chain(self.mismatch(timeline)).collect()
+    }
+
+    fn mismatch(&self, timeline: &Timeline) -> Option<String> {
+        let speech = timeline.speech();
+        let distance = |cue: &Span| {
+            let around = &speech[speech.partition_point(|span| span.end <= cue.start).saturating_sub(1)..];
+            let gap = |span: &Span| span.start.saturating_sub(cue.end) + cue.start.saturating_sub(span.end);
+            around.iter().take(2).map(gap).min().unwrap_or_default()
+        };
+        let astray: Vec<&Span> = self.cues.iter().filter(|cue| distance(cue) > NEAR).collect();
+        (5 * astray.len() > self.cues.len() || astray.iter().any(|cue| distance(cue) > FAR)).then(|| {
+            format!(
+                "{} of its {} cues lie far from any turn, the first at {}, and the turns end at {}; check that both are of one recording",
+                astray.len(),
+                self.cues.len(),
+                clock(astray[0].start, '.'),
+                clock(timeline.extent().end, '.')
+            )
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Gives a segment's words their speakers, and splits it where those change.
+
+use super::times::{set_edge, span_of};
+use super::{Roster, list, set_speaker, take, text_of};
+use crate::annotation::Span;
+use crate::{Error, Result};
+use serde_json::Value;
+use std::ops::Range;
+use std::time::Duration;
+
+/// Words that start further outside their segment are on another clock.
+const SLACK: Duration = Duration::from_millis(500);
+
+/// A word without times, as WhisperX leaves a number, goes with the word before it, or else the one after.
+pub fn speakers_of<'a>(spans: &[Option<Span>], whole: Option<&'a str>, roster: &'a Roster) -> Result<Vec<&'a str>> {
+    let (mut speakers, mut last) = (Vec::new(), None);
+    for span in spans {
+        last = span.as_ref().map(|span| roster.speaker(span, whole.or(last))).transpose()?.or(last);
+        speakers.push(last);
+    }
+    let first = speakers.iter().flatten().next().copied().or(whole);
+    let untimed = || Error::Unusable("its words have no times; export it with timestamps".into());
+    speakers.into_iter().map(|speaker| speaker.or(first).ok_or_else(untimed)).collect()
+}
+
+/// whisper.cpp's `[_BEG_]`, `[_TT_150]` and `<|endoftext|>`.
+fn is_special(text: &str) -> bool {
+    (text.starts_with("[_") && text.ends_with(']')) || (text.starts_with("<|") && text.ends_with("|>"))
+}
+
+/// The tokens of each word. One begins at a space, or at a letter of a script that is written without spaces.
+fn words_among(tokens: &[Value]) -> Vec<Range<usize>> {
+    let begins = |c: char| {
+        c.is_whitespace() || (c.is_alphabetic() && matches!(c, '\u{e00}'..='\u{109f}' | '\u{2e80}'..='\u{9fff}'))
+    };
+    let words = tokens.chunk_by(|_, next| !text_of(next).starts_with(begins));
+    words.scan(0, |end, word| Some(std::mem::replace(end, *end + word.len())..*end)).collect()
+}
+
+/// Without the words at either end that the text lacks, which are a neighbour's.
+fn said_in<'a>(text: &str, words: &'a mut [Value]) -> &'a mut [Value] {
+    let text = text.to_ascii_lowercase();
+    let is_said = |word: &Value| word.is_object() && text.contains(&text_of(word).trim().to_ascii_lowercase());
+    match words.iter().position(is_said).zip(words.iter().rposition(is_said)) {
+        Some((first, last)) => &mut words[first..=last],
+        None => &mut [],
+    }
+}
+
+/// The segment with its speaker, or a part for each run of words that have the same one.
+///
+/// If it has no words of its own, it goes by those `beside` it.
+pub fn split(
+    mut segment: Value,
+    beside: &mut [Value],
+    span: &Span,
+    speaker: &str,
+    roster: &Roster,
+    warn: impl FnOnce(&'static str),
+) -> Result<Vec<Value>> {
+    let has_items = |key: &&str| matches!(list(&segment, key), items @ [_, ..] if items.iter().all(Value::is_object));
+    let key = ["tokens", "words"].into_iter().find(has_items);
+    let mut own = key.map_or(Vec::new(), |key| take(&mut segment, key));
+    let items = if key.is_some() { &mut own[..] } else { said_in(text_of(&segment), beside) };
+    let words = match key {
+        Some("tokens") => words_among(items),
+        _ => (0..items.len()).map(|index| index..index + 1).collect(),
+    };
+    let within = |time: Duration| time.clamp(span.start, span.end);
+    let spans = |items: &[Value]| -> Vec<Span> {
+        items.iter().filter(|item| !is_special(text_of(item))).filter_map(span_of).collect()
+    };
+    // With its own speech detector on, whisper.cpp times its tokens as if the silences had been cut out.
+    let is_on_clock = spans(items).iter().all(|word| word.start.abs_diff(within(word.start)) <= SLACK);
+    if !is_on_clock {
+        warn("its words' times lie outside of it, so it goes to one speaker as a whole");
+    }
+    let extent = |items: &[Value]| {
+        let extent = spans(items).into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        extent.filter(|_| is_on_clock).map(|extent| within(extent.start)..within(extent.end))
+    };
+    let spans: Vec<Option<Span>> = words.iter().map(|word| extent(&items[word.clone()])).collect();
+    for (word, speaker) in words.into_iter().zip(speakers_of(&spans, Some(speaker), roster)?) {
+        items[word].iter_mut().for_each(|item| set_speaker(item, speaker));
+    }
+    set_speaker(&mut segment, speaker);
+    if items.is_empty() || !segment.is_object() {
+        return Ok(vec![segment]);
+    }
+
+    let runs: Vec<&[Value]> = items.chunk_by(|a, b| a["speaker"] == b["speaker"]).collect();
+    let text = segment.get_mut("text").filter(|text| text.is_string() && runs.len() > 1).map(Value::take);
+    let texts = text.as_ref().and_then(Value::as_str).map(|text| cut(text, &runs));
+    let mut parts = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        let (mut part, own) = (segment.clone(), extent(run).unwrap_or(span.clone()));
+        // Lists that cannot be shared out, such as the ids of tokens, stay whole on the first part.
+        let others = segment.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "timestamp");
+        others.filter_map(|(_, value)| value.as_array_mut()).for_each(Vec::clear);
+        part["speaker"] = run[0]["speaker"].clone();
+        key.iter().for_each(|key| part[key] = run.to_vec().into());
+        texts.iter().for_each(|texts| part["text"] = texts[index].as_str().into());
+        if index > 0 {
+            set_edge(&mut part, 0, own.start);
+        }
+        if index + 1 < runs.len() {
+            set_edge(&mut part, 1, own.end);
+        }
+        parts.push(part);
+    }
+    Ok(parts)
+}
+
+/// `text` in a piece for each run of words. The pieces add up to all of it.
+fn cut(text: &str, runs: &[&[Value]]) -> Vec<String> {
+    let (lower, mut edges, mut end) = (text.to_ascii_lowercase(), vec![0], 0);
+    let find = |from: usize, word: &Value| {
+        let word = text_of(word).trim().to_ascii_lowercase();
+        lower[from..].find(&word).map(|start| from + start..from + start + word.len())
+    };
+    for pair in runs.windows(2) {
+        let mut last = None;
+        for word in pair[0] {
+            last = find(end, word);
+            end = last.as_ref().map_or(end, |word| word.end);
+        }
+        end = match find(end, &pair[1][0]).filter(|_| last.is_none()) {
+            // A token with half a letter is not in the text, which then runs up to the next one.
+            Some(next) => text[..next.start].trim_end().len().max(end),
+            // Punctuation that the words lack stays with the word before it.
+            None => end + text[end..].find(|c: char| c.is_whitespace() || c.is_alphanumeric()).unwrap_or(0),
+        };
+        edges.push(end);
+    }
+    edges.push(text.len());
+    edges.windows(2).map(|edge| text[edge[0]..edge[1]].to_owned()).collect()
+}

@@ -1,0 +1,77 @@
+//! The times of segments and words, in each program's form, and where some are missing.
+
+use super::{Doubts, list, text_of};
+use crate::annotation::Span;
+use crate::annotation::formats::cues;
+use crate::annotation::span::from_seconds;
+use crate::annotation::text::clock;
+use crate::{Error, Result};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+/// The time to say a byte of UTF-8, which is much the same in scripts with long letters and with short.
+const BYTE: Duration = Duration::from_millis(70);
+const SHORTEST_GUESS: Duration = Duration::from_secs(1);
+
+/// The start and the end. Aligners put a first word a little before 0.
+fn edges(item: &Value) -> [Option<Duration>; 2] {
+    let (offsets, pair, clocks) = (&item["offsets"], &item["timestamp"], &item["timestamps"]);
+    let forms = [
+        ([&item["start"], &item["end"]], 1.0),
+        ([&offsets["from"], &offsets["to"]], 1e-3),
+        ([&pair[0], &pair[1]], 1.0),
+        ([&clocks["from"], &clocks["to"]], 1.0),
+    ];
+    let time = |value: &Value, unit: f64| match value.as_f64().or_else(|| value.as_str()?.parse().ok()) {
+        Some(number) if (-0.5..0.0).contains(&(number * unit)) => Some(Duration::ZERO),
+        Some(number) => from_seconds(number * unit),
+        None => cues::time(value.as_str()?),
+    };
+    let mut all = forms.into_iter().map(|(values, unit)| values.map(|value| time(value, unit)));
+    all.find(|edges| edges.iter().any(Option::is_some)).unwrap_or_default()
+}
+
+/// Of a word. With one time, or an end before its start, it is an instant.
+pub fn span_of(item: &Value) -> Option<Span> {
+    let [start, end] = edges(item);
+    Some(start.or(end)?..end.max(start)?)
+}
+
+/// A time that is missing comes from the segment's words, or else from its neighbours and the length of its text.
+pub fn of_segments(segments: &[Value], doubts: &mut Doubts) -> Result<Vec<Span>> {
+    let with_words = |segment: &Value| {
+        let ([start, end], words) = (edges(segment), || list(segment, "words").iter().filter_map(span_of));
+        [start.or_else(|| Some(words().next()?.start)), end.or_else(|| Some(words().next_back()?.end))]
+    };
+    let known: Vec<[Option<Duration>; 2]> = segments.iter().map(with_words).collect();
+    if !known.is_empty() && known.iter().flatten().all(Option::is_none) {
+        return Err(Error::Unusable("segment 1 has no start and end in seconds; export it with timestamps".into()));
+    }
+    let mut spans: Vec<Span> = Vec::new();
+    for (index, (segment, &[start, end])) in segments.iter().zip(&known).enumerate() {
+        let (place, length) =
+            (format!("segment {}", index + 1), (BYTE * text_of(segment).len() as u32).max(SHORTEST_GUESS));
+        let start = start.unwrap_or_else(|| {
+            doubts.note(&place, "it has no start, so its time and its speaker are a guess");
+            let last = spans.last().map_or(Duration::ZERO, |last| last.end);
+            end.map_or(last, |end| last.clamp(end.saturating_sub(length), end))
+        });
+        // Transformers gives no end where the audio stops in the middle of a sentence.
+        let next = known.get(index + 1).and_then(|next| next[0]).filter(|&next| next > start);
+        spans.push(doubts.timed(&place, start..end.unwrap_or(next.unwrap_or(Duration::MAX).min(start + length))));
+    }
+    Ok(spans)
+}
+
+/// Moves the start (0) or the end (1) of a segment, in the form that it has.
+pub fn set_edge(segment: &mut Value, edge: usize, time: Duration) {
+    let (seconds, side) = (json!(time.as_micros() as f64 / 1e6), ["from", "to"][edge]);
+    for (pointer, value) in [
+        (["/start", "/end"][edge].to_owned(), seconds.clone()),
+        (format!("/timestamp/{edge}"), seconds),
+        (format!("/offsets/{side}"), json!(time.as_millis() as u64)),
+        (format!("/timestamps/{side}"), json!(clock(time, ','))),
+    ] {
+        segment.pointer_mut(&pointer).into_iter().for_each(|place| *place = value.clone());
+    }
+}
