@@ -102,11 +102,16 @@ fn each_occam_model_wins_in_turn() {
 
 #[test]
 fn the_svm_stays_in_its_ball_and_under_its_bound() {
-    let study = Folder::new().json("demo svm");
+    ["demo svm", "demo svm --points 2000"].into_iter().for_each(check_svm);
+}
+
+fn check_svm(line: &str) {
+    let study = Folder::new().json(line);
     let number = |value: &serde_json::Value| value.as_f64().unwrap();
     for model in study["models"].as_array().unwrap() {
         let norm = model["weights"].as_array().unwrap().iter().map(|weight| number(weight).powi(2)).sum::<f64>().sqrt();
         assert!(norm <= number(&model["radius"]) * (1.0 + 1e-6) && number(&model["duality_gap"]) <= 1e-6, "{model}");
+        assert!(number(&model["lambda"]) == 1e-8 || norm >= number(&model["radius"]) * (1.0 - 1e-6), "{model}");
         assert!(number(&model["true_risk"]) < -number(&model["scores"]["srm"]), "{model}");
         assert!((number(&model["true_risk"]) - number(&model["training_risk"])).abs() < 0.05, "{model}");
     }

@@ -63,15 +63,12 @@ impl Svm {
     /// # Errors
     /// If the regulariser is out of range, or the columns' scales keep the solver from its gap.
     pub fn fit(&self, regulariser: Regulariser) -> Result<SvmFit> {
-        // The objective is 1 at w = 0, so λ‖w‖²/2 never exceeds 1.
-        let penalty =
-            regulariser.penalty(LEAST_PENALTY, |radius| 2.0 / radius.powi(2), |penalty| self.solve(penalty).norm())?;
         let stalled = |gap: f64| {
             Error::Invalid(format!(
                 "the SVM stalled at a duality gap of {gap:.1e}; standardise the columns, or raise the penalty"
             ))
         };
-        let fit = self.solve(penalty);
+        let fit = self.solve(regulariser)?;
         if fit.duality_gap <= Self::DUALITY_GAP { Ok(fit) } else { Err(stalled(fit.duality_gap)) }
     }
 
@@ -97,32 +94,48 @@ impl Svm {
     ///
     /// With Z the signed points, it solves λN·w = Zᵀa and Z·w + hinge − surplus = 1 for multipliers a in (0, 1), while
     /// a·surplus and (1 − a)·hinge go to 0.
-    fn solve(&self, penalty: f64) -> SvmFit {
+    ///
+    /// Under a radius, each step takes the λ with which it would end on the ball, as in a trust-region method. One run
+    /// then finds both λ and w.
+    fn solve(&self, regulariser: Regulariser) -> Result<SvmFit> {
         let (z, (n, d)) = (&self.signed, self.signed.dim());
-        let ridge = penalty * n as f64;
+        let mut penalty = regulariser.penalty(LEAST_PENALTY, |_| 1.0, |_| 0.0)?;
         let (mut w, mut a) = (Array1::<f64>::zeros(d), Array1::from_elem(n, 0.5));
         let (mut room, mut surplus, mut hinge) = (a.clone(), Array1::<f64>::ones(n), Array1::from_elem(n, 2.0));
         let mut best = SvmFit { weights: w.to_vec(), penalty, objective: 1.0, duality_gap: f64::INFINITY };
+        let mut least_gap = f64::INFINITY;
         for _ in 0..MOST_STEPS {
             let (margins, pull) = (z.dot(&w), a.dot(z));
             let objective = penalty / 2.0 * w.dot(&w) + margins.mapv(|margin| (1.0 - margin).max(0.0)).sum() / n as f64;
-            let duality_gap = objective - (a.sum() - pull.dot(&pull) / (2.0 * ridge)) / n as f64;
-            if duality_gap < best.duality_gap {
-                best = SvmFit { weights: w.to_vec(), penalty, objective, duality_gap };
+            let duality_gap = objective - (a.sum() - pull.dot(&pull) / (2.0 * penalty * n as f64)) / n as f64;
+            // A penalty that stands for a radius is right only once w is on the ball.
+            let gap = match regulariser {
+                Regulariser::Radius(radius) if penalty > LEAST_PENALTY => {
+                    duality_gap + penalty.max(radius.powi(-2)) * (radius.powi(2) - w.dot(&w)).abs() / 2.0
+                }
+                _ => duality_gap,
+            };
+            if gap < least_gap {
+                (best, least_gap) = (SvmFit { weights: w.to_vec(), penalty, objective, duality_gap }, gap);
             }
             let aim = 0.1 * (a.dot(&surplus) + room.dot(&hinge)) / (2 * n) as f64;
-            if best.duality_gap < AIMED_GAP * penalty.min(1.0) || aim < 1e-17 {
+            if least_gap < AIMED_GAP * penalty.min(1.0) || aim < 1e-17 {
                 break;
             }
             // Newton's step, with all but the weights eliminated.
             let ease = (&surplus / &a + &hinge / &room).recip();
             let wanted = 1.0 - margins + aim / &a - aim / &room;
-            let Some(curvature) =
-                inverse((z.t().dot(&(z * &ease.view().insert_axis(Axis(1)))) + Array2::<f64>::eye(d) * ridge).view())
-            else {
-                break;
+            let curvature = z.t().dot(&(z * &ease.view().insert_axis(Axis(1))));
+            let slope = (&ease * &wanted).dot(z) + pull;
+            let step = |penalty: f64| {
+                let ridge = penalty * n as f64;
+                Some(inverse((&curvature + Array2::<f64>::eye(d) * ridge).view())?.dot(&(&slope - &w * ridge)))
             };
-            let dw = curvature.dot(&((&ease * &wanted).dot(z) + pull - &w * ridge));
+            let length = |vector: Array1<f64>| vector.dot(&vector).sqrt();
+            let enough = |radius: f64| length(curvature.dot(&w) + &slope) / radius / n as f64;
+            let reach = |penalty: f64| step(penalty).map_or(f64::INFINITY, |dw| length(dw + &w));
+            penalty = regulariser.penalty(LEAST_PENALTY, enough, reach)?;
+            let Some(dw) = step(penalty) else { break };
             let da = ease * (wanted - z.dot(&dw));
             let (d_surplus, d_hinge) = ((aim - &surplus * &da) / &a - &surplus, (aim + &hinge * &da) / &room - &hinge);
             let mut moves = [(&mut room, -&da), (&mut a, da), (&mut surplus, d_surplus), (&mut hinge, d_hinge)];
@@ -133,7 +146,7 @@ impl Svm {
             moves.iter_mut().for_each(|(value, change)| value.scaled_add(length, change));
             w.scaled_add(length, &dw);
         }
-        best
+        Ok(best)
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Bayesian, LinearModel};
 use crate::Result;
 use crate::models::Regulariser;
 use crate::selection::{Learner, Measure, Prediction, refit_without_each};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 /// How a [`LinearModel`] is fitted to each part of its data.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -64,8 +64,7 @@ impl Learner for Regression<'_> {
     }
 
     fn fit(&self, rows: &[usize]) -> Option<Fitted> {
-        let (design, targets) = (self.model.design.select(Axis(0), rows), self.model.targets.select(Axis(0), rows));
-        let (_, spectrum) = Spectrum::of(design.view(), targets.view())?;
+        let spectrum = Spectrum::of_rows(self.model.design.view(), self.model.targets.view(), rows)?;
         match self.estimator {
             Estimator::LeastSquares => (spectrum.free() == 0).then(|| (spectrum.weights(0.0), None)),
             Estimator::Ridge(regulariser) => Some((spectrum.ridge(regulariser).ok()?.weights, None)),
