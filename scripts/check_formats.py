@@ -51,6 +51,7 @@ READERS: dict[str, Callable[[Path], list[Turn]]] = {
     "rttm": by_pyannote,
     "TextGrid": by_praatio,
     "vtt": by_ffmpeg,
+    "srt": by_ffmpeg,
     "csv": by_csv,
     "txt": by_tabs,
 }
@@ -79,8 +80,8 @@ def main(binary: str) -> None:
         cues = (f"{n}\n00:00:{a:06.3f} --> 00:00:{b:06.3f}\nwords\n\n" for n, (a, b, _) in enumerate(turns, 1))
         subtitles.write_text("".join(cues).replace(".", ","))
         subprocess.check_call([binary, "label", subtitles, "--turns", rttm, "-o", subtitles])
-        assert tidy(by_ffmpeg(subtitles)) == turns, "srt"
-    print(f"{len(turns)} turns come back the same from {', '.join(READERS)} and srt.")
+        assert tidy(by_ffmpeg(subtitles)) == turns, "labelled srt"
+    print(f"{len(turns)} turns come back the same from {', '.join(READERS)} and labelled srt.")
 
 
 if __name__ == "__main__":

@@ -140,6 +140,31 @@ fn shards_share_a_folder_and_cover_the_corpus_once() {
 }
 
 #[test]
+fn runs_over_the_same_inputs_into_one_folder_all_finish() {
+    let folder = corpus(12);
+    std::thread::scope(|scope| {
+        for speakers in [1, 2, 1, 2] {
+            let (folder, line) = (&folder, format!("diarize in -o out -q --criterion bic --speakers {speakers}"));
+            scope.spawn(move || (0..3).for_each(|_| _ = folder.ok(&line)));
+        }
+    });
+    ["whole", "out"].iter().for_each(|output| _ = folder.ok(&format!("diarize in -o {output} -q --criterion bic")));
+    assert_eq!(contents(&folder, "out/"), contents(&folder, "whole/"));
+}
+
+#[test]
+fn a_listed_file_may_look_like_a_comment() {
+    let folder = Folder::new();
+    ["#1 pilot.wav", ";b.wav", "c d.wav"].iter().for_each(|name| folder.wav(name, &sample()[..RATE]));
+    folder.write("list", "# episodes\n#1 pilot.wav\n;b.wav\n#c d.wav\n'c d.wav'\n");
+    let counts = folder.ok("count --list list -q");
+    assert_eq!(
+        counts.lines().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>(),
+        ["#1_pilot", ";b", "c_d"]
+    );
+}
+
+#[test]
 fn a_list_takes_paths_and_kaldi_lines_and_runs_no_command() {
     let folder = corpus(3);
     folder.write("in/wav.scp", "\u{feff}# calls\r\n\r\nin/0/call 0.wav\r\n../escape\t1/call 0.wav\r\nevil touch ran |\r\n\"2/call 0.wav\"\r\ngone no.wav\r\n");

@@ -71,7 +71,7 @@ fn nothing_of_the_users_is_lost() {
     folder.write("in/a.rttm", "a reference");
     folder.fails("diarize in -o in -q", 1, &["a.rttm: ", "--force"]);
     folder.fails("diarize missing.wav -o in/a.rttm", 1, &["missing.wav: "]);
-    folder.fails("diarize in -o in/a.rttm", 2, &["need a folder"]);
+    folder.fails("diarize in -o noextension", 2, &["need a folder"]);
     folder.fails("count in -o in/a.wav", 2, &["audio"]);
     folder.fails("count noextension -o ./noextension", 2, &["audio"]);
     folder.fails("count in -o in/a.rttm/below.txt", 1, &["cannot be written"]);
@@ -79,4 +79,50 @@ fn nothing_of_the_users_is_lost() {
     folder.ok("diarize in -o in -q --force");
     folder.ok("diarize in -o in -q");
     assert!(folder.read("in/a.rttm").starts_with("SPEAKER a 1 "));
+}
+
+#[test]
+fn a_known_extension_makes_one_file_and_a_misleading_one_gets_a_warning() {
+    let folder = with_clips(&["a.wav", "b.wav"]);
+    folder.ok("diarize a.wav b.wav -q -o all.CSV");
+    assert_eq!(folder.read("all.CSV").lines().map(|line| &line[..2]).collect::<Vec<_>>(), ["id", "a,", "b,"]);
+    folder.fails("diarize a.wav b.wav -o all.srt", 2, &["one recording"]);
+    folder.path("there.csv/a.rttm");
+    for output in ["there.csv", "new.csv/", "run.v2"] {
+        folder.ok(&format!("diarize a.wav b.wav -q -o {output}"));
+        assert!(folder.read(&format!("{output}/b.rttm")).starts_with("SPEAKER b "), "{output}");
+    }
+    for (line, warning) in [
+        ("diarize a.wav -o a.docx", "a.docx: warning: its format will be .rttm, not .docx"),
+        ("diarize a.wav -o a.lab", "a.lab: warning: its format will be .rttm, not .lab"),
+        ("diarize a.wav -o a.xlsx --format csv", "a.xlsx: warning: its format will be .csv, not .xlsx"),
+        ("count a.wav -o a.pdf", "a.pdf: warning: its format will be .txt, not .pdf"),
+        ("diarize a.wav b.wav -o all.docx", "all.docx: warning: it will be a folder"),
+    ] {
+        let run = folder.run(line);
+        assert!(run.status == 0 && run.stderr.starts_with(warning), "{line}: {}", run.stderr);
+    }
+    assert_eq!(folder.ok("diarize a.wav -o a.hyp --format rttm") + &folder.ok("count a.wav -o a.log"), "");
+}
+
+#[test]
+fn each_number_is_taken_at_its_limits_and_refused_past_them() {
+    let folder = with_clips(&["a.wav"]);
+    folder.write("a.rttm", "SPEAKER a 1 0 3 <NA> <NA> x <NA> <NA>\n");
+    for (flag, inside, outside) in [
+        ("count a.wav --speakers", ["1", "1000"], ["0", "1001"]),
+        ("count a.wav --min-speakers", ["1", "1000"], ["0", "1001"]),
+        ("count a.wav --max-speakers", ["1", "1000"], ["0", "1001"]),
+        ("count a.wav --cluster-penalty", ["0.01", "100"], ["0", "inf"]),
+        ("changes a.wav --window", ["0.5", "60"], ["0.49", "61"]),
+        ("changes a.wav --change-penalty", ["0.01", "100"], ["0", "101"]),
+        ("changes a.wav --min-gap", ["0", "3600"], ["-0.1", "3601"]),
+        ("count a.wav -q --shard", ["0/1", "1/18446744073709551615"], ["0/0", "1/18446744073709551616"]),
+        ("score --ref a.rttm --hyp a.rttm --collar", ["-0", "3600"], ["nan", "3601"]),
+        ("demo polynomial --points 2 --max-degree", ["0", "15"], ["-1", "16"]),
+        ("demo svm --points 10 --seed", ["0", "18446744073709551615"], ["0.5", "18446744073709551616"]),
+    ] {
+        inside.iter().for_each(|value| _ = folder.ok(&format!("{flag}={value}")));
+        outside.iter().for_each(|value| folder.fails(&format!("{flag}={value}"), 2, &[]));
+    }
 }

@@ -68,3 +68,56 @@ fn a_bad_transcript_is_named_and_nothing_is_written() {
     folder.fails("label t.srt --turns t.rttm -o out", 1, &["t.srt", "--turns has no turns"]);
     assert_eq!(folder.files(), ["t.rttm", "t.srt"]);
 }
+
+#[test]
+fn a_flaw_costs_no_other_cue_and_gets_one_warning() {
+    let folder = prepared("Ann");
+    let srt = |first: &[u8]| [b"1\n", first, "\n\n2\n00:00:06,000 --> 00:00:07,000\nGrüße\n".as_bytes()].concat();
+    for (first, labelled, warning) in [
+        (&b"00:00:02,000 --> 00:00:01,980\nhi"[..], "\nAnn: hi\n", "line 2: it ends before it starts"),
+        (b"00:00:01,000 -> 00:00:02,000\nhi", "\nhi\n", "line 2: its times are not"),
+        (b"00:00:01,000 --> 00:00:02,000\nhi\xe4\xb8", "\nAnn: hi\u{fffd}\n", "some bytes are not UTF-8"),
+        (b"00:00:08,000 --> 00:00:09,000\nhi", "\nBo: hi\n", "line 6: the times go back"),
+    ] {
+        folder.write("t.srt", srt(first));
+        let run = folder.run("label t.srt --turns t.rttm");
+        assert!(run.stdout.contains(labelled) && run.stdout.ends_with("\nBo: Grüße\n"), "{}", run.stdout);
+        assert!(run.stderr.starts_with(&format!("t.srt: warning: {warning}")), "{}", run.stderr);
+        assert_eq!((run.status, run.stderr.lines().count()), (0, 1));
+        assert_eq!(folder.ok("label t.srt --turns t.rttm --quiet"), run.stdout);
+    }
+}
+
+#[test]
+fn times_that_cannot_belong_to_the_turns_get_a_warning() {
+    let folder = prepared("Ann");
+    for (times, warning) in [
+        (&[[0, 2], [2, 8], [10, 12]][..], ""),
+        (&[[0, 2], [2, 8], [0, 1]], "segment 3: the times go back"),
+        (&[[0, 0], [0, 0], [0, 0]], "all its cues start at the same time"),
+        (&[[2460, 2462]], "1 of its 1 cues lie far from any turn, the first at 00:41:00.000"),
+        (&[[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [90, 91]], "1 of its 6 cues lie far"),
+    ] {
+        let chunks: Value = times.iter().map(|pair| json!({"timestamp": pair, "text": " Well"})).collect();
+        folder.write("t.json", json!({"chunks": chunks}).to_string());
+        let run = folder.run("label t.json --turns t.rttm");
+        assert!(
+            run.status == 0 && run.stderr.contains(warning) && run.stderr.is_empty() == warning.is_empty(),
+            "{}",
+            run.stderr
+        );
+    }
+}
+
+#[test]
+fn a_transcript_without_words_replaces_nothing() {
+    let folder = prepared("Ann");
+    for (kind, empty) in [("srt", ""), ("vtt", "WEBVTT\n\n"), ("json", r#"{"text": "", "segments": []}"#)] {
+        let (line, output) = (format!("label t.{kind} --turns t.rttm -q -o named.{kind}"), format!("named.{kind}"));
+        folder.write(&format!("t.{kind}"), empty);
+        assert_eq!(folder.ok(&line) + &folder.ok(&line), "");
+        folder.write(&output, SRT);
+        folder.fails(&line, 1, &["no words", &output]);
+        assert_eq!(folder.read(&output), SRT);
+    }
+}

@@ -23,6 +23,7 @@ fn the_extension_picks_the_format_in_any_case() {
         ("x.CSV", "csv", format!("id,start,end,duration,speaker\na,{start:.3},{end:.3},{:.3},S1\n", end - start)),
         ("x.txt", "Audacity", format!("{start:.3}\t{end:.3}\tS1\n")),
         ("x.textgrid", "TextGrid", "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n".into()),
+        ("x.srt", "srt", format!("1\n00:00:{start:06.3} --> 00:00:{end:06.3}\nS1:\n\n").replace('.', ",")),
         ("x.Vtt", "vtt", format!("WEBVTT\n\n00:00:{start:06.3} --> 00:00:{end:06.3}\n<v S1>")),
     ] {
         folder.ok(&format!("diarize a.wav -o {file}"));
@@ -52,7 +53,7 @@ fn a_hostile_file_name_stays_text_in_every_format() {
     assert_eq!((row.len(), &row[0]), (5, &*format!("'{HOSTILE}")));
     assert_eq!(turns(&text("rttm")).len(), 1);
     assert_eq!(folder.json(&format!("diarize {input}"))["id"], HOSTILE);
-    assert!(["audacity", "textgrid", "vtt"].iter().all(|format| !text(format).contains("img")));
+    assert!(["audacity", "textgrid", "vtt", "srt"].iter().all(|format| !text(format).contains("img")));
 
     folder.write("ref.rttm", "SPEAKER x 1 0 5 <NA> <NA> </script><!--<img> <NA> <NA>\n");
     folder.ok(&format!("report {input} --ref ref.rttm -o page.html"));

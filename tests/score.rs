@@ -65,3 +65,61 @@ fn folders_are_pooled_and_a_missing_recording_is_missed() {
     folder.fails("score --ref ref --hyp hyp", 1, &["again.rttm: line 2: "]);
     folder.fails("score --ref ref --hyp ref --collar -1", 2, &["collar is -1"]);
 }
+
+/// The rates are md-eval's.
+#[test]
+fn the_references_other_lines_say_what_is_scored() {
+    let folder = Folder::new();
+    folder.write("hyp", rttm("a", &[(0.0, 7.0, "x"), (7.0, 12.0, "y")]));
+    let line = |kind: &str, times: &str, subtype: &str| format!("{kind} a 1 {times} <NA> {subtype} <NA> <NA>\n");
+    for (lines, speech, der) in [
+        (String::new(), 8.0, 2.0 / 8.0),
+        (line("NOSCORE", "5.5 1", "<NA>"), 7.0, 1.0 / 7.0),
+        (line("SEGMENT", "0 11", "eval"), 8.0, 5.0 / 8.0),
+        // Half a second more on each side, but not into another turn or a word.
+        (line("NON-LEX", "6 0.25", "laugh"), 6.75, 0.75 / 6.75),
+        (line("NON-LEX", "5.25 0.75", "cough"), 6.5, 0.5 / 6.5),
+        (line("NON-LEX", "5.25 0.75", "cough") + &line("LEXEME", "6.25 1", "lex"), 6.75, 0.75 / 6.75),
+    ] {
+        folder.write("ref", rttm("a", &[(1.0, 5.0, "ann"), (5.0, 9.0, "bo")]) + &lines);
+        check(&folder, "", &[("speech", speech), ("der", der)]);
+    }
+}
+
+#[test]
+fn a_uem_may_name_the_audio_and_a_dotted_id_stays() {
+    let folder = Folder::new();
+    for name in ["ref", "hyp"] {
+        folder.write(name, ["a", "b.Mix", "c"].map(|id| rttm(id, &[(0.0, 9.0, "x")])).concat());
+    }
+    folder.write(
+        "uem",
+        "Regions of 3 March\naudio/a.sph 1 0 1*\nb.Mix 1 0 2 good\nC:\\audio\\c.wav 1 0 3\nc.part2 1 5 6\n",
+    );
+    check(&folder, "--uem uem", &[("speech", 6.0)]);
+    folder.write("uem", "a 1 0:00 0:05\nc 1 0 5\n");
+    folder.fails("score --ref ref --hyp hyp --uem uem", 1, &["uem: line 1"]);
+}
+
+#[test]
+fn names_in_another_encoding_stay_apart() {
+    let folder = Folder::new();
+    folder.write("ref", b"SPEAKER a 1 0 2 <NA> <NA> Zo\xeb <NA>\nSPEAKER a 1 2 7 <NA> <NA> Zo\xe9 <NA>\n");
+    folder.write("hyp", rttm("a", &[(0.0, 2.0, "x"), (2.0, 9.0, "y")]));
+    check(&folder, "", &[("der", 0.0), ("count_accuracy", 1.0)]);
+}
+
+#[test]
+fn the_most_speakers_are_mapped_even_if_all_talk_at_once() {
+    let folder = Folder::new();
+    let crowd = |count: u32, shift: f64| -> String {
+        (0..count)
+            .map(|i| rttm("a", &[(f64::from(i) + shift, f64::from(i + 4000), &format!("{shift}-{}", i * 7 % count))]))
+            .collect()
+    };
+    folder.write("ref", crowd(2000, 0.0));
+    folder.write("hyp", crowd(2000, 0.5));
+    check(&folder, "", &[("miss", 0.5 / 4000.0), ("false_alarm", 0.0), ("confusion", 0.0)]);
+    folder.write("hyp", crowd(2001, 0.5));
+    folder.fails("score --ref ref --hyp hyp", 1, &["limit of 2000"]);
+}

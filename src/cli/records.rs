@@ -16,8 +16,23 @@ pub fn turns(root: &Path) -> Outcome<Records<Timeline>> {
     load(root, "rttm", |path| Format::Rttm.read(path))
 }
 
-pub fn regions(root: &Path) -> Outcome<Records<Vec<Span>>> {
-    load(root, "uem", |path| uem::read(path))
+/// The files that [`turns`] reads.
+pub fn sources(root: &Path) -> Vec<PathBuf> {
+    files(root, "RTTM", &["rttm"]).into_iter().flatten().collect()
+}
+
+/// By the ids of `recordings`, which a UEM may give as the paths of their audio.
+pub fn regions(root: &Path, recordings: &Records<Timeline>) -> Outcome<BTreeMap<String, Vec<Span>>> {
+    let mut regions: BTreeMap<String, Vec<Span>> = BTreeMap::new();
+    for (name, (_, spans)) in load(root, "uem", |path| uem::read(path))? {
+        let file = name.rsplit(['/', '\\']).next().unwrap_or(&name);
+        // `talk.part2` and `talk.3` are other recordings than `talk`.
+        let is_extension = |end: &str| end.len() <= 4 && end.starts_with(char::is_alphabetic);
+        let stem = file.rsplit_once('.').filter(|(_, end)| is_extension(end)).map(|(stem, _)| stem);
+        let id = [&name, file].into_iter().chain(stem).find(|&id| recordings.contains_key(id));
+        regions.entry(id.unwrap_or(&name).to_owned()).or_default().extend(spans);
+    }
+    Ok(regions)
 }
 
 /// A file without records stands for the recording that has its name, in which nobody speaks.

@@ -1,10 +1,9 @@
 //! Where results go: standard output, or the file named by `-o`.
 
 use super::failure::{Failure, Outcome};
-use crate::batch::{AUDIO_EXTENSIONS, OutputFile, has_extension};
-use clap::ValueEnum;
+use crate::batch::OutputFile;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub struct Sink<'a> {
     file: Option<(OutputFile, &'a Path)>,
@@ -30,21 +29,6 @@ impl<'a> Sink<'a> {
     }
 }
 
-/// Refuses an output that is one of `inputs`, or has the name of audio.
-pub fn check_output<'a>(output: Option<&Path>, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Outcome {
-    let Some(output) = output else { return Ok(()) };
-    let is_input = output
-        .canonicalize()
-        .is_ok_and(|output| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == output)));
-    if is_input || has_extension(output, &AUDIO_EXTENSIONS) {
-        return Err(Failure::Usage(format!(
-            "-o {} would overwrite an input or pass for audio; name another file",
-            output.display()
-        )));
-    }
-    Ok(())
-}
-
 /// Writes a whole file.
 pub fn save(path: &Path, text: &str) -> Outcome {
     let mut sink = Sink::open(Some(path))?;
@@ -54,9 +38,4 @@ pub fn save(path: &Path, text: &str) -> Outcome {
 
 pub fn print(text: &str) -> Outcome {
     io::stdout().write_all(text.as_bytes()).map_err(|error| Failure::of_writing(Path::new("standard output"), error))
-}
-
-/// The format that was asked for, or else the one that the output's extension names, or else the default.
-pub fn format_for<F: ValueEnum + Default>(asked: Option<F>, output: Option<&Path>) -> F {
-    asked.or_else(|| F::from_str(output?.extension()?.to_str()?, true).ok()).unwrap_or_default()
 }

@@ -1,18 +1,17 @@
 //! An output folder, with a record of what we wrote in it, so that a run can resume and overwrites nobody else's file.
 //!
-//! Each output has a small record of its own in `.whospoke/records`, so shards need no lock. `docs/corpora.md` gives
+//! Each output has a small record of its own in `.whospoke/records`, so shards share none. `docs/corpora.md` gives
 //! the format. The record is written first and also names the content that is being replaced: wherever a run is
 //! killed, the file that is there is known to be ours.
 
+use super::digest::{digest, digest_all, fingerprint, is_file, signature};
 use super::output::{Durability, replace};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 use whospoke::Diarizer;
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// Format 1 lacks the model. Its outputs are still known to be ours, but never pass for finished.
 const FORMAT: u64 = 2;
@@ -27,6 +26,7 @@ pub struct Slot<'a> {
     folder: &'a OutputFolder,
     pub path: PathBuf,
     key: String,
+    audio: PathBuf,
     /// None for a pipe, whose audio cannot be recognised again.
     origin: Option<Value>,
 }
@@ -35,50 +35,41 @@ pub struct Slot<'a> {
 pub enum Refusal {
     #[error("exists, and we did not write it or it was edited since; give --force to replace it, or another folder")]
     Foreign,
+    #[error("is the result of {0}; give another folder, or --force to replace it")]
+    Namesake(String),
     #[error("was written by a later version of whospoke; use that version, or give --force to replace it")]
     Later,
     #[error(transparent)]
     Io(#[from] io::Error),
 }
 
-fn digest(bytes: &[u8]) -> String {
-    format!("{:032x}", xxh3_128(bytes))
-}
-
-/// The same for content that may be large.
-fn digest_all(mut content: impl Read) -> io::Result<String> {
-    let mut hasher = Xxh3::new();
-    io::copy(&mut content, &mut hasher)?;
-    Ok(format!("{:032x}", hasher.digest128()))
-}
-
 fn key(name: &Path) -> String {
     digest(name.as_os_str().as_encoded_bytes())
-}
-
-/// Enough to notice other audio without reading it all: its size, its time, and 4 KiB from its middle.
-fn signature(audio: &Path) -> Option<Value> {
-    let metadata = audio.metadata().ok().filter(|metadata| metadata.is_file() && audio != "-")?;
-    let (mut file, mut middle) = (File::open(audio).ok()?, Vec::with_capacity(4096));
-    file.seek(SeekFrom::Start(metadata.len() / 2)).and_then(|_| file.take(4096).read_to_end(&mut middle)).ok()?;
-    let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-    Some(json!({"bytes": metadata.len(), "modified": modified.as_nanos().to_string(), "middle": digest(&middle)}))
 }
 
 impl OutputFolder {
     /// Makes the folder, and clears away what a killed run left half-written of these outputs. Other shards' stays.
     pub fn open(root: &Path, names: impl Iterator<Item = PathBuf>) -> io::Result<Self> {
         let own = root.join(".whospoke");
-        fs::create_dir_all(own.join("records"))?;
+        ["records", "locks"].iter().try_for_each(|part| fs::create_dir_all(own.join(part)))?;
         let leftovers: Vec<PathBuf> =
             fs::read_dir(&own)?.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
         let keys: HashSet<String> = names.take_while(|_| !leftovers.is_empty()).map(|name| key(&name)).collect();
-        for path in
-            leftovers.iter().filter(|path| path.file_stem().is_some_and(|stem| keys.contains(&*stem.to_string_lossy())))
-        {
-            fs::remove_file(path)?;
+        let folder = Self { root: root.to_owned(), own };
+        for path in leftovers {
+            let Some(key) = path.file_stem().and_then(|stem| keys.get(&*stem.to_string_lossy())) else { continue };
+            // A run that is alive holds the lock until it has renamed the file.
+            let _lock = folder.lock(key);
+            _ = fs::remove_file(path);
         }
-        Ok(Self { root: root.to_owned(), own })
+        Ok(folder)
+    }
+
+    /// Keeps other runs from an output and its record until it is dropped. Some file systems of clusters have no
+    /// locks, and shards need none, so work goes on without.
+    fn lock(&self, key: &str) -> Option<File> {
+        let file = File::options().create(true).append(true).open(self.own.join("locks").join(&key[..2])).ok()?;
+        file.lock().ok().map(|()| file)
     }
 
     /// Room to make an output in. It has no name, so a killed run leaves nothing.
@@ -96,7 +87,7 @@ impl OutputFolder {
                 "audio": audio,
             })
         });
-        Slot { folder: self, path: self.root.join(name), key: key(name), origin }
+        Slot { folder: self, path: self.root.join(name), key: key(name), audio: audio.to_owned(), origin }
     }
 }
 
@@ -111,22 +102,61 @@ impl Slot<'_> {
     }
 
     fn content(&self) -> io::Result<Option<String>> {
+        if self.path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("a folder or a pipe has its name"));
+        }
         match File::open(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             file => Ok(Some(digest_all(file?)?)),
         }
     }
 
+    /// From the output folder, so that it holds when both are moved.
+    fn audio_path(&self) -> Option<String> {
+        let audio = self.audio.canonicalize().ok().filter(|_| is_file(&self.audio))?;
+        Some(pathdiff::diff_paths(audio, self.folder.root.canonicalize().ok()?)?.to_string_lossy().into())
+    }
+
+    /// Whether `record` is of this recording, which may have been edited or moved, but not both.
+    fn is_own(&self, record: &Value) -> bool {
+        let source = &record["source"];
+        if source.is_null() {
+            let is_same = |origin: &Value| {
+                ["bytes", "middle"].iter().all(|&key| origin["audio"][key] == record["origin"]["audio"][key])
+            };
+            return self.origin.as_ref().is_some_and(is_same);
+        }
+        self.audio_path().is_some_and(|path| source["path"] == path)
+            || fingerprint(&self.audio).is_some_and(|digest| source["digest"] == digest)
+    }
+
     /// Whether the output is there as we wrote it, from the same audio, settings, version and model.
     pub fn is_finished(&self) -> bool {
         let record = self.record();
         let same_origin = record["format"] == FORMAT && self.origin.as_ref() == Some(&record["origin"]);
-        same_origin && self.content().is_ok_and(|content| content.is_some_and(|content| record["content"] == content))
+        same_origin
+            && self.is_own(&record)
+            && self.content().is_ok_and(|content| content.is_some_and(|content| record["content"] == content))
     }
 
     /// Refuses if what is there may not be replaced.
     pub fn check(&self, force: bool) -> Result<(), Refusal> {
-        self.check_replacing(self.content()?.as_deref(), force)
+        self.claim(None, force).map(drop)
+    }
+
+    /// Locks the output, if it may be replaced by `content`, and gives the digest of what that would replace.
+    fn claim(&self, content: Option<&str>, force: bool) -> Result<(Option<File>, Option<String>), Refusal> {
+        let check = || {
+            let replaced = self.content()?.filter(|existing| Some(existing.as_str()) != content);
+            self.check_replacing(replaced.as_deref(), force).map(|()| replaced)
+        };
+        // A run writes its record first, so a file without one is refused for good, and no lock need be left for it.
+        if let Err(refusal) = check()
+            && !self.record_path().exists()
+        {
+            return Err(refusal);
+        }
+        Ok((self.folder.lock(&self.key), check()?))
     }
 
     fn check_replacing(&self, existing: Option<&str>, force: bool) -> Result<(), Refusal> {
@@ -137,6 +167,11 @@ impl Slot<'_> {
             && existing.is_some_and(|existing| record["content"] != existing && record["replaces"] != existing)
         {
             Err(Refusal::Foreign)
+        } else if !force && existing.is_some() && !self.is_own(&record) {
+            let path =
+                record["source"]["path"].as_str().and_then(|path| self.folder.root.join(path).canonicalize().ok());
+            let path = path.map_or(String::new(), |path| format!(", {}", path.display()));
+            Err(Refusal::Namesake(format!("another recording of this name{path}")))
         } else {
             Ok(())
         }
@@ -146,11 +181,11 @@ impl Slot<'_> {
         output.rewind()?;
         let content = digest_all(&mut output)?;
         output.rewind()?;
-        let replaced = self.content()?.filter(|existing| *existing != content);
-        self.check_replacing(replaced.as_deref(), force)?;
+        let (_lock, replaced) = self.claim(Some(&content), force)?;
         let scratch = (self.folder.own.as_path(), &*format!("{}.", self.key));
+        let source = fingerprint(&self.audio).map(|digest| json!({"path": self.audio_path(), "digest": digest}));
         let note = |replaced: Option<&String>| {
-            let record = json!({"format": FORMAT, "origin": self.origin, "content": content, "replaces": replaced});
+            let record = json!({"format": FORMAT, "origin": self.origin, "source": source, "content": content, "replaces": replaced});
             replace(&self.record_path(), format!("{record}\n").as_bytes(), scratch, Durability::Cached)
         };
         fs::create_dir_all(self.path.parent().unwrap_or(&self.folder.root))?;

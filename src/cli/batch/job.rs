@@ -2,6 +2,7 @@
 
 use super::{Batch, Input};
 use crate::failure::{Failure, Outcome};
+use std::path::Path;
 use std::time::Duration;
 use whospoke::audio::Source;
 use whospoke::{ChangeCurve, Detector, Diarization, Diarizer, Error, Options, Recording};
@@ -32,6 +33,11 @@ pub trait Describe: Fn(&mut Decoded) -> Outcome<String> + Sync {}
 impl<F: Fn(&mut Decoded) -> Outcome<String> + Sync> Describe for F {}
 
 impl Job<'_> {
+    /// Where its audio can be read, which for a pipe may be a copy.
+    pub fn path(&self) -> &Path {
+        self.batch.readable(&self.input.path)
+    }
+
     pub fn source(&self) -> Result<Source, Error> {
         self.batch.source(&self.input.path)
     }

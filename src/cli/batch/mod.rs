@@ -1,9 +1,11 @@
 //! Many recordings at once: finding them, working through them in parallel, and writing files whole.
 
+mod digest;
 mod folder;
 mod inputs;
 mod job;
 mod output;
+mod pipe;
 mod run;
 mod walk;
 

@@ -12,6 +12,8 @@ pub enum Durability {
 }
 
 /// Writes `content` in the folder `scratch` under a name that starts with `prefix`, and renames it to `path`.
+///
+/// A file that is there passes on its permissions.
 pub fn replace(
     path: &Path,
     mut content: impl Read,
@@ -19,6 +21,18 @@ pub fn replace(
     durability: Durability,
 ) -> io::Result<()> {
     let mut temporary = tempfile::Builder::new().prefix(prefix).make_in(scratch, |path| File::create_new(path))?;
+    if let Ok(old) = path.metadata() {
+        // Only root may give a file away, so the group may be all that can be kept.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let give = |owner: Option<u32>| fchown(temporary.as_file(), owner, Some(old.gid()));
+            _ = give(Some(old.uid())).or_else(|_| give(None));
+        }
+        if temporary.as_file().metadata()?.permissions() != old.permissions() {
+            temporary.as_file().set_permissions(old.permissions())?;
+        }
+    }
     io::copy(&mut content, temporary.as_file_mut())?;
     if durability == Durability::Synced {
         temporary.as_file().sync_data()?;

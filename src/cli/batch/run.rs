@@ -1,15 +1,19 @@
 //! The run over all inputs, which the commands that diarize share.
 
+use super::pipe::{Pipes, is_pipe};
 use super::{Describe, Done, Input, Job, gather, run_in_order, shard};
 use crate::failure::{Failure, Outcome, say};
 use crate::formats::list::{self, Entry};
 use crate::meter::Meter;
 use crate::options::Options;
+use crate::overwrite::{keep_inputs, keep_text};
 use crate::records::{self, Records};
 use crate::running::source;
-use crate::sink::{Sink, check_output};
+use crate::sink::Sink;
+use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 use tempfile::NamedTempFile;
@@ -27,16 +31,9 @@ pub struct Batch<'a> {
     model: Option<Arc<OverlapModel>>,
     /// Of the one input, if that is a pipe and must be read twice.
     copy: Option<NamedTempFile>,
-}
-
-#[cfg(unix)]
-fn is_pipe(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_fifo(&file.file_type()))
-}
-
-#[cfg(not(unix))]
-fn is_pipe(_: &Path) -> bool {
-    false
+    /// The real paths of the inputs that are no audio.
+    side_inputs: HashSet<PathBuf>,
+    pipes: Pipes,
 }
 
 impl<'a> Batch<'a> {
@@ -63,6 +60,8 @@ impl<'a> Batch<'a> {
         faults.extend(more_faults);
         faults.iter().for_each(|(path, error): &(_, Error)| _ = Failure::of_file(path, error).report());
         let inputs = if let Some((index, count)) = options.shard { shard(inputs, index, count) } else { inputs };
+        let speech_files = speech.iter().flatten().map(|(_, (path, _))| path);
+        let side_inputs = options.list.iter().chain(speech_files).filter_map(|path| path.canonicalize().ok()).collect();
         Ok(Self {
             options,
             inputs,
@@ -70,6 +69,8 @@ impl<'a> Batch<'a> {
             speech,
             model: options.method.overlap_model(options.running.quiet)?,
             copy: None,
+            side_inputs,
+            pipes: Pipes::default(),
         })
     }
 
@@ -90,14 +91,28 @@ impl<'a> Batch<'a> {
         })
     }
 
+    pub(super) fn readable<'p>(&'p self, path: &'p Path) -> &'p Path {
+        self.copy.as_ref().map_or(path, NamedTempFile::path)
+    }
+
     pub fn source(&self, path: &Path) -> Result<Source, Error> {
-        source(self.copy.as_ref().map_or(path, NamedTempFile::path))
+        if self.options.many() && is_pipe(path) {
+            return Source::from_reader(self.pipes.open(path));
+        }
+        source(self.readable(path))
+    }
+
+    /// Whether `path` is a list or an RTTM of this run.
+    pub fn reads(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| self.side_inputs.contains(&path))
     }
 
     /// Writes `header`, then the text for each recording, to one file or to standard output.
-    pub fn list(&self, output: Option<&Path>, header: &str, describe: impl Describe) -> Outcome {
-        let inputs = self.inputs.iter().map(|input| &input.path);
-        check_output(output, inputs.chain(&self.options.list).chain(&self.options.method.speech))?;
+    pub fn list(&self, output: Option<&Path>, force: bool, header: &str, describe: impl Describe) -> Outcome {
+        if let Some(output) = output.filter(|&output| output != "-") {
+            keep_inputs(output, self.inputs.iter().map(|input| &input.path).chain(&self.options.inputs))?;
+            (!force).then(|| keep_text(output, &self.side_inputs)).transpose()?;
+        }
         let (mut sink, mut header) = (Sink::open(output)?, Some(header));
         let outcome = self.each(
             |job| job.run(&describe).map(Some),
@@ -138,7 +153,9 @@ impl<'a> Batch<'a> {
             let mut call = whospoke::Options::default();
             (call.speech, call.channel) = (self.speech_of(input)?, options.running.channel);
             (call.overlap, call.progress) = (self.model.clone(), share.listener());
-            let done = work(&Job { input, options: call, batch: self })?;
+            let bug = |_| Failure::of_file(&input.path, "whospoke itself failed on it; please report this");
+            let done =
+                catch_unwind(AssertUnwindSafe(|| work(&Job { input, options: call, batch: self }))).map_err(bug)??;
             if done.is_none() {
                 share.withdraw();
             }

@@ -1,11 +1,12 @@
 //! `whospoke changes`
 
 use crate::batch::Batch;
+use crate::extension::listing_for;
 use crate::failure::{Failure, Outcome};
 use crate::formats::{csv, json, text};
 use crate::options::{Listing, Options};
 use crate::plot::change_curve;
-use crate::sink::{format_for, save};
+use crate::sink::save;
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 use whospoke::audio::Channel;
@@ -34,6 +35,9 @@ pub struct Arguments {
     /// Also draw the detector's curve, its threshold and the changes, for one recording
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Replace the output even if it is a transcript, or a list or RTTM that is an input
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     options: Options,
 }
@@ -48,18 +52,21 @@ impl Arguments {
             return Err(Failure::Usage(
                 "--plot draws one recording as SVG; give one audio file, no --channel split, and a name that ends in .svg".into(),
             ));
+        } else if self.plot.is_some() && self.plot == self.output {
+            return Err(Failure::Usage("-o and --plot name the same file; give each its own".into()));
         }
         let (diarizer, output) = (self.options.method.diarizer()?, self.output.as_deref());
-        let (header, describe): (_, fn(&str, &[Change]) -> String) = match format_for(self.format, output) {
-            Listing::Text => ("", text::changes),
-            Listing::Json => ("", json::changes),
-            Listing::Csv => (csv::CHANGES_HEADER, csv::changes),
-        };
+        let (header, describe): (_, fn(&str, &[Change]) -> String) =
+            match listing_for(self.format, output, self.options.running.quiet) {
+                Listing::Text => ("", text::changes),
+                Listing::Json => ("", json::changes),
+                Listing::Csv => (csv::CHANGES_HEADER, csv::changes),
+            };
         let detector = self.raw.map(|raw| match raw {
             Raw::Bic => Detector::Bic,
             Raw::Evidence => Detector::Evidence,
         });
-        Batch::new(&self.options)?.list(output, header, |decoded| {
+        Batch::new(&self.options)?.list(output, self.force, header, |decoded| {
             let mut changes = match detector {
                 Some(detector) => {
                     decoded.curves(&diarizer, detector)?.into_iter().flat_map(|curve| curve.peaks).collect()

@@ -1,10 +1,10 @@
 //! `whospoke count`
 
 use crate::batch::Batch;
+use crate::extension::listing_for;
 use crate::failure::Outcome;
 use crate::formats::{csv, json, text};
 use crate::options::{Listing, Options};
-use crate::sink::format_for;
 use clap::Args;
 use std::path::PathBuf;
 use whospoke::Diarization;
@@ -17,6 +17,9 @@ pub struct Arguments {
     /// [default: the output file's extension, or else text]
     #[arg(long, ignore_case = true)]
     format: Option<Listing>,
+    /// Replace the output even if it is a transcript, or a list or RTTM that is an input
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     options: Options,
 }
@@ -24,12 +27,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let (diarizer, output) = (self.options.method.diarizer()?, self.output.as_deref());
-        let (header, describe): (_, fn(&str, &Diarization) -> String) = match format_for(self.format, output) {
-            Listing::Text => ("", text::count),
-            Listing::Json => ("", json::count),
-            Listing::Csv => (csv::COUNT_HEADER, csv::count),
-        };
+        let (header, describe): (_, fn(&str, &Diarization) -> String) =
+            match listing_for(self.format, output, self.options.running.quiet) {
+                Listing::Text => ("", text::count),
+                Listing::Json => ("", json::count),
+                Listing::Csv => (csv::COUNT_HEADER, csv::count),
+            };
         Batch::new(&self.options)?
-            .list(output, header, |decoded| Ok(describe(decoded.id(), &decoded.diarize(&diarizer)?)))
+            .list(output, self.force, header, |decoded| Ok(describe(decoded.id(), &decoded.diarize(&diarizer)?)))
     }
 }

@@ -1,10 +1,10 @@
 //! `whospoke diarize`
 
 use crate::batch::{Batch, Decoded, Describe, Input, Job, OutputFolder};
+use crate::extension::{format_for, promises_format, warn_if_misnamed};
 use crate::failure::{Failure, Outcome};
 use crate::formats::{summary, text};
 use crate::options::Options;
-use crate::sink::format_for;
 use clap::{Args, ValueEnum};
 use console::Term;
 use std::io::Cursor;
@@ -27,6 +27,8 @@ enum FormatFlag {
     Textgrid,
     /// WebVTT with voice tags
     Vtt,
+    /// SubRip subtitles that show the speaker
+    Srt,
 }
 
 impl From<FormatFlag> for Format {
@@ -38,19 +40,22 @@ impl From<FormatFlag> for Format {
             FormatFlag::Audacity => Self::Audacity,
             FormatFlag::Textgrid => Self::TextGrid,
             FormatFlag::Vtt => Self::Vtt,
+            FormatFlag::Srt => Self::Srt,
         }
     }
 }
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Write to this file. With a folder or several inputs, to this folder, one file for each
+    /// Write to this file, or into this folder, one file for each input. With several inputs, a name without a
+    /// format's extension is a folder
     #[arg(short, long, value_name = "FILE|DIR")]
     output: Option<PathBuf>,
     /// [default: the output file's extension, or else rttm]
     #[arg(long, ignore_case = true)]
     format: Option<FormatFlag>,
-    /// Replace files in the output folder that we did not write
+    /// Replace a transcript, an input that is no audio, or files in the output folder that we did not write or that
+    /// are another recording's
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -60,14 +65,20 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let (diarizer, folder, many) = (self.options.method.diarizer()?, self.output_folder(), self.options.many());
-        let format: Format = format_for(self.format, self.output.as_deref().filter(|_| folder.is_none())).into();
+        let file = self.output.as_deref().filter(|_| folder.is_none());
+        let chosen = format_for(self.format, file);
+        let format: Format = chosen.unwrap_or_default().into();
         if many && folder.is_none() && format.header().is_none() {
             return Err(Failure::Usage("a file in this format holds one recording; give -o a folder".into()));
         } else if let Some(file) = folder.filter(|folder| folder.is_file()) {
             return Err(Failure::Usage(format!(
-                "-o {} is a file, but these inputs need a folder; name one, or redirect with >",
+                "-o {} is a file, but these inputs need a folder; name one, or a file such as all.rttm",
                 file.display()
             )));
+        }
+        warn_if_misnamed(file.filter(|_| !self.options.running.quiet), format.extension(), chosen.is_none());
+        if let Some(folder) = folder.filter(|folder| promises_format(folder) && !folder.is_dir()) {
+            self.options.running.warn(folder, &["it will be a folder, with a file for each input".into()]);
         }
         // A batch has a summary of its own.
         let terminal =
@@ -85,7 +96,7 @@ impl Arguments {
             Ok(found.to_text(format, decoded.id()).split_off(header.len()))
         };
         match folder {
-            None => batch.list(self.output.as_deref(), header, describe)?,
+            None => batch.list(file, self.force, header, describe)?,
             Some(folder) => self.fill(&batch, folder, format, &diarizer, describe)?,
         }
         if let (Some(terminal), Some(summary)) = (&terminal, last_words.get()) {
@@ -112,6 +123,11 @@ impl Arguments {
             let slot = folder.slot(&name(job.input), &job.input.path, &settings);
             if slot.is_finished() {
                 return Ok(None);
+            } else if !self.force && batch.reads(&slot.path) {
+                return Err(Failure::of_file(
+                    &slot.path,
+                    "it is an input; give another folder, or --force to replace it",
+                ));
             }
             let done = job.run(&describe)?;
             let text = Cursor::new(format.header().unwrap_or("").to_owned() + &done.text);
@@ -123,8 +139,10 @@ impl Arguments {
 
     fn output_folder(&self) -> Option<&Path> {
         let many = self.options.many();
-        let is_folder =
-            |output: &Path| many || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+        let is_folder = |output: &Path| {
+            let is_one_file = Format::of(output).is_some() || !many;
+            !is_one_file || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator)
+        };
         self.output.as_deref().filter(|&output| output != "-" && is_folder(output))
     }
 }

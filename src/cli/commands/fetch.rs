@@ -8,7 +8,9 @@ use std::path::PathBuf;
 use whospoke::OverlapModel;
 
 #[derive(Args)]
-#[command(after_help = "It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_HUB_OFFLINE and HTTPS_PROXY.")]
+#[command(
+    after_help = "It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HTTPS_PROXY and NO_PROXY."
+)]
 pub struct Arguments {
     /// Print no notice or progress
     #[arg(short, long)]

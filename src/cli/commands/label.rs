@@ -1,11 +1,13 @@
 //! `whospoke label`
 
 use crate::batch::has_extension;
-use crate::failure::{Failure, Outcome};
-use crate::records::named_turns;
-use crate::sink::{Sink, check_output};
+use crate::extension::warn_if_misnamed;
+use crate::failure::{Failure, Outcome, say};
+use crate::overwrite::keep_inputs;
+use crate::records::{self, named_turns};
+use crate::sink::Sink;
 use clap::Args;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use whospoke::annotation::{Transcript, TranscriptFormat};
 
 const EXTENSIONS: [(TranscriptFormat, &str); 3] =
@@ -13,7 +15,7 @@ const EXTENSIONS: [(TranscriptFormat, &str); 3] =
 
 #[derive(Args)]
 pub struct Arguments {
-    /// SRT, WebVTT, or the JSON of openai-whisper, whisper.cpp, WhisperX or Transformers
+    /// SRT, WebVTT, or the JSON of openai-whisper, faster-whisper, whisper.cpp, WhisperX or Transformers
     transcript: PathBuf,
     /// Who spoke when: an RTTM file, a folder of them, or - for standard input
     #[arg(long, value_name = "RTTM")]
@@ -21,6 +23,9 @@ pub struct Arguments {
     /// Write to this file, in the transcript's own format
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
 }
 
 impl Arguments {
@@ -31,7 +36,7 @@ impl Arguments {
                 "standard input cannot hold both the transcript and the turns; give one as a file".into(),
             ));
         }
-        check_output(output, [&self.turns].into_iter())?;
+        output.map(|output| keep_inputs(output, &records::sources(&self.turns))).transpose()?;
         let transcript = Transcript::open(path).map_err(|error| Failure::of_error(path, error))?;
         let named =
             EXTENSIONS.iter().find(|(_, extension)| output.is_some_and(|output| has_extension(output, &[extension])));
@@ -43,9 +48,29 @@ impl Arguments {
             )));
         }
         let turns = named_turns(&self.turns, path)?;
-        let text = transcript.label(&turns).map_err(|error| Failure::of_error(path, error))?;
+        let mut warnings = Vec::new();
+        let text = transcript.label_with(&turns, |warning| warnings.push(warning));
+        let text = text.map_err(|error| Failure::of_error(path, error))?;
+        if !transcript.has_words() {
+            // A recogniser that failed leaves such a file.
+            if let Some(kept) = output.filter(|&output| output != path && has_other_content(output, &text)) {
+                let cause =
+                    format!("it has no words, so {} is not replaced; check it, or remove that file", kept.display());
+                return Err(Failure::of_file(path, cause));
+            }
+            warnings.push("it has no words; check what the recogniser wrote".into());
+        }
+        if !self.quiet {
+            warnings.iter().for_each(|warning| say(format!("{}: warning: {warning}", path.display())));
+            let own = EXTENSIONS.iter().find(|(format, _)| *format == transcript.format());
+            warn_if_misnamed(output.filter(|&output| output != path), own.map_or("", |own| own.1), false);
+        }
         let mut sink = Sink::open(output)?;
         sink.write(&text)?;
         sink.finish()
     }
+}
+
+fn has_other_content(path: &Path, text: &str) -> bool {
+    path.is_file() && std::fs::read(path).is_ok_and(|old| !old.is_empty() && old != text.as_bytes())
 }

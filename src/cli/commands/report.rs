@@ -1,12 +1,13 @@
 //! `whospoke report`
 
 use crate::batch::Batch;
+use crate::extension::warn_if_misnamed;
 use crate::failure::{Failure, Outcome};
 use crate::options::{Method, Options};
-use crate::records::named_turns;
+use crate::overwrite::keep_text;
+use crate::records::{self, named_turns};
 use crate::report::{Report, Sound};
 use crate::running::Running;
-use crate::sink::check_output;
 use clap::Args;
 use std::path::PathBuf;
 use whospoke::Detector;
@@ -22,6 +23,9 @@ pub struct Arguments {
     /// Also show these true turns, the errors against them, and the DER
     #[arg(long = "ref", value_name = "RTTM")]
     reference: Option<PathBuf>,
+    /// Replace the output even if it is a transcript, or an RTTM that is an input
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
@@ -31,10 +35,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let (options, diarizer) = (Options::of_one(&self.input, &self.running, &self.method)?, self.method.diarizer()?);
-        check_output(Some(&self.output), self.reference.iter())?;
+        if let Some(reference) = self.reference.as_deref().filter(|_| !self.force) {
+            keep_text(&self.output, &records::sources(reference))?;
+        }
+        warn_if_misnamed(Some(&*self.output).filter(|_| !self.running.quiet), "html", false);
         let reference = self.reference.as_ref().map(|path| named_turns(path, &self.input)).transpose()?;
         let batch = Batch::rereading(&options)?;
-        batch.list(Some(&self.output), "", |decoded| {
+        batch.list(Some(&self.output), self.force, "", |decoded| {
             let found = decoded.diarize(&diarizer)?;
             let sound =
                 batch.source(&self.input).and_then(|source| Sound::read(source, self.running.channel, found.duration));

@@ -40,16 +40,14 @@ impl Arguments {
         let mut protocol = Protocol::default();
         (protocol.collar, protocol.skip_overlap) = (collar, self.skip_overlap);
         let (reference, hypothesis) = (records::turns(&self.reference)?, records::turns(&self.hypothesis)?);
-        let regions = self.uem.as_deref().map(records::regions).transpose()?;
+        let regions = self.uem.as_deref().map(|uem| records::regions(uem, &reference)).transpose()?;
         if reference.values().all(|(_, truth)| truth.turns().is_empty()) {
             return Err(Failure::of_file(
                 &self.reference,
                 "has no SPEAKER lines, so there is nothing to score; check --ref",
             ));
         }
-        if let Some(uem) =
-            self.uem.as_ref().filter(|_| regions.iter().flatten().all(|(_, (_, spans))| spans.is_empty()))
-        {
+        if let Some(uem) = self.uem.as_ref().filter(|_| regions.iter().flatten().all(|(_, spans)| spans.is_empty())) {
             return Err(Failure::of_file(uem, "has no regions, so there is nothing to score; check --uem"));
         }
 
@@ -59,7 +57,7 @@ impl Arguments {
             if !hypothesis.contains_key(id) && !truth.turns().is_empty() {
                 self.warn(&self.hypothesis, &format!("{id} is missing, so all its speech counts as missed"));
             }
-            let own_regions = regions.as_ref().and_then(|regions| Some(&regions.get(id)?.1[..]));
+            let own_regions = regions.as_ref().and_then(|regions| Some(&regions.get(id)?[..]));
             if let Some(uem) = self.uem.as_ref().filter(|_| own_regions.is_none()) {
                 self.warn(uem, &format!("{id} is missing, so it is scored from its first reference turn to its last"));
             }

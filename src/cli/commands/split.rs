@@ -25,7 +25,7 @@ pub struct Arguments {
     /// A clip for each turn, in place of one for each speaker
     #[arg(long)]
     per_turn: bool,
-    /// Replace files in the folder that we did not write
+    /// Replace files in the folder that we did not write, or that are another recording's
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -64,7 +64,7 @@ impl Arguments {
         let list = format!("{}_{}.csv", file_part(&job.input.id), if self.per_turn { "turns" } else { "speakers" });
         let names = || clips.iter().map(|clip| &clip.file).chain([&list]).map(PathBuf::from);
         let folder = OutputFolder::open(&self.output, names()).map_err(of_output)?;
-        let slots: Vec<Slot> = names().map(|name| folder.slot(&name, &self.input, "split")).collect();
+        let slots: Vec<Slot> = names().map(|name| folder.slot(&name, job.path(), "split")).collect();
         slots.iter().try_for_each(|slot| slot.check(self.force).map_err(|refusal| Failure::of_slot(slot, refusal)))?;
 
         let mut lengths = vec![None; clips.len()];

@@ -26,7 +26,7 @@ impl Arguments {
         let options = Options::of_one(&self.input, &Running::on_one_thread(), &self.method)?;
         let (batch, diarizer, totals) = (Batch::new(&options)?, self.method.diarizer()?, Totals::default());
         tracing::subscriber::with_default(tracing_subscriber::registry().with(totals.clone()), || {
-            batch.list(None, "", |decoded| {
+            batch.list(None, false, "", |decoded| {
                 let found = decoded.diarize(&diarizer)?;
                 info_span!("bare FFT").in_scope(|| bare_fft(found.duration));
                 Ok(String::new())

@@ -1,7 +1,6 @@
 //! Lists of recordings: a path on each line, or Kaldi's `wav.scp` with an id before it.
 
 use std::path::{Path, PathBuf};
-use whospoke::annotation::text::lines;
 use whospoke::{Error, Result};
 
 pub const MOST_MEBIBYTES: u32 = 512;
@@ -14,7 +13,10 @@ pub struct Entry {
 
 /// A bad line costs only its own entry. A relative path is from the working folder, or else from the list's `folder`.
 pub fn parse(text: &str, folder: &Path) -> Vec<Result<Entry>> {
-    let unquoted = |text: &str| PathBuf::from(text.trim().trim_matches('"'));
+    let unquoted = |text: &str| {
+        let text = text.trim().trim_matches('"');
+        PathBuf::from(text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(text))
+    };
     let found = |text: &str| [unquoted(text), folder.join(unquoted(text))].into_iter().find(|path| path.exists());
     let entry = |(number, line): (usize, &str)| {
         if line.ends_with('|') {
@@ -32,5 +34,8 @@ pub fn parse(text: &str, folder: &Path) -> Vec<Result<Entry>> {
             };
         Ok(Entry { id, path: found(path).unwrap_or_else(|| unquoted(path)) })
     };
-    lines(text).map(entry).collect()
+    // Files that were joined have a byte-order mark at each seam.
+    let lines = (1..).zip(text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()));
+    let is_comment = |line: &str| line.starts_with(['#', ';']) && found(line).is_none();
+    lines.filter(|(_, line)| !unquoted(line).as_os_str().is_empty() && !is_comment(line)).map(entry).collect()
 }
