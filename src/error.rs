@@ -5,7 +5,7 @@ use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-const CONVERT: &str = "convert it with `ffmpeg -i INPUT -ac 1 -ar 16000 OUTPUT.wav`";
+const CONVERT: &str = "export it from there, or convert it with `ffmpeg -i INPUT OUTPUT.wav`";
 
 /// Why a file, a setting or a data set could not be used.
 ///
@@ -85,6 +85,15 @@ pub enum Error {
         channel: usize,
         /// How many the recording has.
         channels: usize,
+    },
+    /// The recording lacks the audio stream that was asked for.
+    #[error("it has no audio stream {stream}, only {streams}; set `audio_stream` to one of those, counted from 1")]
+    #[non_exhaustive]
+    NoSuchStream {
+        /// The one that was asked for.
+        stream: usize,
+        /// How many the recording has.
+        streams: usize,
     },
     /// The channels were to be mixed, but their sum is silence.
     #[error("its channels are in opposite phase and cancel when mixed; take one with `Channel::One(1)`")]

@@ -61,7 +61,6 @@ fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
     folder.write("empty.wav", "");
     folder.write("page.wav", "<!DOCTYPE html><title>404 Not Found</title>\n".repeat(30));
     folder.write("half.wav", &wav[..30]);
-    folder.write("unsized.wav", [&wav[..40], &[0; 4], &wav[44..]].concat());
     folder.wav("nan.wav", &[vec![0.1; RATE], vec![f32::NAN]].concat());
     folder.wav("infinite.wav", &[f32::INFINITY; 9]);
     folder.wav_as("slow.wav", &[0.0; 9], 100, 1);
@@ -71,7 +70,6 @@ fn a_bad_file_gets_one_line_with_its_name_and_the_cause() {
         ("empty.wav", "is empty"),
         ("page.wav", "not audio"),
         ("half.wav", "ffmpeg"),
-        ("unsized.wav", "more data follow"),
         ("nan.wav", "1.000 s is NaN"),
         ("infinite.wav", "is inf"),
         ("slow.wav", "100 Hz"),

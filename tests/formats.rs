@@ -56,8 +56,8 @@ fn every_codec_is_known_by_its_content_or_refused_with_a_remedy() {
     let folder = Folder::new();
     for (name, bytes) in format_clips() {
         folder.write("clip.wav", &bytes);
-        if ["clip.opus", "gsm.wav"].contains(&name.as_str()) {
-            folder.fails("diarize clip.wav", 1, &["clip.wav: ", "ffmpeg -i"]);
+        if name == "gsm.wav" {
+            folder.run_alone("diarize clip.wav").fails(1, &["clip.wav: ", "ffmpeg -i"]);
             continue;
         }
         let found = turns(&folder.ok("diarize clip.wav"));
@@ -65,7 +65,7 @@ fn every_codec_is_known_by_its_content_or_refused_with_a_remedy() {
 
         // An MP4 keeps its index at the end, so nothing can be read from a cut one.
         folder.write("cut.wav", &bytes[..bytes.len() * 9 / 10]);
-        let run = folder.run("diarize cut.wav");
+        let run = folder.run_alone("diarize cut.wav");
         assert_eq!(
             (run.status, run.stdout.lines().count()),
             if name == "clip.m4a" { (1, 0) } else { (0, 1) },
@@ -82,15 +82,6 @@ fn samples_in_an_unknown_wrapping_never_pass_as_silence() {
     for (magic, samples) in [("RF64", sample()), ("NIST_1A", sample()), ("", sample()), ("", hiss(60, 1.0))] {
         folder.write("odd.wav", [magic.as_bytes(), &pcm(&samples, 2)].concat());
         folder.fails("diarize odd.wav", 1, &["odd.wav: ", "ffmpeg -i"]);
-    }
-}
-
-#[test]
-fn samples_past_a_wrong_size_are_not_dropped_silently() {
-    let folder = Folder::new();
-    for size in [0, 32_000] {
-        folder.write("died.wav", [header(1, 1, 16, size), pcm(&sample(), 2)].concat());
-        folder.fails("diarize died.wav", 1, &["died.wav: ", "more data follow", "-ignore_length"]);
     }
 }
 

@@ -25,12 +25,14 @@ const WORDS: [&[u8]; 12] = [
     b"|",
 ];
 
-/// Half of the changes go to the first bytes, where the headers are.
+/// Most of the changes go to the first and the last bytes, where the headers and the indexes are.
 fn mutated(bytes: &[u8], rng: &mut ChaCha8Rng) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for _ in 0..rng.random_range(1..5) {
-        let reach = if rng.random() { bytes.len().min(120) } else { bytes.len() };
-        let (at, word) = (rng.random_range(0..reach), *WORDS.choose(rng).unwrap());
+        let length = bytes.len();
+        let reach = [0..length.min(120), 0..length.min(700), length.saturating_sub(900)..length, 0..length];
+        let reach = reach.choose(rng).cloned().unwrap();
+        let (at, word) = (rng.random_range(reach), *WORDS.choose(rng).unwrap());
         let end = bytes.len().min(at + word.len());
         match rng.random_range(0..8) {
             0 => bytes.truncate(at + 1),
@@ -44,7 +46,9 @@ fn mutated(bytes: &[u8], rng: &mut ChaCha8Rng) -> Vec<u8> {
 
 /// Runs with 512 MiB of address space. A panic, an abort and a time-out all have another status.
 fn survives(folder: &Folder, line: &str, case: usize) {
-    let mut command = assert_cmd::Command::new("sh");
+    let mut command = assert_cmd::Command::new("/bin/sh");
+    // It is our readers that are tested, and not ffmpeg.
+    command.env("PATH", folder.path("nothing"));
     command.current_dir(folder.path("")).args(["-c", &format!("ulimit -v 524288; exec \"$0\" {line}"), BINARY]);
     let output = command.timeout(Duration::from_secs(120)).output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
@@ -66,6 +70,8 @@ fn damaged_audio() {
     let (folder, mut clips) = (Folder::new(), format_clips());
     folder.wav_as("float.wav", &sample()[RATE..RATE + 6000], 16_000, 2);
     clips.push((String::new(), std::fs::read(folder.path("float.wav")).unwrap()));
+    let others = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/clock")).sort_by_file_name();
+    clips.extend(others.into_iter().skip(1).map(|file| (String::new(), std::fs::read(file.unwrap().path()).unwrap())));
     for first in (0..cases(8)).step_by(BATCH) {
         let rng = &mut ChaCha8Rng::seed_from_u64(first as u64);
         (0..BATCH).for_each(|i| folder.write(&format!("in/{i:03}.wav"), mutated(&clips[i % clips.len()].1, rng)));

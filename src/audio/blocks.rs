@@ -2,38 +2,49 @@
 
 use super::RATE;
 use super::resample::Resampler;
+use super::time::MILLISECOND;
 use crate::Result;
 use crate::progress::Progress;
 use std::time::Duration;
 
 const BLOCK: usize = 10 * RATE as usize;
 
-/// One signal on its way to 16 kHz.
-pub struct Lane {
-    resampler: Resampler,
-    samples: Vec<f32>,
+/// Signals on their way to one rate, whatever rates they come at.
+pub struct Lanes {
+    resamplers: Vec<Resampler>,
+    /// What has been converted, for each signal.
+    pub samples: Vec<Vec<f32>>,
 }
 
-impl Lane {
-    pub fn push(&mut self, samples: &[f32]) -> Result<()> {
-        self.resampler.push(samples, &mut self.samples)
+impl Lanes {
+    pub fn new(count: usize, rate: u32, target: u32) -> Result<Self> {
+        let resamplers = (0..count).map(|_| Resampler::new(rate, target)).collect::<Result<_>>()?;
+        Ok(Self { resamplers, samples: vec![Vec::new(); count] })
+    }
+
+    pub fn push(&mut self, signals: &[impl AsRef<[f32]>], rate: u32) -> Result<()> {
+        let mut lanes = self.resamplers.iter_mut().zip(&mut self.samples).zip(signals);
+        lanes.try_for_each(|((resampler, output), signal)| resampler.push(signal.as_ref(), rate, output))
+    }
+
+    pub fn finish(&mut self) {
+        self.resamplers.iter_mut().zip(&mut self.samples).for_each(|(resampler, output)| resampler.finish(output));
     }
 }
 
-/// `read` pushes some samples into each of `count` lanes, or says that there are no more. Gives the signals' length.
+/// `read` pushes some samples into `count` lanes, or says that there are no more. Gives the signals' length.
 pub fn stream(
     rate: u32,
     count: usize,
-    mut read: impl FnMut(&mut [Lane]) -> Result<bool> + Send,
+    mut read: impl FnMut(&mut Lanes) -> Result<bool> + Send,
     mut consume: impl FnMut(&[Vec<f32>]) + Send,
 ) -> Result<Duration> {
-    let lane = |_| Ok(Lane { resampler: Resampler::new(rate)?, samples: Vec::new() });
-    let mut lanes: Vec<Lane> = (0..count).map(lane).collect::<Result<_>>()?;
-    let mut fill = |lanes: &mut [Lane]| -> Result<bool> {
+    let mut lanes = Lanes::new(count, rate, RATE)?;
+    let mut fill = |lanes: &mut Lanes| -> Result<bool> {
         let _stage = tracing::info_span!("decoding").entered();
-        while lanes[0].samples.len() < BLOCK {
+        while lanes.samples[0].len() < BLOCK {
             if !read(lanes)? {
-                lanes.iter_mut().for_each(|lane| lane.resampler.finish(&mut lane.samples));
+                lanes.finish();
                 return Ok(false);
             }
         }
@@ -41,13 +52,11 @@ pub fn stream(
     };
     let (mut ready, mut more) = (vec![Vec::new(); count], fill(&mut lanes)?);
     loop {
-        for (block, lane) in ready.iter_mut().zip(&mut lanes) {
-            block.clear();
-            std::mem::swap(block, &mut lane.samples);
-        }
+        ready.iter_mut().for_each(Vec::clear);
+        std::mem::swap(&mut ready, &mut lanes.samples);
         if !more {
             consume(&ready);
-            return Ok(Duration::from_millis(lanes[0].resampler.milliseconds()));
+            return Ok(Duration::from_millis((lanes.resamplers[0].length() / MILLISECOND) as u64));
         }
         more = rayon::join(|| fill(&mut lanes), || consume(&ready)).0?;
     }
@@ -61,11 +70,11 @@ pub fn of_samples(
     consume: impl FnMut(&[Vec<f32>]) + Send,
 ) -> Result<Duration> {
     let mut chunks = samples.chunks(BLOCK);
-    let read = |lanes: &mut [Lane]| {
+    let read = |lanes: &mut Lanes| {
         progress.check()?;
         let Some(chunk) = chunks.next() else { return Ok(false) };
         progress.advance(chunk.len() as f64 / samples.len() as f64);
-        lanes[0].push(chunk).map(|()| true)
+        lanes.push(&[chunk], rate).map(|()| true)
     };
     stream(rate, 1, read, consume)
 }

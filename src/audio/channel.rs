@@ -21,39 +21,63 @@ pub enum Channel {
 /// Makes the signals that a [`Channel`] asks for.
 pub struct Mixer {
     channel: Channel,
+    /// At the start of the recording. A later part with another number is read as this many.
+    channels: usize,
+    /// The largest number that had to be mixed down to that.
+    most: usize,
     mix: Vec<Vec<f32>>,
     /// The energy of the channels and of their mix, which differ when channels cancel.
     energies: [f64; 2],
 }
 
 impl Mixer {
-    pub fn new(channel: Channel) -> Self {
-        Self { channel, mix: vec![Vec::new()], energies: [0.0; 2] }
+    pub fn new(channel: Channel, channels: usize) -> Self {
+        Self { channel, channels, most: channels, mix: vec![Vec::new()], energies: [0.0; 2] }
+    }
+
+    pub fn count(&self) -> usize {
+        if self.channel == Channel::Split { self.channels } else { 1 }
     }
 
     /// Takes a plane of samples for each channel.
     pub fn signals<'a>(&'a mut self, planes: &'a [Vec<f32>]) -> Result<&'a [Vec<f32>]> {
         match (self.channel, planes) {
-            (Channel::One(channel), _) if (1..=planes.len()).contains(&channel) => Ok(&planes[channel - 1..channel]),
-            (Channel::One(channel), _) => Err(Error::NoSuchChannel { channel, channels: planes.len() }),
-            (Channel::Split, _) | (Channel::Mix, [] | [_]) => Ok(planes),
-            (Channel::Mix, [first, others @ ..]) => {
-                let (mix, share) = (&mut self.mix[0], 1.0 / planes.len() as f32);
-                mix.clone_from(first);
-                for plane in others {
-                    mix.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample);
-                }
-                mix.iter_mut().for_each(|sum| *sum *= share);
-                // A sparse look is enough to notice that a whole file cancels.
-                let energy = |plane: &Vec<f32>| plane.iter().step_by(61).map(|&x| f64::from(x).powi(2)).sum::<f64>();
-                self.energies[0] += planes.iter().map(energy).sum::<f64>() * f64::from(share * share);
-                self.energies[1] += energy(mix);
+            (Channel::One(channel), _) if !(1..=self.channels).contains(&channel) => {
+                Err(Error::NoSuchChannel { channel, channels: self.channels })
+            }
+            (Channel::One(channel), _) if planes.len() == self.channels => Ok(&planes[channel - 1..channel]),
+            (Channel::Split, _) if planes.len() == self.channels => Ok(planes),
+            (Channel::Mix, [_]) => Ok(planes),
+            _ => {
+                // Where the layout has changed, no channel is the one that it was, so each signal takes them all.
+                self.most = self.most.max(planes.len());
+                self.take_mean(planes);
                 Ok(&self.mix)
             }
         }
     }
 
-    pub fn finish(self) -> Result<()> {
-        if self.energies[1] < 1e-3 * self.energies[0] { Err(Error::ChannelsCancel) } else { Ok(()) }
+    fn take_mean(&mut self, planes: &[Vec<f32>]) {
+        self.mix.truncate(1);
+        let (count, mix, share) = (self.count(), &mut self.mix[0], 1.0 / planes.len() as f32);
+        mix.clone_from(&planes[0]);
+        for plane in &planes[1..] {
+            mix.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample);
+        }
+        mix.iter_mut().for_each(|sum| *sum *= share);
+        // A sparse look is enough to notice that a whole file cancels.
+        let energy = |plane: &Vec<f32>| plane.iter().step_by(61).map(|&x| f64::from(x).powi(2)).sum::<f64>();
+        self.energies[0] += planes.iter().map(energy).sum::<f64>() * f64::from(share * share);
+        self.energies[1] += energy(mix);
+        (1..count).for_each(|_| self.mix.push(self.mix[0].clone()));
+    }
+
+    /// Gives a warning if channels that were to be kept apart had to be mixed.
+    pub fn finish(self) -> Result<Option<String>> {
+        let Self { channel, channels, most, energies, .. } = self;
+        if channel == Channel::Mix {
+            return if energies[1] < 1e-3 * energies[0] { Err(Error::ChannelsCancel) } else { Ok(None) };
+        }
+        Ok((most > channels).then(|| format!("its channels go from {channels} to {most}, and were mixed from there")))
     }
 }

@@ -1,198 +1,188 @@
-//! Decoding in packets. The content decides the format, never the extension.
+//! The decode loop: packets from a container, through a codec, onto the player's clock.
 
+use super::bytes::CUT_HEADER;
+use super::clock::Clock;
+use super::codec::Codec;
+use super::containers::{self, Demuxer, Opened, Packet};
 use super::guard::guarded;
-use super::source::Stream;
-use super::{MOST_CHANNELS, Source, check_length};
-use crate::numeric::simd::vectorised;
+use super::time::{Nanos, nanos, samples, seconds};
+use super::{Source, check_length, ffmpeg};
 use crate::{Error, Result};
-use std::io::{ErrorKind, Read};
-use symphonia::core::codecs::audio::{AudioDecoder, well_known::CODEC_ID_PCM_S16LE};
-use symphonia::core::errors::Error as Failure;
-use symphonia::core::formats::{FormatReader, TrackType, probe::Hint};
-use symphonia::core::io::{MediaSource, MediaSourceStream};
 
-/// Programs that write WAV to a pipe put a size just under 2 or 4 GiB in its header.
-const PLACEHOLDERS: [u64; 2] = [1 << 31, 1 << 32];
+/// A gap is handed out in pieces of this many samples.
+const SILENCE: usize = 8192;
+/// A file of many parts could otherwise have the same warning for each.
+const MOST_WARNINGS: usize = 8;
 
 pub struct Decoder {
-    format: Box<dyn FormatReader>,
-    codec: Box<dyn AudioDecoder>,
-    /// 16-bit PCM, the commonest form, which the codec reads five times slower than [`unpack`].
-    is_plain: bool,
-    track: u32,
-    pub rate: u32,
-    /// Of a sample. Lossy codecs state none.
+    /// None after the end.
+    demuxer: Option<Box<dyn Demuxer>>,
+    pub codec: Codec,
+    /// Of a sample at the start. Lossy codecs state none.
     pub bits: Option<u32>,
-    /// The last packet's samples, for each channel.
-    pub planes: Vec<Vec<f32>>,
-    /// In samples of one channel.
-    declared: Option<u64>,
-    decoded: u64,
-    damaged: u64,
+    clock: Clock,
+    audio_stream: Option<usize>,
+    /// Where the header of this part of the file says that it ends.
+    stated_end: Option<Nanos>,
+    may_be_empty: bool,
+    /// The last packet's samples for each channel, and the samples of silence that still go before them.
+    planes: Vec<Vec<f32>>,
+    gap: usize,
+    /// The piece of that silence which was read last, or nothing.
+    silence: Vec<Vec<f32>>,
+    /// What was lost since the last good packet, if anything was.
+    loss: Option<Nanos>,
+    last_length: Nanos,
+    decoded: Nanos,
+    damaged: Nanos,
     /// Why the last damaged packet was.
     damage: Option<&'static str>,
-    ends_abruptly: bool,
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        Self::Undecodable(match failure {
-            Failure::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => "it ends inside its header".into(),
-            Failure::IoError(error) if error.raw_os_error().is_some() => return Self::Io(error),
-            Failure::Unsupported(what) if what.contains("probe") => "it is not audio in a known format".into(),
-            Failure::Unsupported(what) if what.contains("codec") => "its codec is not supported".into(),
-            Failure::ResetRequired => "it is several streams joined together".into(),
-            other => other.to_string(),
-        })
-    }
+    warnings: Vec<String>,
 }
 
 impl Decoder {
-    pub fn open(source: Source) -> Result<Self> {
-        guarded(|| Self::probe(Stream(source)))
+    /// Reads up to the first sound. What cannot be decoded that far goes to ffmpeg.
+    pub fn open(source: &mut Source) -> Result<Self> {
+        let audio_stream = source.audio_stream;
+        match guarded(|| Self::start(containers::of_source(source)?, audio_stream)) {
+            Err(Error::Undecodable(cause)) => guarded(|| Self::start(ffmpeg::open(source, &cause)?, None)),
+            outcome => outcome,
+        }
     }
 
-    fn probe(source: Stream) -> Result<Self> {
-        let (length, stream) = (source.byte_len(), MediaSourceStream::new(Box::new(source), Default::default()));
-        let format =
-            symphonia::default::get_probe().probe(&Hint::new(), stream, Default::default(), Default::default())?;
-        let missing = || Error::Undecodable("it has no audio track".into());
-        let track = format.default_track(TrackType::Audio).ok_or_else(missing)?;
-        let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or_else(missing)?;
-        let channels = parameters.channels.as_ref().map_or(1, |channels| channels.count());
-        if channels > MOST_CHANNELS {
-            return Err(Error::Undecodable(format!("its {channels} channels are past the limit of {MOST_CHANNELS}")));
-        }
-        let codec = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
-        let rate = codec.codec_params().sample_rate.filter(|&rate| rate > 0).ok_or_else(missing)?;
-
-        let (mut declared, mut expected) = (track.num_frames, track.num_frames);
-        if format.format_info().short_name == "wave" {
-            // µ-law and A-law do not state their 8 bits.
-            let bits = u64::from(parameters.bits_per_coded_sample.or(parameters.bits_per_sample).unwrap_or(8).max(1))
-                * channels.max(1) as u64;
-            declared =
-                declared.filter(|samples| PLACEHOLDERS.iter().all(|size| size.abs_diff(samples * bits / 8) > 1 << 16));
-            expected = length.map(|length| (length * 8 / bits).min(declared.unwrap_or(u64::MAX)));
-        }
-        check_length(expected.unwrap_or(0), rate)?;
-        Ok(Self {
-            is_plain: parameters.codec == CODEC_ID_PCM_S16LE
-                && parameters.bits_per_coded_sample.is_none_or(|bits| bits == 16)
-                && (1..=2).contains(&channels),
-            track: track.id,
-            bits: codec.codec_params().bits_per_sample.or(parameters.bits_per_sample),
-            format,
+    fn start(opened: Opened, audio_stream: Option<usize>) -> Result<Self> {
+        let codec = Codec::new(opened.parameters)?;
+        let mut decoder = Self {
+            demuxer: Some(opened.demuxer),
+            bits: codec.bits.or(opened.bits),
             codec,
-            rate,
-            planes: vec![Vec::new(); channels],
-            declared,
+            clock: Clock::default(),
+            audio_stream,
+            stated_end: opened.stated,
+            may_be_empty: opened.may_be_empty,
+            planes: Vec::new(),
+            gap: 0,
+            silence: Vec::new(),
+            loss: None,
+            last_length: 0,
             decoded: 0,
             damaged: 0,
             damage: None,
-            ends_abruptly: false,
-        })
-    }
-
-    /// Decodes the next packet into `planes`, and says whether there was one.
-    pub fn read(&mut self) -> Result<bool> {
-        guarded(|| self.next_packet())
-    }
-
-    fn next_packet(&mut self) -> Result<bool> {
-        let packet = loop {
-            match self.format.next_packet() {
-                Ok(Some(packet)) if packet.track_id == self.track => break packet,
-                Ok(Some(_)) => {}
-                Ok(None) => return Ok(false),
-                // A piped or cut file ends this way.
-                Err(Failure::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
-                    self.ends_abruptly = true;
-                    return Ok(false);
-                }
-                Err(failure) => return Err(failure.into()),
-            }
+            warnings: opened.warnings,
         };
-        if self.is_plain {
-            self.decoded += vectorised!(unpack(&packet.data, &mut self.planes)) as u64;
-            return Ok(true);
+        if !decoder.advance()? {
+            decoder.planes = vec![Vec::new(); decoder.codec.channels().max(1)];
         }
-        let damage = match self.codec.decode(&packet) {
-            Ok(audio)
-                if audio.spec().rate() != self.rate
-                    || (self.decoded > 0 && audio.num_planes() != self.planes.len()) =>
-            {
-                return Err(Error::Undecodable("its rate or its channels change on the way".into()));
-            }
-            Ok(audio) => {
-                audio.copy_to_vecs_planar(&mut self.planes);
-                self.decoded += audio.frames() as u64;
-                return Ok(true);
-            }
-            Err(Failure::DecodeError(damage)) => damage,
-            Err(Failure::IoError(_)) => "a packet ends early",
-            Err(failure) => return Err(failure.into()),
-        };
-        // Silence in its place keeps the times after it right.
-        let length = packet.dur.get().min(u64::from(self.rate));
-        self.planes.fill(vec![0.0; length as usize]);
-        (self.damaged, self.damage) = (self.damaged + length, Some(damage));
+        Ok(decoder)
+    }
+
+    /// The samples that were read last, for each channel, at the codec's rate.
+    pub fn planes(&self) -> &[Vec<f32>] {
+        if self.silence.is_empty() { &self.planes } else { &self.silence }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.demuxer.is_none()
+    }
+
+    /// Reads the next samples, and says whether there were any.
+    pub fn read(&mut self) -> Result<bool> {
+        guarded(|| self.advance())
+    }
+
+    fn advance(&mut self) -> Result<bool> {
+        if self.silence.is_empty() && !self.next_sound()? {
+            return Ok(false);
+        }
+        let length = self.gap.min(SILENCE);
+        self.gap -= length;
+        self.silence = if length > 0 { vec![vec![0.0; length]; self.planes.len()] } else { Vec::new() };
         Ok(true)
     }
 
-    /// Checks, after the last packet, that no sound was lost unnoticed, and gives warnings for what was.
-    pub fn finish(self) -> Result<Vec<String>> {
-        if let Some(damage) = self.damage.filter(|_| self.damaged >= self.decoded) {
-            return Err(Error::Undecodable(format!("most of it is damaged ({damage})")));
+    fn next_sound(&mut self) -> Result<bool> {
+        while let Some(demuxer) = &mut self.demuxer {
+            let Some(mut packet) = demuxer.next()? else {
+                self.end_part()?;
+                continue;
+            };
+            if let Some(parameters) = packet.parameters.take() {
+                self.codec = Codec::new(*parameters)?;
+            }
+            if packet.follows_loss {
+                self.loss.get_or_insert(0);
+            }
+            if let Some(damage) = self.codec.decode(&packet, &mut self.planes)? {
+                let length = if packet.samples > 0 { nanos(packet.samples, self.codec.rate) } else { self.last_length };
+                *self.loss.get_or_insert(0) += (length - packet.front).max(0);
+                self.damage = Some(damage);
+            } else if self.place(&packet)? {
+                return Ok(true);
+            }
         }
-        let seconds = |samples: u64| samples as f64 / f64::from(self.rate);
-        let (read, is_wave) = (seconds(self.decoded + self.damaged), self.format.format_info().short_name == "wave");
-        // Ogg states no length, but marks its last page.
-        let unfinished = self.ends_abruptly && self.format.format_info().short_name == "ogg";
-        let mut rest = Vec::new();
-        self.format.into_inner().take(1 << 16).read_to_end(&mut rest)?;
-        if is_wave && are_samples(&rest, self.decoded > 0) {
-            let remedy = "mend it with `ffmpeg -ignore_length 1 -i INPUT OUTPUT.flac`";
-            return Err(Error::Unusable(format!(
-                "its header gives {read:.2} s of samples, but more data follow; {remedy}"
-            )));
-        } else if !is_wave && self.decoded == 0 && self.declared != Some(0) {
-            return Err(Error::Undecodable("no samples could be read from it".into()));
-        }
-        // Encoders' padding makes the declared length a little uncertain.
-        let declared =
-            self.declared.map(seconds).filter(|&declared| declared > read + if is_wave { 0.001 } else { 0.08 });
-        let cut =
-            declared.map(|declared| format!("the audio ends at {read:.2} s, though its header says {declared:.2} s"));
-        let cut = cut.or_else(|| unfinished.then(|| format!("the audio is cut off at {read:.2} s")));
-        let damaged =
-            self.damage.map(|_| format!("{:.2} s are damaged, and were taken as silence", seconds(self.damaged)));
-        Ok(cut.into_iter().chain(damaged).collect())
-    }
-}
-
-/// Fills one plane or two from interleaved 16-bit samples, and gives their length.
-#[inline(always)]
-fn unpack(bytes: &[u8], planes: &mut [Vec<f32>]) -> usize {
-    let (length, value) = (bytes.len() / (2 * planes.len()), |bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0);
-    planes.iter_mut().for_each(|plane| plane.resize(length, 0.0));
-    if let [left, right] = planes {
-        for ((left, right), &[a, b, c, d]) in left.iter_mut().zip(right).zip(bytes.as_chunks().0) {
-            (*left, *right) = (value([a, b]), value([c, d]));
-        }
-    } else {
-        for (sample, &bytes) in planes[0].iter_mut().zip(bytes.as_chunks().0) {
-            *sample = value(bytes);
+        self.damaged += self.loss.take().unwrap_or(0);
+        match self.damage {
+            Some(damage) if self.damaged >= self.decoded => {
+                Err(Error::Undecodable(format!("most of it is damaged ({damage})")))
+            }
+            _ if self.decoded == 0 && !self.may_be_empty => {
+                Err(Error::Undecodable("no samples could be read from it".into()))
+            }
+            _ => Ok(false),
         }
     }
-    length
-}
 
-/// Whether what follows a WAV's data is neither another chunk nor padding, as when a recorder died before it wrote the size.
-fn are_samples(rest: &[u8], after_samples: bool) -> bool {
-    let is_tag = |bytes: &[u8]| bytes[..3].iter().all(u8::is_ascii_alphanumeric) || bytes.starts_with(b"_PMX");
-    let is_chunk = rest.windows(4).take(2).any(is_tag);
-    !is_chunk
-        && rest.len() >= if after_samples { 1 << 14 } else { 8 }
-        && (!after_samples || rest.iter().any(|&byte| byte != 0))
+    /// Trims the planes and finds the gap before them. Says whether anything is left.
+    fn place(&mut self, packet: &Packet) -> Result<bool> {
+        let (rate, whole) = (self.codec.rate, self.planes.first().map_or(0, Vec::len));
+        self.last_length = nanos(whole as u64, rate);
+        let front = samples(packet.front, rate);
+        let end = whole.saturating_sub(samples(packet.back, rate));
+        let end = packet.longest.map_or(end, |longest| end.min(front.saturating_add(samples(longest, rate))));
+        if front >= end {
+            return Ok(false);
+        }
+        // Silence in the place of what was lost keeps the times after it right.
+        let (length, loss) = (nanos((end - front) as u64, rate), self.loss.take());
+        let time = packet.time.or(loss.map(|loss| self.clock.stamp() + loss));
+        let shift = self.clock.place(time, length, loss.is_some());
+        // Only the gap can tell how much a loss of unknown length was.
+        self.damaged += loss.map_or(0, |loss| if loss > 0 { loss } else { shift.max(0) });
+        self.decoded += length;
+        check_length(self.clock.now())?;
+
+        let front = front.saturating_add(samples(-shift, rate)).min(end);
+        for plane in self.planes.iter_mut().filter(|_| end - front < whole) {
+            plane.truncate(end);
+            plane.drain(..front);
+        }
+        self.gap = samples(shift, rate);
+        Ok(front < end)
+    }
+
+    /// Goes on with the file that is joined to this one, if there is one.
+    fn end_part(&mut self) -> Result<()> {
+        let Some(demuxer) = self.demuxer.take() else { return Ok(()) };
+        let (ending, now) = (demuxer.finish()?, self.clock.now());
+        let (read, next) = (seconds(now), ending.rest.map(|rest| containers::open(rest, self.audio_stream)));
+        let is_next_cut = matches!(&next, Some(Err(Error::Undecodable(cause))) if cause == CUT_HEADER);
+        let cut = match self.stated_end.filter(|&stated| stated > now && ending.is_cut) {
+            Some(stated) => format!("the audio ends at {read:.2} s, though its header says {:.2} s", seconds(stated)),
+            None => format!("the audio is cut off at {read:.2} s"),
+        };
+        self.warnings.extend((ending.is_cut || is_next_cut).then_some(cut).into_iter().chain(ending.warning));
+        self.warnings.truncate(MOST_WARNINGS);
+        if let Some(opened) = next.filter(|_| !is_next_cut).transpose()? {
+            (self.demuxer, self.codec) = (Some(opened.demuxer), Codec::new(opened.parameters)?);
+            self.stated_end = opened.stated.map(|stated| now + stated);
+            self.clock.restart();
+        }
+        Ok(())
+    }
+
+    /// One for each loss that was survived.
+    pub fn warnings(self) -> Vec<String> {
+        let damaged = format!("{:.2} s are damaged, and were taken as silence", seconds(self.damaged));
+        self.warnings.into_iter().chain(self.clock.warning).chain((self.damaged > 0).then_some(damaged)).collect()
+    }
 }

@@ -1,7 +1,8 @@
 //! Takes the bytes of a recording and gives samples: as they are, or in blocks at 16 kHz.
 //!
-//! The content decides how a file is decoded. It can be WAV, FLAC, MP3, Ogg Vorbis or AIFF, or AAC or ALAC in an M4A,
-//! MP4 or MOV file.
+//! The content decides how a file is decoded. WAV, RF64, AIFF, CAF, FLAC, MP3, AAC, Ogg, MP4, Matroska and WebM are
+//! built in, with their usual codecs. Everything else goes to `ffmpeg`, as a child process, if that is on the `PATH`.
+//! The samples are on a player's clock: edit lists are followed, and a late start or a gap is silence.
 //!
 //! ```
 //! use whospoke::audio::{Channel, Reader, Source};
@@ -17,12 +18,19 @@
 //! ```
 
 mod blocks;
+mod bytes;
 mod channel;
+mod clock;
+mod codec;
+mod containers;
 mod decode;
+mod ffmpeg;
 mod guard;
+mod opus;
 mod reader;
 mod resample;
 mod source;
+mod time;
 
 pub use channel::{Channel, MOST_CHANNELS};
 pub use guard::silence_caught_panics;
@@ -35,10 +43,10 @@ use crate::{Error, Result};
 
 /// The rate at which all analysis runs, in hertz.
 pub const RATE: u32 = 16_000;
-const LONGEST_HOURS: u64 = 48;
+const LONGEST_HOURS: i128 = 48;
 
-fn check_length(samples: u64, rate: u32) -> Result<()> {
+fn check_length(length: time::Nanos) -> Result<()> {
     let refusal =
         || Error::Unusable(format!("it is longer than the limit of {LONGEST_HOURS} hours; cut it into parts"));
-    (samples <= LONGEST_HOURS * 3600 * u64::from(rate)).then_some(()).ok_or_else(refusal)
+    (length <= LONGEST_HOURS * 3600 * time::SECOND).then_some(()).ok_or_else(refusal)
 }

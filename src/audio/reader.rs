@@ -1,24 +1,26 @@
 //! The one way from a source to its samples.
 
-use super::blocks::{Lane, stream};
+use super::blocks::{Lanes, stream};
 use super::channel::Mixer;
 use super::decode::Decoder;
 use super::{Channel, Source};
-use crate::progress::Progress;
 use crate::{Error, Result};
 use std::path::PathBuf;
 use std::time::Duration;
 
 /// Decodes a recording a packet at a time, into the signals that a [`Channel`] asks for.
 ///
-/// A damaged packet becomes silence, so that later times hold. Errors about a file come as [`Error::File`].
+/// A gap or a damaged packet becomes silence, so that later times hold. The rate and the channels at the start hold
+/// for the whole recording, and a part that has others is converted. Errors about a file come as [`Error::File`].
 pub struct Reader {
     decoder: Decoder,
     mixer: Mixer,
-    signals: usize,
+    /// At the start of the recording.
+    rate: u32,
+    /// Bring later parts to that rate, once it has changed.
+    lanes: Option<Lanes>,
     state: State,
-    path: Option<PathBuf>,
-    progress: Progress,
+    source: Source,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,19 +40,17 @@ impl Reader {
     ///
     /// # Errors
     /// If the source is not audio in a known format, or is past a limit.
-    pub fn new(source: Source, channel: Channel) -> Result<Self> {
-        let (path, progress) = (source.path.clone(), source.progress.clone());
-        // Only a packet tells the channels for sure.
-        let opened = Decoder::open(source).and_then(|mut decoder| Ok((decoder.read()?, decoder)));
-        let (has_packet, decoder) = opened.map_err(|error| named(error, path.as_ref()))?;
-        let signals = if channel == Channel::Split { decoder.planes.len().max(1) } else { 1 };
-        let state = if has_packet { State::Ahead } else { State::Ended };
-        Ok(Self { decoder, mixer: Mixer::new(channel), signals, state, path, progress })
+    pub fn new(mut source: Source, channel: Channel) -> Result<Self> {
+        let decoder = Decoder::open(&mut source).map_err(|error| named(error, source.path.as_ref()))?;
+        // Only a packet tells the rate and the channels for sure.
+        let (mixer, rate) = (Mixer::new(channel, decoder.planes().len()), decoder.codec.rate);
+        let state = if decoder.has_ended() { State::Ended } else { State::Ahead };
+        Ok(Self { decoder, mixer, rate, lanes: None, state, source })
     }
 
     /// The recording's own rate, in hertz.
     pub fn rate(&self) -> u32 {
-        self.decoder.rate
+        self.rate
     }
 
     /// The bits of a sample. Lossy codecs state none.
@@ -60,25 +60,44 @@ impl Reader {
 
     /// How many signals there are: one for each channel under [`Channel::Split`], and otherwise one.
     pub fn signals(&self) -> usize {
-        self.signals
+        self.mixer.count()
     }
 
     /// The next packet's samples for each signal, with full scale at ±1, or `None` at the end and after an error.
     ///
     /// # Errors
-    /// If the source cannot be read or decoded any further, or lacks the channel.
+    /// If the source cannot be read or decoded any further, is mostly damaged, or lacks the channel.
     pub fn read(&mut self) -> Result<Option<&[Vec<f32>]>> {
-        self.progress.check()?;
-        let named = |error| named(error, self.path.as_ref());
-        // A decoder that failed must not be used again, so the state is set back only after a success.
-        match std::mem::replace(&mut self.state, State::Ended) {
-            State::Ahead => {}
-            State::Reading if self.decoder.read().map_err(named)? => {}
-            State::Reading | State::Ended => return Ok(None),
+        let (has_packet, count) = (self.advance()?, self.signals());
+        let (rate, named) = (self.decoder.codec.rate, |error| named(error, self.source.path.as_ref()));
+        if !has_packet {
+            let Some(lanes) = &mut self.lanes else { return Ok(None) };
+            lanes.samples.iter_mut().for_each(Vec::clear);
+            lanes.finish();
+            return Ok(Some(&lanes.samples[..]).filter(|rest| !rest[0].is_empty()));
         }
-        let signals = self.mixer.signals(&self.decoder.planes).map_err(named)?;
+        let mut signals = self.mixer.signals(self.decoder.planes()).map_err(named)?;
+        if self.lanes.is_none() && rate != self.rate {
+            self.lanes = Some(Lanes::new(count, rate, self.rate).map_err(named)?);
+        }
+        if let Some(lanes) = &mut self.lanes {
+            lanes.samples.iter_mut().for_each(Vec::clear);
+            lanes.push(signals, rate).map_err(named)?;
+            signals = &lanes.samples;
+        }
         self.state = State::Reading;
         Ok(Some(signals))
+    }
+
+    /// Says whether the decoder holds another packet. A decoder that failed must not be used again, so this ends the
+    /// reading, and the caller takes that back after a success.
+    fn advance(&mut self) -> Result<bool> {
+        self.source.progress.check()?;
+        match std::mem::replace(&mut self.state, State::Ended) {
+            State::Ahead => Ok(true),
+            State::Reading => self.decoder.read().map_err(|error| named(error, self.source.path.as_ref())),
+            State::Ended => Ok(false),
+        }
     }
 
     /// Reads to the end, hands the signals to `consume` at [`RATE`](super::RATE), and gives their length.
@@ -88,25 +107,30 @@ impl Reader {
     /// # Errors
     /// As for [`Reader::read`], and if the rate or the length is past a limit or a sample is not finite.
     pub fn resample(&mut self, consume: impl FnMut(&[Vec<f32>]) + Send) -> Result<Duration> {
-        let (rate, signals) = (self.rate(), self.signals);
-        let read = |lanes: &mut [Lane]| {
-            let Some(signals) = self.read()? else { return Ok(false) };
-            lanes.iter_mut().zip(signals).try_for_each(|(lane, signal)| lane.push(signal)).map(|()| true)
+        let (rate, signals) = (self.rate, self.signals());
+        // Each part goes straight from its own rate, so a narrow start does not cost the rest its band.
+        let read = |lanes: &mut Lanes| {
+            if self.advance()? {
+                lanes.push(self.mixer.signals(self.decoder.planes())?, self.decoder.codec.rate)?;
+                self.state = State::Reading;
+            }
+            Ok(self.state == State::Reading)
         };
-        stream(rate, signals, read, consume).map_err(|error| named(error, self.path.as_ref()))
+        stream(rate, signals, read, consume).map_err(|error| named(error, self.source.path.as_ref()))
     }
 
     /// Call it after the last packet. It gives a warning for each loss that was survived, such as an end that is cut off.
     ///
     /// # Errors
-    /// If most of the sound was lost: to damage, to a wrong size in the header, or to channels that cancel.
+    /// If the channels cancel when they are mixed.
     pub fn finish(self) -> Result<Vec<String>> {
-        self.mixer.finish().and_then(|()| self.decoder.finish()).map_err(|error| named(error, self.path.as_ref()))
+        let mixed = self.mixer.finish().map_err(|error| named(error, self.source.path.as_ref()))?;
+        Ok(self.decoder.warnings().into_iter().chain(mixed).collect())
     }
 }
 
 impl std::fmt::Debug for Reader {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Reader").field("path", &self.path).field("rate", &self.rate()).finish_non_exhaustive()
+        f.debug_struct("Reader").field("path", &self.source.path).field("rate", &self.rate()).finish_non_exhaustive()
     }
 }

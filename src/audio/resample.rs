@@ -1,6 +1,7 @@
-//! Streaming conversion to 16 kHz, with the filter's delay taken out so that times hold.
+//! Streaming conversion to another rate, with the filter's delay taken out so that times hold.
 
-use super::{RATE, check_length};
+use super::check_length;
+use super::time::{Nanos, SECOND, seconds};
 use crate::{Error, Result};
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler as _, WindowFunction};
@@ -12,6 +13,9 @@ const LOUDEST: f32 = 1e10;
 
 pub struct Resampler {
     rate: u32,
+    target: u32,
+    /// The length of the input before its rate last changed.
+    earlier: Nanos,
     /// None when the rate is right already.
     filter: Option<Fft<f32>>,
     pending: Vec<f32>,
@@ -21,42 +25,46 @@ pub struct Resampler {
 }
 
 impl Resampler {
-    pub fn new(rate: u32) -> Result<Self> {
+    pub fn new(rate: u32, target: u32) -> Result<Self> {
         let refusal = || {
             let (low, high) = RATES.into_inner();
             Error::Undecodable(format!("its sample rate of {rate} Hz is outside the limits of {low} and {high} Hz"))
         };
-        if !RATES.contains(&rate) {
+        if !RATES.contains(&rate) || !RATES.contains(&target) {
             return Err(refusal());
         }
         let window = WindowFunction::BlackmanHarris2;
         // A whole number of samples at both rates, times a power of two, since a large prime makes an FFT slow.
-        let period = (1..rate).find(|samples| (u64::from(RATE) * u64::from(*samples)).is_multiple_of(rate.into()));
+        let period = (1..rate).find(|samples| (u64::from(target) * u64::from(*samples)).is_multiple_of(rate.into()));
         let period = period.unwrap_or(rate) as usize;
         let chunk = period * 1024usize.div_ceil(period).next_power_of_two();
-        let filter = || Fft::new_custom(rate as usize, RATE as usize, chunk, 1, 1, window, FixedSync::Both);
-        let filter = (rate != RATE).then(filter).transpose().map_err(|_| refusal())?;
-        Ok(Self { rate, filter, pending: Vec::new(), received: 0, produced: 0 })
+        let filter = || Fft::new_custom(rate as usize, target as usize, chunk, 1, 1, window, FixedSync::Both);
+        let filter = (rate != target).then(filter).transpose().map_err(|_| refusal())?;
+        Ok(Self { rate, target, earlier: 0, filter, pending: Vec::new(), received: 0, produced: 0 })
     }
 
-    /// The length of the input so far, in whole milliseconds.
-    pub fn milliseconds(&self) -> u64 {
-        self.received * 1000 / u64::from(self.rate)
+    /// The length of the input so far.
+    pub fn length(&self) -> Nanos {
+        self.earlier + Nanos::from(self.received) * SECOND / Nanos::from(self.rate)
     }
 
     /// Appends to `output` what can be converted so far. Every sample passes here, so here they are checked.
-    pub fn push(&mut self, samples: &[f32], output: &mut Vec<f32>) -> Result<()> {
+    pub fn push(&mut self, samples: &[f32], rate: u32, output: &mut Vec<f32>) -> Result<()> {
+        if rate != self.rate {
+            self.finish(output);
+            *self = Self { earlier: self.length(), ..Self::new(rate, self.target)? };
+        }
         let usable = |sample: &f32| sample.abs() <= LOUDEST;
         // The fold has no early exit, so it is vectorised.
         if !samples.iter().fold(true, |all, sample| all & usable(sample)) {
             let place = samples.iter().take_while(|sample| usable(sample)).count();
-            let (value, time) = (samples[place], (self.received + place as u64) as f64 / f64::from(self.rate));
+            let (value, time) = (samples[place], seconds(self.length()) + place as f64 / f64::from(rate));
             return Err(Error::Unusable(format!(
                 "the sample at {time:.3} s is {value:e}, which is no sound level; export the audio again"
             )));
         }
         self.received += samples.len() as u64;
-        check_length(self.received, self.rate)?;
+        check_length(self.length())?;
         self.convert(samples, output);
         Ok(())
     }
@@ -64,12 +72,13 @@ impl Resampler {
     /// Appends the rest.
     pub fn finish(&mut self, output: &mut Vec<f32>) {
         let Some(filter) = &self.filter else { return };
-        let wanted = self.received * u64::from(RATE) / u64::from(self.rate) + filter.output_delay() as u64;
+        let wanted = self.received * u64::from(self.target) / u64::from(self.rate) + filter.output_delay() as u64;
         let silence = vec![0.0; filter.input_frames_max()];
         while self.produced < wanted {
             self.convert(&silence, output);
         }
         output.truncate(output.len().saturating_sub((self.produced - wanted) as usize));
+        self.produced = wanted;
     }
 
     fn convert(&mut self, samples: &[f32], output: &mut Vec<f32>) {
@@ -92,6 +101,7 @@ impl Resampler {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::audio::RATE;
     use crate::testing::assert_close;
 
     fn tone(hertz: f64, rate: u32) -> Vec<f32> {
@@ -99,8 +109,8 @@ mod tests {
     }
 
     fn resampled(samples: &[f32], rate: u32) -> Vec<f32> {
-        let (mut resampler, mut output) = (Resampler::new(rate).unwrap(), Vec::new());
-        samples.chunks(777).for_each(|chunk| resampler.push(chunk, &mut output).unwrap());
+        let (mut resampler, mut output) = (Resampler::new(rate, RATE).unwrap(), Vec::new());
+        samples.chunks(777).for_each(|chunk| resampler.push(chunk, rate, &mut output).unwrap());
         resampler.finish(&mut output);
         output
     }
@@ -116,6 +126,17 @@ mod tests {
     }
 
     #[test]
+    fn a_change_of_rate_keeps_the_time() {
+        let (mut resampler, mut output) = (Resampler::new(44_100, RATE).unwrap(), Vec::new());
+        for rate in [44_100, RATE, 8_000] {
+            resampler.push(&tone(100.0, rate), rate, &mut output).unwrap();
+        }
+        resampler.finish(&mut output);
+        assert_eq!((output.len(), resampler.length()), (48_000, 3 * SECOND));
+        output[32_500..47_500].iter().zip(&tone(100.0, RATE)[500..]).for_each(|(&a, &b)| assert_close(a, b, 0.04));
+    }
+
+    #[test]
     fn a_tone_above_8_khz_does_not_alias() {
         assert!(resampled(&tone(9_000.0, 48_000), 48_000)[500..15_500].iter().all(|x| x.abs() < 1e-3));
     }
@@ -124,7 +145,7 @@ mod tests {
     fn a_bad_sample_is_named_by_its_time() {
         let mut samples = vec![0.0; 8_000];
         samples[4_000] = f32::NAN;
-        let error = Resampler::new(8_000).unwrap().push(&samples, &mut Vec::new()).unwrap_err();
+        let error = Resampler::new(8_000, RATE).unwrap().push(&samples, 8_000, &mut Vec::new()).unwrap_err();
         assert!(error.to_string().contains("0.500 s is NaN"), "{error}");
     }
 }

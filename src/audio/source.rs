@@ -1,86 +1,106 @@
-//! The bytes of a recording: a file, a pipe or standard input.
+//! Where a recording comes from: a file, a pipe or standard input.
 
+use super::bytes::Bytes;
 use crate::progress::Progress;
 use crate::{Error, Result};
-use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use symphonia::core::io::{MediaSource, ReadOnlySource};
+use std::sync::{Arc, Mutex, PoisonError};
+use tempfile::NamedTempFile;
 
-/// Containers that we do not read. Left to the probe, a few of their samples can pass for the start of an MP3.
-const FOREIGN: [(&[u8], &str); 10] = [
-    (b"RF64", "RF64"),
-    (b"BW64", "BW64"),
-    (b"RIFX", "big-endian WAV"),
-    (b"riff", "Wave64"),
-    (b"NIST_1A", "NIST SPHERE"),
-    (b".snd", "Sun audio"),
-    (b"caff", "Core Audio"),
-    (b"#!AMR", "AMR"),
-    (b"\x30\x26\xb2\x75", "Windows Media"),
-    (b"\x1a\x45\xdf\xa3", "Matroska or WebM"),
-];
+/// So much of a pipe's start is kept, for a second reader if the first one does not know the format.
+pub(super) const KEPT: u64 = 4 << 20;
 
 /// The bytes of a recording, from a file or any other reader.
 pub struct Source {
-    /// The first bytes, where they cannot be read again.
-    head: VecDeque<u8>,
-    inner: Box<dyn MediaSource>,
-    length: Option<u64>,
-    seekable: bool,
+    origin: Origin,
+    /// Of a pipe.
+    copy: Option<NamedTempFile>,
     pub(super) path: Option<PathBuf>,
-    /// Is told the share of the bytes that each read takes.
+    pub(super) audio_stream: Option<usize>,
+    /// Is told the share of the recording that each read takes.
     pub(super) progress: Progress,
+}
+
+enum Origin {
+    File(File, PathBuf),
+    Pipe(Arc<Mutex<Pipe>>),
 }
 
 impl Source {
     /// Opens a file or a named pipe.
     ///
     /// # Errors
-    /// [`Error::File`], if it cannot be read, is empty, or starts like a format that we do not decode.
+    /// [`Error::File`], if it cannot be read or is empty.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Ok(Self { path: Some(path.to_owned()), ..Self::file(path).map_err(|error| error.in_file(path))? })
     }
 
-    /// Takes bytes that can be read only once, such as standard input. An MP4 whose index is at its end needs a file.
+    /// Takes bytes that can be read only once, such as standard input.
+    ///
+    /// MP4, CAF and the formats that need ffmpeg are copied to a temporary file when they are decoded.
     ///
     /// # Errors
-    /// If they cannot be read, are none, or start like a format that we do not decode.
+    /// If they cannot be read, or are none.
     pub fn from_reader(reader: impl Read + Send + Sync + 'static) -> Result<Self> {
-        Self::new(Box::new(ReadOnlySource::new(reader)), None)
+        Self::new(Origin::Pipe(Arc::new(Mutex::new(Pipe { reader: Box::new(reader), kept: Vec::new(), read: 0 }))))
+    }
+
+    /// Takes the audio stream with this number, counted from 1, in place of the file's default one.
+    #[must_use]
+    pub fn with_audio_stream(self, number: usize) -> Self {
+        Self { audio_stream: Some(number), ..self }
     }
 
     fn file(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_dir() {
-            return Err(Error::Unusable("this is a folder; name an audio file".into()));
+        match file.metadata()? {
+            kind if kind.is_dir() => Err(Error::Unusable("this is a folder; name an audio file".into())),
+            kind if kind.is_file() => Self::new(Origin::File(file, path.to_owned())),
+            _ => Self::from_reader(file),
         }
-        Self::new(Box::new(file), metadata.is_file().then_some(metadata.len()))
     }
 
-    fn new(mut inner: Box<dyn MediaSource>, length: Option<u64>) -> Result<Self> {
-        let mut head = Vec::new();
-        inner.by_ref().take(12).read_to_end(&mut head)?;
-        if head.is_empty() {
-            return Err(Error::Empty);
-        } else if let Some((_, name)) = FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) {
-            return Err(Error::Undecodable(format!("{name} is not supported")));
-        }
-        // Where it can, the AIFF reader looks for tags behind the samples, and fails if the file is cut before them.
-        let is_cut_aiff = matches!(head[..], [b'F', b'O', b'R', b'M', a, b, c, d, ..] if length < Some(u64::from(u32::from_be_bytes([a, b, c, d])) + 8));
-        let seekable = length.is_some() && !is_cut_aiff;
-        if seekable {
-            inner.rewind()?;
-            head.clear();
-        }
-        Ok(Self { head: head.into(), inner, length, seekable, path: None, progress: Progress::default() })
+    fn new(origin: Origin) -> Result<Self> {
+        let source = Self { origin, copy: None, path: None, audio_stream: None, progress: Progress::default() };
+        if source.bytes()?.peek(1)?.is_empty() { Err(Error::Empty) } else { Ok(source) }
     }
 
     pub(crate) fn reporting(self, progress: Progress) -> Self {
         Self { progress, ..self }
+    }
+
+    /// From the start. Those of an earlier call must not be read any more.
+    pub(super) fn bytes(&self) -> Result<Bytes> {
+        let mut file = match (&self.copy, &self.origin) {
+            (Some(copy), _) => copy.reopen()?,
+            (None, Origin::File(file, _)) => file.try_clone()?,
+            (None, Origin::Pipe(pipe)) => return Ok(Bytes::of_pipe(Replay { pipe: pipe.clone(), position: 0 })),
+        };
+        file.rewind()?;
+        let length = file.metadata()?.len();
+        Ok(Bytes::new(Box::new(file), Some(length), self.progress.clone()))
+    }
+
+    /// The absolute path of a file with at least the first `count` bytes. A pipe is copied that far.
+    pub(super) fn on_disk(&mut self, count: u64) -> Result<PathBuf> {
+        let pipe = match &self.origin {
+            Origin::File(_, path) => return Ok(path.canonicalize()?),
+            Origin::Pipe(pipe) => pipe.clone(),
+        };
+        let mut extend = || {
+            let copy = self.copy.take().map_or_else(NamedTempFile::new, Ok)?;
+            let (position, copy) = (copy.as_file().metadata()?.len(), self.copy.insert(copy));
+            io::copy(&mut Replay { pipe: pipe.clone(), position }.take(count.saturating_sub(position)), copy)?;
+            io::Result::Ok(copy.path().to_owned())
+        };
+        extend().map_err(|error| {
+            Error::Unusable(format!(
+                "its format needs a file, and no copy could be made: {error}; give a file, or set TMPDIR"
+            ))
+        })
     }
 }
 
@@ -90,30 +110,32 @@ impl std::fmt::Debug for Source {
     }
 }
 
-/// A source as the decoder takes it. It is a type of its own to keep the decoder's traits out of our API.
-pub(super) struct Stream(pub Source);
+struct Pipe {
+    reader: Box<dyn Read + Send + Sync>,
+    kept: Vec<u8>,
+    read: u64,
+}
 
-impl Read for Stream {
+/// Reads what was kept of a pipe, and then the pipe.
+struct Replay {
+    pipe: Arc<Mutex<Pipe>>,
+    position: u64,
+}
+
+impl Read for Replay {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Source { head, inner, length, progress, .. } = &mut self.0;
-        let count = if head.is_empty() { inner.read(buffer)? } else { head.read(buffer)? };
-        progress.advance(length.map_or(0.0, |length| count as f64 / length as f64));
+        let Pipe { reader, kept, read } = &mut *self.pipe.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = if self.position < kept.len() as u64 {
+            (&kept[self.position as usize..]).read(buffer)?
+        } else if self.position == *read {
+            let count = reader.read(buffer)?;
+            kept.extend_from_slice(&buffer[..if *read < KEPT { count } else { 0 }]);
+            *read += count as u64;
+            count
+        } else {
+            return Err(io::Error::other("too much of the pipe has been read"));
+        };
+        self.position += count as u64;
         Ok(count)
-    }
-}
-
-impl Seek for Stream {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.inner.seek(to)
-    }
-}
-
-impl MediaSource for Stream {
-    fn is_seekable(&self) -> bool {
-        self.0.seekable
-    }
-
-    fn byte_len(&self) -> Option<u64> {
-        self.0.length
     }
 }

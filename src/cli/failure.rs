@@ -93,6 +93,7 @@ pub fn with_flags(error: Error) -> String {
         Error::File { cause, .. } => with_flags(*cause),
         Error::Setting { .. } => message.replace('_', "-"),
         Error::NoSuchChannel { .. } => format!("{cause}; give --channel a lower number"),
+        Error::NoSuchStream { .. } => format!("{cause}; give --audio-stream a lower number"),
         Error::ChannelsCancel => format!("{cause}; take one with --channel 1"),
         Error::NoTurns => "it has text, but --turns has no turns to give it to; check that file".into(),
         Error::Fetch(_) => message.replace("use `OverlapModel::load`", "give --overlap-model FILE"),

@@ -13,6 +13,9 @@ pub struct Running {
     /// Mix the channels, diarize each by itself, or take channel N, counted from 1
     #[arg(long, value_name = "mix|split|N", default_value = "mix", value_parser = channel)]
     pub channel: Channel,
+    /// Take audio stream N, counted from 1 [default: the one that the file marks]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub audio_stream: Option<u16>,
     /// Print no warnings, progress or summary
     #[arg(short, long)]
     pub quiet: bool,
@@ -20,7 +23,7 @@ pub struct Running {
 
 impl Running {
     pub fn on_one_thread() -> Self {
-        Self { jobs: Some(1), channel: Channel::Mix, quiet: true }
+        Self { jobs: Some(1), channel: Channel::Mix, audio_stream: None, quiet: true }
     }
 
     pub fn start_threads(&self) -> Outcome {
@@ -33,14 +36,20 @@ impl Running {
 
     pub fn warn(&self, path: &Path, warnings: &[String]) {
         for warning in warnings.iter().filter(|_| !self.quiet) {
-            say(format!("{}: warning: {warning}", path.display()));
+            say(format!("{}: warning: {}", path.display(), warning.replace("`audio_stream`", "--audio-stream N")));
         }
     }
-}
 
-/// `-` is standard input.
-pub fn source(path: &Path) -> whospoke::Result<Source> {
-    if path == "-" { Source::from_reader(std::io::stdin()) } else { Source::open(path) }
+    /// `-` is standard input.
+    pub fn source(&self, path: &Path) -> whospoke::Result<Source> {
+        let source = if path == "-" { Source::from_reader(std::io::stdin()) } else { Source::open(path) }?;
+        Ok(self.choosing(source))
+    }
+
+    /// With the audio stream of the flag.
+    pub fn choosing(&self, source: Source) -> Source {
+        self.audio_stream.map(usize::from).into_iter().fold(source, Source::with_audio_stream)
+    }
 }
 
 fn channel(text: &str) -> Result<Channel, String> {

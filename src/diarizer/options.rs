@@ -43,6 +43,8 @@ pub struct Options {
     pub speakers: Option<RangeInclusive<usize>>,
     /// Which channels are decoded.
     pub channel: Channel,
+    /// Which audio stream is decoded, counted from 1, in place of the file's default one.
+    pub audio_stream: Option<usize>,
     /// The model that listens for people who talk at once, while the audio is decoded.
     #[cfg(feature = "overlap")]
     pub overlap: Option<Arc<crate::frontend::segmentation::OverlapModel>>,
@@ -59,12 +61,13 @@ impl Options {
     /// Decodes a source into one recording, or into one for each channel under [`Channel::Split`].
     ///
     /// # Errors
-    /// If it is not audio, is past a limit, has samples that are not finite, or lacks the channel; or if cancelled.
+    /// If it is not audio, is past a limit, has samples that are not finite, or lacks the channel or the stream; or if cancelled.
     pub fn decode(&self, source: Source) -> Result<Vec<Recording>> {
+        let source = self.audio_stream.into_iter().fold(source, Source::with_audio_stream);
         Recording::decode(source.reporting(self.progress(0.0..self.decoding())), self.channel, self.model())
     }
 
-    /// The same for mono samples with full scale at ±1, and their rate in hertz. `channel` plays no part.
+    /// The same for mono samples with full scale at ±1, and their rate in hertz. `channel` and `audio_stream` play no part.
     ///
     /// # Errors
     /// If the rate or the length is past a limit, or a sample is not finite; or if cancelled.
@@ -113,6 +116,9 @@ impl std::fmt::Debug for Options {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = f.debug_struct("Options");
         fields.field("speech", &self.speech).field("speakers", &self.speakers).field("channel", &self.channel);
-        fields.field("overlap", &self.model().is_some()).finish_non_exhaustive()
+        fields
+            .field("audio_stream", &self.audio_stream)
+            .field("overlap", &self.model().is_some())
+            .finish_non_exhaustive()
     }
 }

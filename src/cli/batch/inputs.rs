@@ -1,6 +1,6 @@
 //! From paths and lists to recordings, each with an id and an output name of its own.
 
-use super::walk::{AUDIO_EXTENSIONS, Fault, files};
+use super::walk::{AUDIO_EXTENSIONS, Fault, search};
 use crate::formats::list::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
@@ -26,12 +26,15 @@ struct Found {
     given_id: Option<String>,
 }
 
-/// The files named and the audio in the folders named, in order and each once.
-pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>) {
+/// The files named and the audio in the folders named, in order and each once. Also counts those folders' other files.
+pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>, usize) {
     let (mut found, mut faults, mut seen, mut ids) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
-    let here = std::env::current_dir().unwrap_or_default();
+    let (here, mut passed_over) = (std::env::current_dir().unwrap_or_default(), 0);
     for Entry { id, path: root } in entries {
-        for file in if id.is_some() { vec![Ok(root.clone())] } else { files(&root, "audio", &AUDIO_EXTENSIONS) } {
+        let (files, others) =
+            if id.is_some() { (vec![Ok(root.clone())], 0) } else { search(&root, "audio", &AUDIO_EXTENSIONS) };
+        passed_over += others;
+        for file in files {
             match (file, id.as_deref().map(|id| safe(id.as_ref()))) {
                 (Err(fault), _) => faults.push(fault),
                 (Ok(path), id) if !seen.insert((here.join(&path), id.clone())) => {}
@@ -49,7 +52,7 @@ pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>) {
             }
         }
     }
-    (named(found), faults)
+    (named(found), faults, passed_over)
 }
 
 /// Every `count`th input in order of id, from the `index`th. That is the same on every machine, and 0 is `count`.

@@ -4,11 +4,11 @@ use super::pipe::{Pipes, is_pipe};
 use super::{Describe, Done, Input, Job, gather, run_in_order, shard};
 use crate::failure::{Failure, Outcome, say};
 use crate::formats::list::{self, Entry};
+use crate::formats::summary;
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::overwrite::{keep_inputs, keep_text};
 use crate::records::{self, Records};
-use crate::running::source;
 use crate::sink::Sink;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -27,6 +27,8 @@ pub struct Batch<'a> {
     pub inputs: Vec<Input>,
     /// Folders and lines of a list that gave no input. They are reported already.
     faults: usize,
+    /// Files in the folders that are no inputs, by their extension.
+    passed_over: usize,
     speech: Option<Records<Timeline>>,
     model: Option<Arc<OverlapModel>>,
     /// Of the one input, if that is a pipe and must be read twice.
@@ -56,7 +58,7 @@ impl<'a> Batch<'a> {
                 line.map_or_else(|error| faults.push((path.clone(), error)), |entry| entries.push(entry))
             });
         }
-        let (inputs, more_faults) = gather(entries);
+        let (inputs, more_faults, passed_over) = gather(entries);
         faults.extend(more_faults);
         faults.iter().for_each(|(path, error): &(_, Error)| _ = Failure::of_file(path, error).report());
         let inputs = if let Some((index, count)) = options.shard { shard(inputs, index, count) } else { inputs };
@@ -66,6 +68,7 @@ impl<'a> Batch<'a> {
             options,
             inputs,
             faults: faults.len(),
+            passed_over,
             speech,
             model: options.method.overlap_model(options.running.quiet)?,
             copy: None,
@@ -97,9 +100,9 @@ impl<'a> Batch<'a> {
 
     pub fn source(&self, path: &Path) -> Result<Source, Error> {
         if self.options.many() && is_pipe(path) {
-            return Source::from_reader(self.pipes.open(path));
+            return Source::from_reader(self.pipes.open(path)).map(|source| self.options.running.choosing(source));
         }
-        source(self.readable(path))
+        self.options.running.source(self.readable(path))
     }
 
     /// Whether `path` is a list or an RTTM of this run.
@@ -183,7 +186,7 @@ impl<'a> Batch<'a> {
         let (failed, summary) = (meter.failed, meter.finish());
         flow.break_value().map_or(Ok(()), Err)?;
         if options.many() && !options.running.quiet && (!self.inputs.is_empty() || failed == 0) {
-            say(summary);
+            say(summary + &summary::passed_over(self.passed_over));
         }
         if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
     }

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use whospoke::Error;
 
-/// Files with these extensions are the inputs in a folder. Some are listed only to be refused by name.
-pub const AUDIO_EXTENSIONS: [&str; 20] = [
-    "wav", "wave", "flac", "mp3", "ogg", "oga", "m4a", "m4b", "aac", "aif", "aiff", "aifc", "opus", "wma", "amr", "au",
-    "caf", "sph", "w64", "rf64",
+/// Files with these extensions are the inputs in a folder: sound, and then video. Some need ffmpeg.
+pub const AUDIO_EXTENSIONS: [&str; 59] = [
+    "wav", "wave", "bwf", "rf64", "w64", "flac", "mp3", "mp2", "mpga", "ogg", "oga", "opus", "spx", "m4a", "m4b",
+    "m4r", "aac", "aif", "aiff", "aifc", "caf", "mka", "weba", "wma", "amr", "awb", "3ga", "au", "sph", "gsm", "ac3",
+    "eac3", "dts", "wv", "ape", "tta", "dss", "ra", "mp4", "m4v", "mov", "qt", "3gp", "3g2", "mkv", "webm", "ogv",
+    "avi", "wmv", "asf", "flv", "f4v", "mpg", "mpeg", "vob", "ts", "mts", "m2ts", "mxf",
 ];
 
 /// What could not be used, and why.
@@ -23,12 +25,22 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 /// `root` itself if it is no folder, or else the `kind` files under it in order of name. Finding none is a fault.
 pub fn files(root: &Path, kind: &str, extensions: &[&str]) -> Vec<Result<PathBuf, Fault>> {
+    search(root, kind, extensions).0
+}
+
+/// The same, with the number of other files. Hidden ones, such as our own records, are not counted.
+pub fn search(root: &Path, kind: &str, extensions: &[&str]) -> (Vec<Result<PathBuf, Fault>>, usize) {
     if !root.is_dir() || root == "-" {
-        return vec![Ok(root.to_owned())];
+        return (vec![Ok(root.to_owned())], 0);
     }
+    let mut others = 0;
     let file = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) if entry.file_type().is_dir() => None,
+        Ok(entry) if has_extension(entry.path(), extensions) => Some(Ok(entry.into_path())),
         Ok(entry) => {
-            (!entry.file_type().is_dir() && has_extension(entry.path(), extensions)).then(|| Ok(entry.into_path()))
+            let mut names = entry.path().iter().rev().take(entry.depth());
+            others += usize::from(!names.any(|name| name.as_encoded_bytes().starts_with(b".")));
+            None
         }
         // A loop of links has no I/O error, and what it leads to is walked already.
         Err(error) => {
@@ -44,5 +56,5 @@ pub fn files(root: &Path, kind: &str, extensions: &[&str]) -> Vec<Result<PathBuf
             extensions[0]
         ))
     };
-    if found.is_empty() { vec![Err((root.to_owned(), none()))] } else { found }
+    (if found.is_empty() { vec![Err((root.to_owned(), none()))] } else { found }, others)
 }

@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::formats::{json, text};
 use crate::options::Plain;
-use crate::running::{Running, source};
+use crate::running::Running;
 use crate::sink::print;
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ impl Arguments {
         let mut options = Options::default();
         options.channel = self.running.channel;
         let voice = |path: &Path| {
-            let channels = source(path).and_then(|source| options.decode(source));
+            let channels = self.running.source(path).and_then(|source| options.decode(source));
             let recording = channels.map_err(|error| Failure::of_error(path, error))?.remove(0);
             self.running.warn(path, recording.warnings());
             Voice::of(&recording).map_err(|error| Failure::of_error(path, error))

@@ -120,6 +120,8 @@ impl Arguments {
         let work = |job: &Job| {
             let (channel, overlap) = (self.options.running.channel, self.options.method.hears_overlap());
             let settings = format!("{diarizer:?} {channel:?} {overlap} {} {:?}", job.input.id, job.options.speech);
+            let settings =
+                self.options.running.audio_stream.iter().fold(settings, |all, n| format!("{all} stream {n}"));
             let slot = folder.slot(&name(job.input), &job.input.path, &settings);
             if slot.is_finished() {
                 return Ok(None);

@@ -1,4 +1,4 @@
-//! What `diarize` says on a terminal when it is done.
+//! What a run says when it is done.
 
 use console::{Color, style};
 use std::time::Duration;
@@ -43,6 +43,15 @@ pub fn speed(audio: Duration, spent: Duration) -> String {
         spent.as_secs_f64(),
         audio.div_duration_f64(spent)
     )
+}
+
+/// The end of a batch's summary, about the files in its folders that were no inputs.
+pub fn passed_over(files: usize) -> String {
+    match files {
+        0 => String::new(),
+        1 => "; 1 file skipped for its extension".into(),
+        _ => format!("; {files} files skipped for their extension"),
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,138 @@
+//! Opus packets (RFC 6716), with any number of channels (RFC 7845).
+
+use super::bytes::Fields;
+use crate::{Error, Result};
+use opus_rs::OpusDecoder;
+use opus_rs::multistream::split_self_delimited;
+
+/// Opus is always played at this rate.
+pub const RATE: u32 = 48_000;
+/// The samples of a frame of 60 ms, which is the longest.
+const LONGEST_FRAME: usize = 2880;
+/// For 3 to 8 channels in Vorbis's order, where each channel of a WAV is found.
+const SURROUND: [&[usize]; 6] = [
+    &[0, 2, 1],
+    &[0, 1, 2, 3],
+    &[0, 2, 1, 3, 4],
+    &[0, 2, 1, 5, 3, 4],
+    &[0, 2, 1, 6, 5, 3, 4],
+    &[0, 2, 1, 7, 5, 6, 3, 4],
+];
+
+type Damage = &'static str;
+
+pub struct Opus {
+    streams: Vec<Stream>,
+    /// For each channel, its stream and its place in that. A silent channel has none.
+    channels: Vec<Option<(usize, usize)>>,
+    gain: f32,
+}
+
+struct Stream {
+    decoder: OpusDecoder,
+    width: usize,
+    /// Of the last packet, interleaved.
+    samples: Vec<f32>,
+}
+
+impl Opus {
+    /// Takes the `OpusHead` header. Without one there are one or two channels.
+    pub fn new(head: Option<&[u8]>, channels: usize) -> Result<Self> {
+        let unknown = || Error::Undecodable("its Opus channels are laid out in an unknown way".into());
+        let mut head = Fields(head.unwrap_or(&[0; 19]));
+        let count = Some(head.skip(9)?.big(1)? as usize).filter(|&count| count > 0).unwrap_or(channels);
+        let gain = 10f32.powf(f32::from(head.skip(6)?.little(2)? as i16) / (20.0 * 256.0));
+        let family = head.big(1)?;
+        let (streams, pairs, mut mapping) = match (family, count) {
+            (0, 1 | 2) => (1, count - 1, [0, 1][..count].to_vec()),
+            (1 | 2 | 255, _) => (head.big(1)? as usize, head.big(1)? as usize, head.take(count)?.to_vec()),
+            _ => return Err(unknown()),
+        };
+        if streams == 0 || streams > count || pairs > streams {
+            return Err(unknown());
+        } else if let (1, 3..=8) = (family, count) {
+            mapping = SURROUND[count - 3].iter().map(|&channel| mapping[channel]).collect();
+        }
+        let stream = |index: usize| {
+            let width = if index < pairs { 2 } else { 1 };
+            Ok(Stream { decoder: OpusDecoder::new(RATE as i32, width).map_err(|_| unknown())?, width, samples: vec![] })
+        };
+        let place = |coded: usize| if coded < 2 * pairs { (coded / 2, coded % 2) } else { (coded - pairs, 0) };
+        let channels = mapping.iter().map(|&coded| Some(place(coded.into())).filter(|place| place.0 < streams));
+        Ok(Self { streams: (0..streams).map(stream).collect::<Result<_>>()?, channels: channels.collect(), gain })
+    }
+
+    pub fn decode(&mut self, mut packet: &[u8], planes: &mut Vec<Vec<f32>>) -> std::result::Result<(), Damage> {
+        let (last, mut scratch) = (self.streams.len() - 1, Vec::new());
+        for stream in &mut self.streams[..last] {
+            let (own, size) = split_self_delimited(packet, &mut scratch)?;
+            stream.decode(own)?;
+            packet = &packet[size..];
+        }
+        self.streams[last].decode(packet)?;
+        let length = self.streams[last].samples.len() / self.streams[last].width;
+        planes.resize(self.channels.len(), Vec::new());
+        for (plane, &channel) in planes.iter_mut().zip(&self.channels) {
+            plane.clear();
+            if let Some((Stream { samples, width, .. }, place)) = channel.map(|(at, place)| (&self.streams[at], place))
+            {
+                plane.extend(samples.chunks_exact(*width).map(|frame| frame[place] * self.gain));
+            }
+            plane.resize(length, 0.0);
+        }
+        Ok(())
+    }
+}
+
+impl Stream {
+    /// Frame by frame, because the decoder conceals an empty frame as libopus does only if that is a packet by itself.
+    fn decode(&mut self, packet: &[u8]) -> std::result::Result<(), Damage> {
+        self.samples.clear();
+        for frame in frames(packet).ok_or("an Opus packet is malformed")? {
+            let alone = [&[packet[0] & !3][..], if frame.len() > 1 { frame } else { &[] }].concat();
+            let start = self.samples.len();
+            self.samples.resize(start + LONGEST_FRAME * self.width, 0.0);
+            let length = self.decoder.decode(&alone, LONGEST_FRAME, &mut self.samples[start..])?;
+            self.samples.truncate(start + length * self.width);
+        }
+        Ok(())
+    }
+}
+
+/// The frames of a packet, by section 3.2 of RFC 6716.
+fn frames(mut packet: &[u8]) -> Option<Vec<&[u8]>> {
+    let byte = |packet: &mut &[u8]| packet.split_off_first().map(|&byte| usize::from(byte));
+    let (count, has_sizes, mut is_padded) = match byte(&mut packet)? & 3 {
+        0 => (1, false, false),
+        code @ (1 | 2) => (2, code == 2, false),
+        _ => byte(&mut packet).map(|flags| (flags & 63, flags & 128 != 0, flags & 64 != 0))?,
+    };
+    while is_padded {
+        let padding = byte(&mut packet)?;
+        packet = &packet[..packet.len().checked_sub(padding.min(254))?];
+        is_padded = padding == 255;
+    }
+    let mut sizes = vec![packet.len().checked_div(count)?; count - 1];
+    for size in sizes.iter_mut().filter(|_| has_sizes) {
+        *size = byte(&mut packet)?;
+        *size += if *size >= 252 { 4 * byte(&mut packet)? } else { 0 };
+    }
+    let mut frames: Vec<&[u8]> = sizes.into_iter().map(|size| packet.split_off(..size)).collect::<Option<_>>()?;
+    frames.push(packet);
+    Some(frames)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::frames;
+
+    #[test]
+    fn each_kind_of_packet_is_split_into_its_frames() {
+        assert_eq!(frames(b"\x08abc").unwrap(), [b"abc"]);
+        assert_eq!(frames(b"\x09abcd").unwrap(), [b"ab", b"cd"]);
+        assert_eq!(frames(b"\x0a\x01abc").unwrap(), [&b"a"[..], b"bc"]);
+        assert_eq!(frames(b"\x0b\xc3\x02\x00\x01abc..").unwrap(), [&b""[..], b"a", b"bc"]);
+        assert_eq!(frames(b"\x0b\x41\x02..").unwrap(), [b""]);
+        assert_eq!([&b""[..], b"\x0b\x00", b"\x0a\x05a", b"\x0b\x41\x09"].map(frames), [None, None, None, None]);
+    }
+}

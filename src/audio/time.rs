@@ -1,0 +1,21 @@
+//! Time in whole nanoseconds. The type is wide enough that no sum or product of a header's numbers overflows.
+
+pub type Nanos = i128;
+
+pub const SECOND: Nanos = 1_000_000_000;
+pub const MILLISECOND: Nanos = 1_000_000;
+
+/// The time of `ticks` on a clock with `rate` of them a second.
+pub fn nanos(ticks: impl Into<i128>, rate: u32) -> Nanos {
+    let rate = i128::from(rate.max(1));
+    (ticks.into() * SECOND + rate / 2).div_euclid(rate)
+}
+
+/// The nearest number of samples, or none for a negative time.
+pub fn samples(time: Nanos, rate: u32) -> usize {
+    usize::try_from((time.clamp(0, 1 << 90) * i128::from(rate) + SECOND / 2) / SECOND).unwrap_or(usize::MAX)
+}
+
+pub fn seconds(time: Nanos) -> f64 {
+    time as f64 / SECOND as f64
+}
