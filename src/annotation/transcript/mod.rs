@@ -112,3 +112,38 @@ impl Transcript {
         Ok(if self.has_mark { format!("\u{feff}{text}") } else { text })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{seeded, timeline};
+    use proptest::prelude::*;
+
+    const SAMPLES: [&str; 4] = [
+        "1\r\n00:00:01,000 --> 00:00:02,000\r\n{\\an8}[S1]: é\r\n\r\n2\r\n00:00:03,000 --> 00:00:04,000\r\nCy: 你\r\n",
+        "WEBVTT\n\nNOTE é\n\n00:01.000 --> 00:04.000\n<v.a Cy><i>é <00:02.500><c.b>你</c></i></v>\n",
+        r#"{"segments":[{"id":0,"start":1,"end":4,"text":"É, 你\u00e9"},[]],"words":[{"word":"É","start":1,"end":2},{"word":"你","start":3}]}"#,
+        r#"[{"offsets":{"from":0,"to":4000},"p":NaN,"text":" é 你","tokens":[{"text":" é","start":1},{"text":"你","start":3,"end":4}]}]"#,
+    ];
+    const DAMAGE: [&str; 16] =
+        ["", "\"", "\n", "-", "<", ">", "é", "\\", "\\ud800", "9999999", "null", ":", ",", "[", "1e308", "</i>"];
+
+    proptest! {
+        #![proptest_config(seeded(3000))]
+        #[test]
+        fn a_damaged_transcript_is_refused_or_keeps_its_letters(sample in 0..4usize, edits in prop::collection::vec((0..999usize, 0..4usize, 0..16usize), 1..4)) {
+            let mut text: Vec<char> = SAMPLES[sample].chars().collect();
+            for (at, length, word) in edits {
+                let at = at % text.len();
+                text.splice(at..text.len().min(at + length), DAMAGE[word].chars());
+            }
+            let (text, turns) = (String::from_iter(text), timeline(&[(0.0, 2.0, "Ann"), (2.0, 9.0, "Bo")]));
+            let transcript = Transcript::new(&text);
+            transcript.has_words();
+            if let Ok(labelled) = transcript.label(&turns) {
+                prop_assert!(labelled.matches('你').count() >= text.matches('你').count(), "{} from {}", labelled, text);
+                prop_assert!(Transcript::new(&labelled).label(&turns).is_ok(), "{}", labelled);
+            }
+        }
+    }
+}

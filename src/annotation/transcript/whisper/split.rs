@@ -70,8 +70,11 @@ pub fn split(
     let spans = |items: &[Value]| -> Vec<Span> {
         items.iter().filter(|item| !is_special(text_of(item))).filter_map(span_of).collect()
     };
-    // With its own speech detector on, whisper.cpp times its tokens as if the silences had been cut out.
-    let is_on_clock = spans(items).iter().all(|word| word.start.abs_diff(within(word.start)) <= SLACK);
+    // With its own speech detector on, whisper.cpp times its tokens as if the silences had been cut out, so one token
+    // outside shows that all are off. Aligners only let a word stray here and there.
+    let timed = spans(items);
+    let outside = timed.iter().filter(|word| word.start.abs_diff(within(word.start)) > SLACK).count();
+    let is_on_clock = outside <= if key == Some("tokens") { 0 } else { timed.len() / 2 };
     if !is_on_clock {
         warn("its words' times lie outside of it, so it goes to one speaker as a whole");
     }

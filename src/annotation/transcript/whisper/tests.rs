@@ -128,6 +128,15 @@ fn tokens_on_another_clock_or_with_half_a_letter_do_not_move_text() {
 }
 
 #[test]
+fn a_stray_word_or_a_bad_end_does_not_stop_the_split() {
+    for (start, end) in [(1.2, 4.0), (0.0, -9.0), (0.3, 0.0)] {
+        let words = json!([{"word": "a", "start": 0.3, "end": 1.5}, {"word": "b", "start": 3, "end": 4}]);
+        let found = labelled(json!({"segments": [{"start": start, "end": end, "text": "a b", "words": words}]}));
+        assert_eq!(all(&found, "segments", "speaker"), json!(["Ann", "Bo"]), "{start} to {end}");
+    }
+}
+
+#[test]
 fn other_json_is_refused_by_its_cause() {
     for (text, cause) in [
         ("{\"a\": 1}", "no list"),

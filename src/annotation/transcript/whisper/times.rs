@@ -41,7 +41,8 @@ pub fn span_of(item: &Value) -> Option<Span> {
 pub fn of_segments(segments: &[Value], doubts: &mut Doubts) -> Result<Vec<Span>> {
     let with_words = |segment: &Value| {
         let ([start, end], words) = (edges(segment), || list(segment, "words").iter().filter_map(span_of));
-        [start.or_else(|| Some(words().next()?.start)), end.or_else(|| Some(words().next_back()?.end))]
+        let sound_end = end.filter(|_| end >= start).or_else(|| Some(words().next_back()?.end));
+        [start.or_else(|| Some(words().next()?.start)), sound_end.or(end)]
     };
     let known: Vec<[Option<Duration>; 2]> = segments.iter().map(with_words).collect();
     if !known.is_empty() && known.iter().flatten().all(Option::is_none) {
