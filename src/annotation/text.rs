@@ -20,7 +20,10 @@ pub fn read(path: impl AsRef<Path>, most_mebibytes: u32) -> Result<String> {
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     // Files that were joined have a byte-order mark at each seam.
     let lines = (1..).zip(text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()));
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', ';']))
+    // A row that starts with a spreadsheet's `#REF!` or `#N/A` is a fault to report.
+    let is_error = |(cell, _): (&str, &str)| cell == "#N/A" || (cell.ends_with(['!', '?']) && !cell.contains(' '));
+    let is_comment = move |line: &str| line.starts_with(['#', ';']) && !line.split_once('\t').is_some_and(is_error);
+    lines.filter(move |(_, line)| !line.is_empty() && !is_comment(line))
 }
 
 /// Seconds with three decimals, rounded down.

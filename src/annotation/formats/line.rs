@@ -26,8 +26,9 @@ impl<'a> Line<'a> {
             Some(cells.collect::<Vec<_>>()).filter(|cells| cells.len() >= count)
         };
         let is_spaced = words.len() >= count && !words[0].ends_with([';', ',']);
-        // After a number, a comma may be its decimal mark.
-        let separators = if self.text.starts_with(|c: char| c.is_ascii_digit()) { ";" } else { ";," };
+        // After a whole number, a comma may be its decimal mark.
+        let is_whole = self.text.split(',').next().is_some_and(|first| first.parse::<u64>().is_ok());
+        let separators = if is_whole { ";" } else { ";," };
         let fields = cells('\t').or_else(|| separators.chars().filter(|_| !is_spaced).find_map(cells)).unwrap_or(words);
         let unquoted = |field: &'a str| field.strip_prefix('"')?.strip_suffix('"');
         match fields.first().copied().and_then(unquoted) {
@@ -84,7 +85,14 @@ pub fn records<'a, T>(
     parse: impl Fn(Line<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     let is_filled = |(_, text): &(usize, &str)| text.contains(|c: char| !",; \t".contains(c));
-    let lines = || lines(text).filter(is_filled).map(|(number, text)| Line { number, text });
+    // A spreadsheet that holds each line in one cell may quote it.
+    let unquoted = |text: &'a str| text.strip_prefix('"')?.strip_suffix('"').filter(|text| !text.contains('"'));
+    let lines = || {
+        lines(text)
+            .map(|(number, text)| (number, unquoted(text).unwrap_or(text).trim()))
+            .filter(is_filled)
+            .map(|(number, text)| Line { number, text })
+    };
     let start = lines().position(|line| resembles(line) || parse(line).is_ok());
     lines().skip(start.unwrap_or(0)).map(parse).collect()
 }

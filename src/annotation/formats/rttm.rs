@@ -106,7 +106,7 @@ fn record(line: Line) -> Result<Option<Record>> {
 /// `None` if a field too many or too few has moved something else into its place.
 fn speaker<'a>(word: &str, subtype: &str, rest: &[&'a str]) -> Option<Kind<'a>> {
     let is_value = |field: &str| {
-        field.starts_with('<') || ["NA", "N/A", "-"].contains(&&*field.to_uppercase()) || number(field).is_some()
+        field.starts_with('<') || ["NA", "na", "N/A", "n/a", "-"].contains(&field) || number(field).is_some()
     };
     let values = rest.get(1..)?.iter().rev().take(2).take_while(|field| is_value(field)).count();
     let (name, values) = rest.split_at(rest.len() - values);
@@ -130,11 +130,12 @@ fn check_names(records: &[Record], text: &str) -> Result<()> {
     if !speakers().any(|(_, _, value)| value.is_some_and(has_fraction)) {
         let mut numbers = HashMap::new();
         for (record, name, value) in speakers() {
-            let Some(value) = value.filter(|value| is_whole(value)) else { continue };
+            let value = value.filter(|value| is_whole(value)).unwrap_or("");
             let first = *numbers.entry((&record.id, name)).or_insert(value);
             if first != value {
+                let [first, value] = [first, value].map(|end| format!("{name:.40} {end:.9}").trim().to_owned());
                 return Err(record.line.error(format!(
-                    "\"{name:.40} {first:.9}\" and \"{name:.40} {value:.9}\" may be two names, or one with a confidence; \
+                    "\"{first}\" and \"{value}\" may be two names, or one with a confidence; \
                      put _ in a name, or write a confidence as a fraction"
                 )));
             }
@@ -166,6 +167,7 @@ mod tests {
             "SPEAKER a 1 1.5* 2.5* <NA> <NA> Zoë\nEND a 1 9\nNOSCORE b 1 0 5 <NA> <NA> <NA> <NA>",
             "SPEAKER;a;1;1,5;2,5;<NA>;<NA>;Zoë;<NA>\n;;;\n,,,",
             "\"SPEAKER\", \"a\", 1, 1.5, 2.5, <NA>, <NA>, \"Zoë\", <NA>, <NA>",
+            "\"SPEAKER a 1 1.5 2.5 <NA> <NA> Zoë <NA> <NA>\"",
             "Saved 2024-05-03 10:30\nSPEAKER a 1 1.5 2.5 <NA> adult_female Zoë NA NA ;; checked 2 times",
         ] {
             assert_eq!(Vec::from_iter(parse(text).unwrap()), [("a".into(), timeline(&[(1.5, 4.0, "Zoë")]))], "{text}");
@@ -217,6 +219,7 @@ mod tests {
     fn a_name_that_may_not_be_whole_is_refused() {
         for (ends, message) in [
             (["Speaker 0 <NA>", "Speaker 1 <NA>"], "line 2: \"Speaker 0\" and \"Speaker 1\" may be"),
+            (["Guest <NA>", "Guest 2 <NA>"], "line 2: \"Guest\" and \"Guest 2\" may be"),
             (["Voice 1", "Voice 2"], "line 2: \"Voice 1\" and \"Voice 2\" may be"),
             (["SPEAKER_00 <NA> <NA>", "SPEAKER_0"], "line 2: the file ends"),
         ] {
