@@ -164,6 +164,20 @@ fn a_listed_file_may_look_like_a_comment() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pipe_in_a_folder_is_reported_and_one_that_is_named_is_read() {
+    let folder = corpus(1);
+    let [pipe, audio] = ["in/live.wav", "in/0/call 0.wav"].map(|name| folder.path(name));
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let run = folder.run("count in -q");
+    assert!(
+        run.status == 1 && run.stdout.starts_with("call_0: ") && run.stderr.starts_with("in/live.wav: it is a pipe")
+    );
+    std::thread::spawn(move || std::fs::write(pipe, std::fs::read(audio).unwrap()));
+    assert_eq!(folder.ok("count in/live.wav in/0 -q"), run.stdout.replace("call_0", "live") + &run.stdout);
+}
+
 #[test]
 fn a_list_takes_paths_and_kaldi_lines_and_runs_no_command() {
     let folder = corpus(3);

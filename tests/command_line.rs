@@ -113,6 +113,7 @@ fn each_number_is_taken_at_its_limits_and_refused_past_them() {
         ("count a.wav --speakers", ["1", "1000"], ["0", "1001"]),
         ("count a.wav --min-speakers", ["1", "1000"], ["0", "1001"]),
         ("count a.wav --max-speakers", ["1", "1000"], ["0", "1001"]),
+        ("count a.wav --jobs", ["1", "1024"], ["0", "1025"]),
         ("count a.wav --cluster-penalty", ["0.01", "100"], ["0", "inf"]),
         ("changes a.wav --window", ["0.5", "60"], ["0.49", "61"]),
         ("changes a.wav --change-penalty", ["0.01", "100"], ["0", "101"]),

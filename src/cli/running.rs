@@ -5,6 +5,9 @@ use clap::Args;
 use std::path::Path;
 use whospoke::audio::{Channel, MOST_CHANNELS, Source};
 
+/// A few hide a slow disk. More only search each other for work, at a cost that grows with their square.
+const THREADS_PER_CORE: usize = 8;
+
 #[derive(Args, Clone)]
 pub struct Running {
     /// Threads in all [default: one for each core]
@@ -27,8 +30,10 @@ impl Running {
     }
 
     pub fn start_threads(&self) -> Outcome {
-        let threads =
-            rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from)).use_current_thread();
+        let most = std::thread::available_parallelism().map_or(usize::MAX, |cores| THREADS_PER_CORE * cores.get());
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.jobs.map_or(0, usize::from).min(most))
+            .use_current_thread();
         threads
             .build_global()
             .map_err(|error| Failure::Usage(format!("cannot start the threads: {error}; lower --jobs")))

@@ -36,7 +36,13 @@ pub fn search(root: &Path, kind: &str, extensions: &[&str]) -> (Vec<Result<PathB
     let mut others = 0;
     let file = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
         Ok(entry) if entry.file_type().is_dir() => None,
-        Ok(entry) if has_extension(entry.path(), extensions) => Some(Ok(entry.into_path())),
+        Ok(entry) if has_extension(entry.path(), extensions) => Some(match entry.file_type().is_file() {
+            true => Ok(entry.into_path()),
+            // Reading one that nobody writes to would wait for ever.
+            false => {
+                Err((entry.into_path(), Error::Unusable("it is a pipe or a device; name it to have it read".into())))
+            }
+        }),
         Ok(entry) => {
             let mut names = entry.path().iter().rev().take(entry.depth());
             others += usize::from(!names.any(|name| name.as_encoded_bytes().starts_with(b".")));
