@@ -13,7 +13,7 @@ use std::os::unix::fs::PermissionsExt;
 const ANY_RATE: &[u32] = &[8_000, 11_025, 16_000, 22_050, 32_000, 44_100, 48_000];
 const HIGH_RATE: &[u32] = &[32_000, 44_100, 48_000];
 const AAC: &str = "aac -aac_coder fast";
-const PICTURE: &str = "-f lavfi -i color=s=16x16:r=25:d=3";
+const PICTURE: &str = "-f lavfi -i color=s=32x32:r=25:d=3";
 
 /// The extension, the picture's codec if it can have one, the built-in codecs, and some that are not.
 const CONTAINERS: [(&str, &str, &[&str], &[&str]); 17] = [
@@ -21,7 +21,7 @@ const CONTAINERS: [(&str, &str, &[&str], &[&str]); 17] = [
     ("mp4", "mpeg4", &[AAC], &[]),
     ("mov", "libx264", &[AAC, "alac", "pcm_s16le", "pcm_s24le", "pcm_s24be", "pcm_f32le", "pcm_mulaw"], &["ac3"]),
     ("mkv", "libx264", &[AAC, "libopus", "libvorbis", "libmp3lame", "flac", "alac", "pcm_s24le"], &["ac3"]),
-    ("mkv", "mpeg4", &[AAC, "mp2", "pcm_s16be", "pcm_u8"], &["wavpack"]),
+    ("mkv", "mpeg4", &[AAC, "mp2 -b:a 128k", "pcm_s16be", "pcm_u8"], &["wavpack"]),
     ("webm", "libvpx", &["libopus", "libvorbis"], &[]),
     ("ogg", "libtheora", &["libopus", "libvorbis", "flac"], &[]),
     ("wav", "", &["pcm_u8", "pcm_s16le", "pcm_s32le", "pcm_f64le", "pcm_alaw", "adpcm_ms", "adpcm_ima_wav"], &[]),
@@ -68,7 +68,7 @@ fn random_file(folder: &Folder, rng: &mut ChaCha8Rng) -> (String, String, bool) 
     let codec = *[built_in, others].concat().choose(rng).unwrap();
     let rate = match codec {
         "libopus" => [8_000, 16_000, 48_000].choose(rng),
-        "ac3" | "mp2" | "wmav2" => HIGH_RATE.choose(rng),
+        "ac3" | "mp2" | "mp2 -b:a 128k" | "wmav2" => HIGH_RATE.choose(rng),
         // ffmpeg plays the last packet of an MP4 to its end, past the edit, and at a low rate that is over 0.1 s.
         _ if matches!(extension, "mp4" | "mov") => ANY_RATE[2..].choose(rng),
         _ => ANY_RATE.choose(rng),
@@ -96,8 +96,9 @@ fn random_file(folder: &Folder, rng: &mut ChaCha8Rng) -> (String, String, bool) 
     let mut name = format!("whole.{extension}");
     line += &format!(" {} {name}", flags.choose(rng).unwrap());
     ffmpeg(folder, &line);
-    // A FLAC that is cut without decoding keeps the length in its header.
-    if rng.random() && extension != "flac" {
+    // A FLAC that is cut without decoding keeps the length in its header, and ffmpeg cannot read the times that it
+    // gives to a cut Theora.
+    if rng.random() && extension != "flac" && !line.contains("theora") {
         let cut = format!("-ss {:.3} -i {name} -c copy -strict -2 cut.{extension}", rng.random_range(0.1..1.0));
         ffmpeg(folder, &cut);
         (name, line) = (format!("cut.{extension}"), format!("{line}; {cut}"));
@@ -108,14 +109,17 @@ fn random_file(folder: &Folder, rng: &mut ChaCha8Rng) -> (String, String, bool) 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn random_files_have_the_players_length_and_times() {
-    let folder = Folder::new();
-    for seed in 0..std::env::var("MEDIA_CASES").map_or(40, |count| count.parse().unwrap()) {
+    let check = |seed: u64| {
+        let folder = Folder::new();
         let (name, recipe, is_built_in) = random_file(&folder, &mut ChaCha8Rng::seed_from_u64(seed));
         let ours = if is_built_in { folder.hear(&name) } else { folder.hear_by(&name, |line| folder.run(line)) };
         let player = played(&folder, &name);
         assert_eq!((player.beeps().len(), &*ours.warnings), (1, ""), "case {seed}: {recipe}");
         ours.is(player.duration(), &player.beeps(), &format!("case {seed}: {recipe}"));
-    }
+    };
+    let seeds = 0..std::env::var("MEDIA_CASES").map_or(40, |count| count.parse().unwrap());
+    let failed: Vec<u64> = seeds.filter(|&seed| std::panic::catch_unwind(|| check(seed)).is_err()).collect();
+    assert!(failed.is_empty(), "{failed:?}");
 }
 
 #[test]

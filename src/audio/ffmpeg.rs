@@ -99,10 +99,15 @@ impl<'a> Listing<'a> {
                 {
                     listing.picture.get_or_insert((index, video.split([' ', ',']).next().unwrap_or_default()));
                 }
-            } else if let Some((clock, _)) = line.strip_prefix("Duration: ").and_then(|rest| rest.split_once(',')) {
-                let seconds = clock.split(':').try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?));
-                let is_known = !text.contains("Estimating duration");
-                listing.duration = seconds.filter(|_| is_known).map(|seconds| (seconds * SECOND as f64) as Nanos);
+            } else if let Some(rest) = line.strip_prefix("Duration: ") {
+                let mut fields = rest.split(", ");
+                let mut clock = fields.next().unwrap_or_default().split(':');
+                let end = clock.try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?));
+                // Some containers count their duration from 0, and not from their start.
+                let start = fields.find_map(|field| field.strip_prefix("start: ")?.parse::<f64>().ok()).unwrap_or(0.0);
+                let length = |end: f64| if (0.0..end).contains(&start) { end - start } else { end };
+                let end = end.filter(|_| !text.contains("Estimating duration"));
+                listing.duration = end.map(|end| (length(end) * SECOND as f64) as Nanos);
             }
         }
         listing
