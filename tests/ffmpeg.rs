@@ -16,14 +16,15 @@ const AAC: &str = "aac -aac_coder fast";
 const PICTURE: &str = "-f lavfi -i color=s=32x32:r=25:d=3";
 
 /// The extension, the picture's codec if it can have one, the built-in codecs, and some that are not.
-const CONTAINERS: [(&str, &str, &[&str], &[&str]); 17] = [
+const CONTAINERS: [(&str, &str, &[&str], &[&str]); 18] = [
     ("mp4", "libx264", &[AAC, "libmp3lame", "libopus", "alac", "flac"], &["ac3"]),
     ("mp4", "mpeg4", &[AAC], &[]),
     ("mov", "libx264", &[AAC, "alac", "pcm_s16le", "pcm_s24le", "pcm_s24be", "pcm_f32le", "pcm_mulaw"], &["ac3"]),
     ("mkv", "libx264", &[AAC, "libopus", "libvorbis", "libmp3lame", "flac", "alac", "pcm_s24le"], &["ac3"]),
     ("mkv", "mpeg4", &[AAC, "mp2 -b:a 128k", "pcm_s16be", "pcm_u8"], &["wavpack"]),
     ("webm", "libvpx", &["libopus", "libvorbis"], &[]),
-    ("ogg", "libtheora", &["libopus", "libvorbis", "flac"], &[]),
+    ("ogg", "libtheora", &["libopus", "libvorbis"], &[]),
+    ("oga", "", &["flac"], &[]),
     ("wav", "", &["pcm_u8", "pcm_s16le", "pcm_s32le", "pcm_f64le", "pcm_alaw", "adpcm_ms", "adpcm_ima_wav"], &[]),
     ("caf", "", &["pcm_s16be", "pcm_s24le", "pcm_f32le", "pcm_mulaw", "alac", "adpcm_ima_qt"], &[]),
     ("aiff", "", &["pcm_s8", "pcm_s16be", "pcm_s16le", "pcm_s24be", "pcm_f32be", "pcm_alaw", "adpcm_ima_qt"], &[]),
@@ -58,7 +59,9 @@ fn beep(time: f64, rate: u32) -> String {
 /// The sound as it lies on the timestamps.
 fn played(folder: &Folder, name: &str) -> Sound {
     let filter = "aresample=async=1:min_hard_comp=0.04:first_pts=0";
-    let line = format!("-i {name} -map 0:a -af {filter} -ac 1 -ar 8000 -f f32le - -map 0 -c copy -f null -");
+    // What a cut leaves before the time 0 is not played. In Ogg Opus, ffmpeg would move it to there.
+    let times = if name == "cut.ogg" { "-copyts" } else { "" };
+    let line = format!("{times} -i {name} -map 0:a -af {filter} -ac 1 -ar 8000 -f f32le - -map 0 -c copy -f null -");
     Sound { samples: floats(&ffmpeg(folder, &line)), rate: 8_000, channels: 1, warnings: String::new() }
 }
 
@@ -97,8 +100,8 @@ fn random_file(folder: &Folder, rng: &mut ChaCha8Rng) -> (String, String, bool) 
     line += &format!(" {} {name}", flags.choose(rng).unwrap());
     ffmpeg(folder, &line);
     // A FLAC that is cut without decoding keeps the length in its header, and ffmpeg cannot read the times that it
-    // gives to a cut Theora.
-    if rng.random() && extension != "flac" && !line.contains("theora") {
+    // gives to FLAC or Theora in a cut Ogg.
+    if rng.random() && !matches!(extension, "flac" | "oga") && !line.contains("theora") {
         let cut = format!("-ss {:.3} -i {name} -c copy -strict -2 cut.{extension}", rng.random_range(0.1..1.0));
         ffmpeg(folder, &cut);
         (name, line) = (format!("cut.{extension}"), format!("{line}; {cut}"));
