@@ -7,9 +7,10 @@ PYTHON = $(VENV)/bin/python
 WHOSPOKE = target/release/whospoke
 SETS = target/sets$(filter-out 0,$(SEED))
 RESULTS = target/results$(SEED)
+TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-voiceprint bench bench-long bench-corpus slurm-test corpus
+.PHONY: build test lint eval eval-networks tune bench bench-long bench-corpus slurm-test corpus
 
 build:
 	cargo build --release
@@ -23,27 +24,39 @@ lint:
 
 eval: corpus build $(SETS)/.prepared
 	@rm -rf $(RESULTS)
-	@set -e; for flag in criterion=elbo criterion=bic overlap; do \
+	@set -e; for flag in criterion=elbo criterion=bic overlap=fast overlap; do \
 		echo "== diarize --$$flag"; \
 		$(WHOSPOKE) diarize $(SETS) --$$flag --quiet -o $(RESULTS)/$$flag; \
 		$(SCORE) $(RESULTS)/$$flag; \
 	done
-	@echo "== where two speak, by --overlap"
-	@$(PYTHON) scripts/score_overlap.py $(SETS) $(RESULTS)/overlap
+	@set -e; for flag in overlap=fast overlap; do \
+		echo "== where two speak, by --$$flag"; \
+		$(PYTHON) scripts/score_overlap.py $(SETS) $(RESULTS)/$$flag; \
+	done
+	@set -e; for set in real talks; do \
+		echo "== stability on $$set"; \
+		$(TOOLED) $(SHARED)/tools/stability.py $(WHOSPOKE) $(SETS)/$$set; \
+	done
 	@set -e; for flags in "" "--criterion bic" "--raw bic" "--raw evidence"; do \
 		echo "== changes $$flags"; \
 		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags --quiet -o $(RESULTS)/changes.json; \
 		$(SCORE) $(RESULTS)/changes.json count real; \
 	done
 
-eval-voiceprint: corpus build $(SETS)/.prepared
-	@$(PYTHON) scripts/voiceprint/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
+eval-networks: corpus build $(SETS)/.prepared
+	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
+
+# Seed 0, on which the figures are given, is never tuned on.
+tune: corpus target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
+	cargo build --release --no-default-features --features tune --example tune
+	$(TOOLED) scripts/networks/tune.py target/release/examples/tune $(SHARED)/corpus target/tune \
+		--seeds target/sets1 target/sets2 --left-out target/sets
 
 bench: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
 
 bench-long: corpus build $(SETS)/.prepared
-	@PYTHONPATH=$(SHARED)/tools $(PYTHON) -B scripts/bench_long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
+	@$(TOOLED) scripts/bench_long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
 
 bench-corpus: build
 	@python3 scripts/bench_corpus.py $(WHOSPOKE)
@@ -61,7 +74,7 @@ $(VENV)/.installed: scripts/requirements.txt
 	$(PYTHON) -m pip install --quiet -r $<
 	@touch $@
 
-$(SETS)/.prepared: | corpus $(VENV)/.installed
+target/%/.prepared: | corpus $(VENV)/.installed
 	@command -v ffmpeg >/dev/null || { echo "Preparing the sets needs ffmpeg on the PATH." >&2; exit 1; }
-	$(PYTHON) $(SHARED)/tools/prepare.py $(SETS) --seed $(SEED)
+	$(PYTHON) $(SHARED)/tools/prepare.py $(@D) --seed $(or $(subst sets,,$*),0)
 	@touch $@

@@ -51,6 +51,7 @@ def main(binary: str, audio: str, baseline: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         cases = {
             "default": (audio, []),
+            "--overlap=fast": (audio, ["--overlap=fast"]),
             "--criterion bic": (audio, ["--criterion", "bic"]),
             "48 kHz stereo WAV": (converted(audio, Path(folder, "48.wav"), 48000), []),
             "44.1 kHz stereo MP3": (converted(audio, Path(folder, "44.mp3"), 44100), []),
@@ -68,7 +69,7 @@ def main(binary: str, audio: str, baseline: str) -> None:
 
     bare = min(table.pop("bare FFT") for table in tables.values())
     print(f"\nA bare FFT of every frame runs at {seconds / bare:.0f} x real time. Each stage's share, in percent:")
-    names = list(max(tables.values(), key=len))
+    names = max(tables.values(), key=len)
     print(f"{'':22}", *names, sep="  ")
     for name, table in tables.items():
         shares = (f"{100 * table.get(stage, 0) / sum(table.values()):{len(stage)}.0f}" for stage in names)

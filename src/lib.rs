@@ -59,3 +59,11 @@ pub use frontend::segmentation::OverlapModel;
 pub use ndarray;
 pub use speakers::change::Detector;
 pub use speakers::voice::{Comparison, Voice};
+
+/// For `make tune`. It is no part of the API.
+#[cfg(feature = "tune")]
+#[doc(hidden)]
+pub mod tune {
+    pub use crate::diarizer::study::Study;
+    pub use crate::speakers::tuning::Tuning;
+}

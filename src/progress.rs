@@ -4,8 +4,9 @@ use crate::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// The network's rough share of the work after decoding.
-pub const NETWORK: f64 = 0.65;
+/// Each network's rough share of the work after decoding.
+pub const ACTIVITY: f64 = 0.2;
+pub const VOICEPRINTS: f64 = 0.6;
 
 #[derive(Clone, Default)]
 pub struct Progress {

@@ -9,10 +9,18 @@ use whospoke::{Clustering, Diarizer, Error, OverlapModel, Settings};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Criterion {
-    /// A variational HMM over voiceprints and cepstra, with merges decided by the ELBO
+    /// Voiceprints from the built-in network, with merges decided by the ELBO
     Elbo,
     /// ΔBIC agglomeration, then resegmentation: faster, less accurate, nothing trained
     Bic,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Overlap {
+    /// With a model that is downloaded once: the most accurate, and about twelve times slower
+    Model,
+    /// With the built-in network, at nearly the default's speed
+    Fast,
 }
 
 /// The formats of `changes` and `count`.
@@ -66,10 +74,11 @@ pub struct Method {
     /// At most this many
     #[arg(long, value_name = "N", help_heading = "Speakers")]
     max_speakers: Option<usize>,
-    /// Hear people who talk at once: more accurate on real conversation, and about twelve times slower
-    #[arg(long, help_heading = "Speakers")]
-    overlap: bool,
-    /// The same, with the model from this file and not from the Hugging Face cache
+    /// Hear people who talk at once: --overlap=fast is built in, and a bare --overlap is more accurate but slower
+    #[arg(long, value_name = "HOW", help_heading = "Speakers", ignore_case = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "model")]
+    overlap: Option<Overlap>,
+    /// As --overlap, with the model from this file and not from the Hugging Face cache
     #[arg(long, value_name = "FILE", help_heading = "Speakers")]
     overlap_model: Option<PathBuf>,
     /// The weight on the cost of a speaker: higher finds fewer
@@ -101,11 +110,15 @@ impl Method {
         settings.change_penalty = self.change_penalty;
         settings.cluster_penalty = self.cluster_penalty;
         settings.min_gap = self.min_gap;
+        settings.fast_overlap = self.overlap == Some(Overlap::Fast);
+        if settings.fast_overlap && self.overlap_model.is_some() {
+            return Err(Failure::Usage("--overlap=fast uses no model file; drop it or --overlap-model".into()));
+        }
         settings.check().and_then(|()| Diarizer::new(settings)).map_err(usage)
     }
 
     pub fn hears_overlap(&self) -> bool {
-        self.overlap || self.overlap_model.is_some()
+        self.overlap == Some(Overlap::Model) || self.overlap_model.is_some()
     }
 
     pub fn overlap_model(&self, quiet: bool) -> Outcome<Option<Arc<OverlapModel>>> {

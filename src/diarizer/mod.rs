@@ -8,6 +8,9 @@ mod fingerprint;
 mod options;
 mod settings;
 mod stages;
+#[cfg(any(test, feature = "tune"))]
+#[allow(missing_docs, reason = "it is no part of the API")]
+pub mod study;
 
 pub use diarization::{Change, ChangeCurve, Count, Diarization};
 pub use options::Options;

@@ -22,7 +22,7 @@ const RAW_GAP: f64 = 2.0;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Clustering {
-    /// A variational HMM over voiceprints and cepstra, with merges decided by the ELBO.
+    /// The built-in networks' speech and voiceprints, with merges decided by the evidence, which here equals the ELBO.
     #[default]
     Elbo,
     /// ΔBIC agglomeration of Gaussians, then resegmentation. It uses nothing that was trained.
@@ -49,6 +49,9 @@ pub struct Settings {
     pub cluster_penalty: Option<f64>,
     /// The least seconds between two changes, from 0 to 3600.
     pub min_gap: Option<f64>,
+    /// Gives a second speaker where the built-in network hears two at once. A recording that an `OverlapModel` opened
+    /// has that model's overlaps instead.
+    pub fast_overlap: bool,
 }
 
 impl Settings {

@@ -4,25 +4,24 @@ use super::{Change, Clustering, Count, Diarization, Settings};
 use crate::Result;
 use crate::annotation::{Span, Timeline};
 use crate::frontend::Recording;
+use crate::frontend::activity::Activity;
 use crate::frontend::features::{cepstra, frame_time, is_telephone};
 use crate::frontend::speech::Speech;
 use crate::frontend::voiceprint::Voiceprints;
-use crate::progress::{NETWORK, Progress};
+use crate::progress::{ACTIVITY, Progress, VOICEPRINTS};
 use crate::selection::Cluster;
 use crate::speakers::cluster::{
-    GaussianSpeakers, Grid, LocalSpeakers, Outcome, Run, ShiftSpeakers, SpeakerModel, Stream, decide, runs,
+    GaussianSpeakers, Grid, LocalSpeakers, Observations, Outcome, Run, SpeakerModel, Transitions, VoiceSpeakers,
+    decide, runs,
 };
-use crate::speakers::overlap::Overlap;
-use crate::speakers::turns::{Labelled, assemble, fill};
+use crate::speakers::overlap::{Overlap, fast};
+use crate::speakers::timbre::Timbre;
+use crate::speakers::tuning::Tuning;
+use crate::speakers::turns::{Labelled, Smoothing, assemble, fill};
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 use tracing::info_span;
-
-/// A factor on the ELBO's KL terms. Voices lie closer together in the telephone band, so a smaller difference must do.
-const TELEPHONE_PENALTY: f64 = 0.7;
-/// The overlap model's local speakers already make up part of the evidence.
-const TELEPHONE_PENALTY_WITH_OVERLAP: f64 = 0.85;
 
 /// What goes with one recording.
 #[derive(Default)]
@@ -40,55 +39,63 @@ pub fn diarize(
     context: &Context,
 ) -> Result<Diarization> {
     let (log_mel, regions, progress) = (&recording.log_mel, context.speech, &context.progress);
-    let loud = info_span!("speech").in_scope(|| Speech::loud(log_mel, regions));
-    let telephone = info_span!("speech").in_scope(|| is_telephone(log_mel, &loud.frames));
+    let (tuning, trained) = (Tuning::built_in(), settings.clustering == Clustering::Elbo);
+    let transitions = if trained { tuning.transitions } else { Transitions::UNTRAINED };
+    let smoothing = if trained && recording.windows.is_empty() { tuning.turns } else { Smoothing::UNTRAINED };
 
-    let prints = info_span!("network").in_scope(|| {
-        (settings.clustering == Clustering::Elbo)
-            .then(|| Voiceprints::new(log_mel, &loud.frames, &progress.part(NETWORK)))
-    });
+    let activity = info_span!("activity")
+        .in_scope(|| (trained || settings.fast_overlap).then(|| Activity::new(log_mel, &progress.part(ACTIVITY))));
+    let (for_speech, for_overlap) =
+        (activity.as_ref().filter(|_| trained), activity.as_ref().filter(|_| settings.fast_overlap));
     progress.check()?;
 
-    let (overlap, speech) = info_span!("speech").in_scope(|| {
-        let heard = match &prints {
-            Some(prints) if regions.is_none() => Speech::by_network(log_mel, prints, &loud),
-            _ => loud.clone(),
-        };
+    let (telephone, overlap, speech) = info_span!("speech").in_scope(|| {
+        let heard = for_speech
+            .map_or_else(|| Speech::by_level(log_mel), |activity| Speech::by_network(activity, tuning.speech));
+        let heard = heard.within(regions, log_mel.len());
         let overlap = Overlap::new(&recording.windows, log_mel.len(), &heard, regions);
-        let speech = overlap.as_ref().map(|overlap| overlap.alone(&heard, &loud)).unwrap_or(heard);
-        (overlap, speech)
+        let alone = overlap.as_ref().map(|overlap| overlap.alone(&heard));
+        (is_telephone(log_mel, &heard.frames), overlap, alone.unwrap_or(heard))
     });
-    drop(loud);
     if speech.frames.is_empty() {
         return Ok(Diarization::silence(recording.duration()));
     }
 
-    let (grid, locals, voices, cepstra) = info_span!("statistics").in_scope(|| {
-        let mut grid = Grid::new(&speech);
+    let (grid, locals, cepstra) = info_span!("statistics").in_scope(|| {
+        let mut grid = Grid::new(&speech, transitions);
         let locals = LocalSpeakers::new(&recording.windows, &grid, &speech);
         locals.adjust_transitions(&mut grid);
-        let voices = prints.map(|prints| Stream::of_voices(&grid, &speech, &prints));
-        (grid, locals, voices, cepstra(log_mel, &speech.frames, telephone))
+        (grid, locals, cepstra(log_mel, &speech.frames, telephone))
     });
 
-    let segments = info_span!("changes").in_scope(|| {
+    let cuts: Vec<usize> = info_span!("changes").in_scope(|| {
         let test = settings.cutting_test();
         let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech).into_iter().map(|cut| cut.index);
-        grid.segments(cuts.chain(overlap.iter().flat_map(|overlap| overlap.cuts(&speech))))
+        cuts.chain(overlap.iter().flat_map(|overlap| overlap.cuts(&speech))).collect()
     });
     progress.check()?;
 
-    let penalty = settings.cluster_penalty;
-    let (Outcome { labels, posterior }, scores) = match voices {
-        None => {
-            let model = info_span!("statistics").in_scope(|| GaussianSpeakers::new(&grid, cepstra, penalty));
-            cluster(&locals.constrain(model), &segments, counts)
+    let (penalty, statistics) = (settings.cluster_penalty, info_span!("statistics"));
+    let (Outcome { labels, posterior }, scores) = match for_speech {
+        Some(activity) => {
+            let progress = progress.part(VOICEPRINTS);
+            let prints = &info_span!("network").in_scope(|| Voiceprints::new(log_mel, &speech, activity, &progress));
+            progress.check()?;
+            let model = statistics.in_scope(|| {
+                let timbre = Some(&Timbre::new(cepstra, &speech, activity));
+                VoiceSpeakers::new(
+                    &grid,
+                    &speech,
+                    Observations { activity, prints, timbre, telephone },
+                    tuning,
+                    penalty,
+                )
+            });
+            cluster(&locals.constrain(model), &cuts, counts)
         }
-        Some(voices) => {
-            let cepstra = info_span!("statistics").in_scope(|| Stream::of_cepstra(&grid, cepstra, &segments));
-            let lower = if overlap.is_some() { TELEPHONE_PENALTY_WITH_OVERLAP } else { TELEPHONE_PENALTY };
-            let penalty = penalty.unwrap_or(1.0) * if telephone { lower } else { 1.0 };
-            cluster(&locals.constrain(ShiftSpeakers::new(&grid, &cepstra, &voices, penalty)), &segments, counts)
+        None => {
+            let model = statistics.in_scope(|| GaussianSpeakers::new(&grid, cepstra, penalty));
+            cluster(&locals.constrain(model), &cuts, counts)
         }
     };
     progress.check()?;
@@ -97,23 +104,34 @@ pub fn diarize(
     let blocks: Vec<Labelled> = grid.blocks.iter().map(|block| speech.span(block)).zip(labels).collect();
     let to_turns = |spans: Vec<Labelled>| match regions {
         Some(regions) => fill(&spans, regions, recording.duration()),
-        None => assemble(spans, recording.duration()),
+        None => assemble(spans, smoothing, recording.duration()),
     };
-    let timeline = overlap.map_or_else(|| to_turns(blocks.clone()), |overlap| overlap.reconstruct(&blocks, to_turns));
+    let timeline = match (overlap, for_overlap) {
+        (Some(overlap), _) => overlap.reconstruct(&blocks, to_turns),
+        (None, Some(activity)) => fast::reconstruct(&to_turns(blocks.clone()), &blocks, activity, tuning.overlap),
+        (None, None) => to_turns(blocks.clone()),
+    };
     Ok(Diarization {
         changes: scored(&timeline, &blocks, scores),
         posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
         timeline,
         telephone,
         duration: recording.duration(),
-        warnings: Vec::new(),
+        warnings: for_speech.and_then(|activity| faintness(speech.faint_share(activity))).into_iter().collect(),
     })
 }
 
+/// The warning for a recording of which this share of the speech is faint.
+fn faintness(share: f32) -> Option<String> {
+    let consequence = "so turns may be missed and the count may be wrong; if you know the count, give it";
+    (share >= 0.5)
+        .then(|| format!("{:.0}% of the speech is too quiet or noisy to judge well, {consequence}", 100.0 * share))
+}
+
 /// The speakers, and the split test's score at each change between them.
-fn cluster(model: &impl SpeakerModel, segments: &[Run], counts: &RangeInclusive<usize>) -> (Outcome, Vec<f64>) {
-    let oversplit = info_span!("clustering").in_scope(|| model.oversplit(segments));
-    let outcome = info_span!("count").in_scope(|| decide(model, &oversplit, counts));
+fn cluster(model: &impl SpeakerModel, cuts: &[usize], counts: &RangeInclusive<usize>) -> (Outcome, Vec<f64>) {
+    let starts = info_span!("clustering").in_scope(|| model.oversplit(cuts));
+    let outcome = info_span!("count").in_scope(|| decide(model, &starts, counts));
     let _stage = info_span!("turns").entered();
     let turns: Vec<Run> = runs(&outcome.labels).map(|(_, run)| run).collect();
     let score = |pair: &[Run]| {

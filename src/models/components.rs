@@ -46,14 +46,11 @@ impl Components {
         self.means.len() / self.weights.len()
     }
 
-    /// The components that fit `points` best, when each is shared out as its `guide` is. With the points as their
-    /// own guides, this is a step of expectation-maximisation.
-    pub fn refitted(&self, guides: &[f32], points: &[f32], smoothing: Smoothing) -> Self {
+    /// A step of expectation-maximisation.
+    pub fn refitted(&self, points: &[f32], smoothing: Smoothing) -> Self {
         let (count, d) = (self.weights.len(), self.dimensions());
-        let gather = |(guides, points): (&[f32], &[f32])| {
-            weighted_sums(&with_squares(points, d), 2 * d, &self.responsibilities(guides))
-        };
-        let parts: Vec<Vec<f32>> = guides.par_chunks(BATCH * d).zip(points.par_chunks(BATCH * d)).map(gather).collect();
+        let gather = |points: &[f32]| weighted_sums(&with_squares(points, d), 2 * d, &self.responsibilities(points));
+        let parts: Vec<Vec<f32>> = points.par_chunks(BATCH * d).map(gather).collect();
         let total = |j: usize| parts.iter().map(|part| f64::from(part[j])).sum::<f64>() as f32;
         let counts: Vec<f32> = (0..count).map(|c| total(c) + smoothing.points).collect();
         let means: Vec<f32> = (0..d * count).map(|j| total(count + j) / counts[j % count]).collect();
@@ -72,21 +69,6 @@ impl Components {
             softmax(shares);
         });
         shares
-    }
-
-    /// Baum-Welch statistics, [1 + dimensions, components]: each component's count, then its points' summed offsets
-    /// in deviations.
-    pub fn statistics(&self, points: &[f32], shares: &[f32]) -> Vec<f32> {
-        let (count, mut sums) = (self.weights.len(), weighted_sums(points, self.dimensions(), shares));
-        let (counts, rows) = sums.split_at_mut(count);
-        vectorised!(for (row, (means, variances)) in
-            rows.chunks_exact_mut(count).zip(self.means.chunks_exact(count).zip(self.variances.chunks_exact(count)))
-        {
-            for c in 0..count {
-                row[c] = (row[c] - counts[c] * means[c]) / variances[c].sqrt();
-            }
-        });
-        sums
     }
 }
 
@@ -118,7 +100,7 @@ mod tests {
     use crate::testing::{assert_close, noise};
 
     #[test]
-    fn responsibilities_and_statistics_match_their_formulas() {
+    fn responsibilities_and_weighted_sums_match_their_formulas() {
         for count in [3, 32] {
             let variances: Vec<f32> = noise(1, 2 * count, 0.3).iter().map(|x| x.exp()).collect();
             let weights = (1..=count).map(|c| 2.0 * c as f32 / (count * (count + 1)) as f32).collect();
@@ -132,14 +114,10 @@ mod tests {
             };
             let density = |x: &[f32], c: usize| mixture.weights[c] * factor(x, 0, c) * factor(x, 1, c);
             let share = |x: &[f32], c: usize| density(x, c) / (0..count).map(|c| density(x, c)).sum::<f32>();
-            let found = mixture.statistics(&points, &mixture.responsibilities(&points));
+            let found = weighted_sums(&points, 2, &mixture.responsibilities(&points));
             for c in 0..count {
                 assert_close(found[c], points.chunks(2).map(|x| share(x, c)).sum::<f32>(), 1e-4);
-                assert_close(
-                    found[2 * count + c],
-                    points.chunks(2).map(|x| share(x, c) * offset(x, 1, c)).sum::<f32>(),
-                    1e-4,
-                );
+                assert_close(found[2 * count + c], points.chunks(2).map(|x| share(x, c) * x[1]).sum::<f32>(), 1e-4);
             }
         }
     }

@@ -1,24 +1,17 @@
-//! A hidden Markov model of who speaks: at each step the speaker stays, or is drawn anew from a prior.
+//! A hidden Markov model in which at each step the state stays, or is drawn anew from a prior.
 
 use crate::numeric::simd::{fold_sum, softmax, vectorised};
 
-pub struct Smoothed {
-    /// The log likelihood, summed over all paths.
-    pub log_likelihood: f64,
-    /// How often each state was drawn anew, as a fraction: the prior that maximises the bound.
-    pub prior: Vec<f32>,
-}
-
-/// Forward-backward, in time linear in the states.
+/// Forward-backward, in time linear in the states. It gives the log likelihood, summed over all paths.
 ///
 /// `table` is [steps, states], with log likelihoods on entry and each step's posterior on return. `redraw` is the
 /// probability of a new draw before each step; the first always has one.
-pub fn smooth(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> Smoothed {
+pub fn smooth(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> f64 {
     vectorised!(forward_backward(table, prior, redraw))
 }
 
 #[inline(always)]
-fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> Smoothed {
+fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> f64 {
     let states = prior.len();
     let redraw = |step: usize| if step == 0 { 1.0 } else { redraw[step] };
     let (mut forward, mut previous) = (vec![0.0; table.len()], &vec![0.0; states][..]);
@@ -37,13 +30,12 @@ fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> Smoothe
         previous = alpha;
     }
 
-    let (mut beta, mut entering, mut draws) = (vec![1.0; states], vec![0.0; states], vec![0.0; states]);
+    let (mut beta, mut entering) = (vec![1.0; states], vec![0.0; states]);
     for (step, (row, alpha)) in table.chunks_exact_mut(states).zip(forward.chunks_exact(states)).enumerate().rev() {
         let draw = redraw(step);
         for s in 0..states {
             let onward = row[s] * beta[s];
             entering[s] = draw * prior[s] * onward;
-            draws[s] += entering[s];
             row[s] = alpha[s] * beta[s];
             beta[s] = (1.0 - draw) * onward;
         }
@@ -52,9 +44,7 @@ fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> Smoothe
             *beta += drawn;
         }
     }
-    // A floor keeps a dead state's products out of the subnormal numbers.
-    let total = fold_sum(&draws);
-    Smoothed { log_likelihood, prior: draws.iter().map(|draw| (draw / total).max(1e-10)).collect() }
+    log_likelihood
 }
 
 #[cfg(test)]
@@ -68,7 +58,7 @@ mod tests {
         #[test]
         fn it_equals_the_sum_over_every_path(seed: u64, redraw in prop::collection::vec(0.01f32..0.9, 5)) {
             let (logs, prior) = (noise(seed, 15, 2.0), [0.5, 0.2, 0.3]);
-            let (mut total, mut marginals, mut draws) = (0.0, [0.0; 15], [0.0; 3]);
+            let (mut total, mut marginals) = (0.0, [0.0; 15]);
             for code in 0..3usize.pow(5) {
                 let path: Vec<usize> = (0..5).map(|t| code / 3usize.pow(t) % 3).collect();
                 let drawn = |t: usize| if t == 0 { prior[path[0]] } else { redraw[t] * prior[path[t]] };
@@ -77,14 +67,11 @@ mod tests {
                 total += weight;
                 for t in 0..5 {
                     marginals[3 * t + path[t]] += weight;
-                    draws[path[t]] += weight * drawn(t) / moved(t);
                 }
             }
             let mut table = logs.clone();
-            let found = smooth(&mut table, &prior, &redraw);
-            assert_close(found.log_likelihood, total.ln(), 1e-3);
+            assert_close(smooth(&mut table, &prior, &redraw), total.ln(), 1e-3);
             table.iter().zip(marginals).for_each(|(&a, b)| assert_close(a, b / total, 1e-4));
-            found.prior.iter().zip(draws).for_each(|(&a, b)| assert_close(a, b / draws.iter().sum::<f32>(), 1e-4));
         }
     }
 }

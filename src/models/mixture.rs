@@ -68,7 +68,7 @@ impl Mixture {
             let mut inner = Components::around(&spread_out(&standard, scale.len(), components, &mut rng), 0.1);
             let mut fit = restored(&inner);
             for _ in 0..MOST_ROUNDS {
-                inner = (0..STEPS).fold(inner, |inner, _| inner.refitted(&standard, &standard, SMOOTHING));
+                inner = (0..STEPS).fold(inner, |inner, _| inner.refitted(&standard, SMOOTHING));
                 let before = std::mem::replace(&mut fit, restored(&inner)).likelihood;
                 if fit.likelihood.log_likelihood < before.log_likelihood + TOLERANCE * before.observations {
                     break;

@@ -18,14 +18,13 @@
 //!
 //! Matrices are those of [`ndarray`], with a row for each observation.
 
-pub(crate) mod components;
+mod components;
 mod gaussian;
 pub(crate) mod hmm;
 mod linear;
 mod mixture;
 pub(crate) mod moments;
 mod radius;
-pub(crate) mod shift;
 mod svm;
 
 pub use gaussian::Gaussian;

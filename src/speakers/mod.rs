@@ -2,6 +2,10 @@
 
 pub mod change;
 pub mod cluster;
+pub mod objective;
 pub mod overlap;
+pub mod timbre;
+#[allow(missing_docs, reason = "it is no part of the API")]
+pub mod tuning;
 pub mod turns;
 pub mod voice;

@@ -1,15 +1,25 @@
 //! From labelled frames to turns. Quiet frames take the label of their neighbours.
 
 use crate::annotation::{Span, Timeline, Turn};
-use crate::frontend::features::{frame_time, frames_in};
+use crate::frontend::features::{frame_time, frames, frames_in};
+use serde::Deserialize;
 use std::ops::Range;
 use std::time::Duration;
 
-/// A turn goes on through a pause of up to this many frames.
-const LONGEST_PAUSE: usize = 60;
-/// Frames added before and after a turn, for the weak sounds that start and end words.
-const LEAD: usize = 4;
-const TAIL: usize = 4;
+/// In seconds.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Smoothing {
+    /// A turn goes on through a pause of up to this.
+    longest_pause: f64,
+    /// Added before and after a turn, for the weak sounds that start and end words.
+    padding: f64,
+}
+
+impl Smoothing {
+    /// For speech that was found by its level, or by the overlap model.
+    pub const UNTRAINED: Self = Self { longest_pause: 0.6, padding: 0.04 };
+}
 
 /// Frames and their speaker.
 pub type Labelled = (Range<usize>, usize);
@@ -33,17 +43,18 @@ pub fn fill(spans: &[Labelled], regions: &[Span], duration: Duration) -> Timelin
 }
 
 /// Joins `spans` of frames, each with its speaker and in order, into turns that end by `duration`.
-pub fn assemble(mut spans: Vec<Labelled>, duration: Duration) -> Timeline {
+pub fn assemble(mut spans: Vec<Labelled>, smoothing: Smoothing, duration: Duration) -> Timeline {
+    let (longest_pause, padding) = (frames(smoothing.longest_pause), frames(smoothing.padding));
     spans.dedup_by(|next, last| {
-        let same_turn = next.1 == last.1 && next.0.start - last.0.end <= LONGEST_PAUSE;
+        let same_turn = next.1 == last.1 && next.0.start - last.0.end <= longest_pause;
         last.0.end = if same_turn { next.0.end } else { last.0.end };
         same_turn
     });
     // Neighbours share the pause between them.
     let middle = |i: usize| Some((spans.get(i.checked_sub(1)?)?.0.end + spans.get(i)?.0.start) / 2);
     let turn = |(i, (frames, speaker)): (usize, &Labelled)| {
-        let start = frames.start.saturating_sub(LEAD).max(middle(i).unwrap_or(0));
-        let end = (frames.end + TAIL).min(middle(i + 1).unwrap_or(usize::MAX));
+        let start = frames.start.saturating_sub(padding).max(middle(i).unwrap_or(0));
+        let end = (frames.end + padding).min(middle(i + 1).unwrap_or(usize::MAX));
         Turn {
             start: if start == 0 { Duration::ZERO } else { frame_time(start) },
             end: frame_time(end).min(duration),

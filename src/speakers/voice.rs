@@ -1,23 +1,27 @@
 //! Are two recordings of the same person? The one-or-two test again, on their voiceprints.
 
+use super::cluster::{Grid, Observations};
+use super::objective::{Cost, Speaker};
+use super::tuning::Tuning;
 use crate::frontend::Recording;
+use crate::frontend::activity::Activity;
 use crate::frontend::features::FRAME_RATE;
 use crate::frontend::speech::Speech;
-use crate::frontend::voiceprint::{DIMENSIONS, Voiceprints};
-use crate::models::shift::Shift;
+use crate::frontend::voiceprint::Voiceprints;
 use crate::progress::Progress;
-use crate::selection::{Criterion, posterior, split_gain};
+use crate::selection::{Cluster, Criterion, posterior};
 use crate::{Error, Result};
+use serde::Deserialize;
 
 const LEAST_SECONDS: f64 = 1.5;
-/// What a second of speech says about each dimension of the voice, as a precision.
-const PRECISION: f32 = 0.5;
-/// The variance of a recording's offset from its speaker. It keeps hours of speech from meaning certainty.
-const OCCASION: f32 = 0.3;
-/// From the ELBO ratio to log odds, by logistic regression on speakers kept out of training. The intercept lies between
-/// the best for pairs from one occasion and the best for pairs from two.
-const SLOPE: f64 = 0.24;
-const INTERCEPT: f64 = -2.1;
+
+/// From the objective's log Bayes factor, which is tuned within recordings, to log odds across two.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Calibration {
+    slope: f64,
+    intercept: f64,
+}
 
 /// What a recording of one person says about their voice.
 ///
@@ -31,7 +35,10 @@ const INTERCEPT: f64 = -2.1;
 /// # Ok::<(), whospoke::Error>(())
 /// ```
 #[derive(Debug, Clone)]
-pub struct Voice(Shift);
+pub struct Voice {
+    speaker: Speaker,
+    calibration: Calibration,
+}
 
 /// One person or two?
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,27 +56,33 @@ impl Voice {
     /// # Errors
     /// If it has less than 1.5 s of speech.
     pub fn of(recording: &Recording) -> Result<Self> {
-        let loud = Speech::by_level(&recording.log_mel);
-        let prints = Voiceprints::new(&recording.log_mel, &loud.frames, &Progress::default());
-        let speech = Speech::by_network(&recording.log_mel, &prints, &loud);
+        let (log_mel, tuning, progress) = (&recording.log_mel, Tuning::built_in(), Progress::default());
+        let activity = Activity::new(log_mel, &progress);
+        let speech = Speech::by_network(&activity, tuning.speech);
+        Self::of_speech(&speech, &activity, &Voiceprints::new(log_mel, &speech, &activity, &progress), tuning)
+    }
+
+    pub(crate) fn of_speech(
+        speech: &Speech,
+        activity: &Activity,
+        prints: &Voiceprints,
+        tuning: &Tuning,
+    ) -> Result<Self> {
         let seconds = speech.frames.len() as f64 / FRAME_RATE;
         if seconds < LEAST_SECONDS {
             let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");
             return Err(Error::Unusable(format!("too little speech to compare ({seconds:.2} s); {remedy}")));
         }
-        let sum = prints.sum(speech.frames.iter().copied());
-        // Noise and echo shorten a voiceprint, so it gets the length that the model expects.
-        let precision = PRECISION * seconds as f32;
-        let squares: f32 = sum.iter().map(|value| value * value).sum();
-        let scale = (DIMENSIONS as f32 * precision * (1.0 + precision) / squares).sqrt();
-        let pull = sum.iter().map(|value| value * scale).collect();
-        Ok(Self(Shift { precision: vec![precision; DIMENSIONS], pull }.through_offset(OCCASION)))
+        let (grid, heard) =
+            (Grid::new(speech, tuning.transitions), Observations { activity, prints, timbre: None, telephone: false });
+        let all = heard.of_blocks(&grid, speech, tuning.blocks).total(0..grid.blocks.len());
+        Ok(Self { speaker: Speaker::new(tuning.plda, Cost::default(), [all].into_iter()), calibration: tuning.compare })
     }
 
     /// The order of the two does not matter.
     pub fn compare(&self, other: &Self) -> Comparison {
-        let gain = split_gain(Criterion::Elbo, &self.0.bound_with(&other.0), &self.0, &other.0);
-        let log_ratio = gain.map_or(0.0, |gain| INTERCEPT - SLOPE * gain);
+        let gain = self.speaker.split_gain(&other.speaker, Criterion::Evidence);
+        let log_ratio = gain.map_or(0.0, |gain| self.calibration.intercept - self.calibration.slope * gain);
         Comparison { log_ratio, probability: posterior(&[Some(log_ratio), Some(0.0)]).map_or(0.5, |both| both[0]) }
     }
 }

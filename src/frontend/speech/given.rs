@@ -7,16 +7,16 @@ use crate::frontend::features::{LogMel, frames_in};
 impl Speech {
     /// The frames that rise above the noise, in the given regions if there are any.
     pub fn loud(log_mel: &LogMel, regions: Option<&[Span]>) -> Self {
-        let loud = Self::by_level(log_mel);
-        regions.map(|regions| Self::within(regions, &loud, log_mel.len())).unwrap_or(loud)
+        Self::by_level(log_mel).within(regions, log_mel.len())
     }
 
-    /// The `loud` frames of each region, or all its frames where under a quarter are loud. `length` is the recording's.
-    fn within(regions: &[Span], loud: &Self, length: usize) -> Self {
+    /// Its frames in each region, or all of a region where it has under a quarter. `length` is the recording's.
+    pub fn within(self, regions: Option<&[Span]>, length: usize) -> Self {
+        let Some(regions) = regions else { return self };
         let frames = |region: &Span| {
             let all = frames_in(region).start.min(length)..frames_in(region).end.min(length);
-            let [first, end] = [all.start, all.end].map(|edge| loud.frames.partition_point(|&frame| frame < edge));
-            if 4 * (end - first) < all.len() { all.collect() } else { loud.frames[first..end].to_vec() }
+            let [first, end] = [all.start, all.end].map(|edge| self.frames.partition_point(|&frame| frame < edge));
+            if 4 * (end - first) < all.len() { all.collect() } else { self.frames[first..end].to_vec() }
         };
         Self { frames: regions.iter().flat_map(frames).collect() }
     }

@@ -4,6 +4,8 @@ mod given;
 mod level;
 mod network;
 
+pub use network::{Detection, Switch};
+
 use std::ops::Range;
 
 /// This many quiet frames are a pause, and not part of a word.

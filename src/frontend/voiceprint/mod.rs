@@ -1,116 +1,106 @@
-//! The built-in network: for every 40 ms, a voiceprint and the odds that someone speaks.
-//!
-//! It runs once over the recording. The voiceprint of any longer span is the mean of its steps' voiceprints.
+//! The voiceprint network. It runs once over the recording, and the voiceprint of any span is the mean of its steps'.
 
-mod network;
+mod level;
 
-pub use network::WEIGHTS;
-
-use crate::frontend::features::{BANDS, LogMel};
+use super::activity::Activity;
+use super::features::{BANDS, LogMel};
+use super::network::{Map, Network};
+use super::speech::Speech;
 use crate::numeric::simd::vectorised;
 use crate::progress::Progress;
-use network::{CONTEXT, Frame, MARGIN, Network, STRIDE};
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+pub static WEIGHTS: &[u8] = include_bytes!("weights.bin");
+static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::load(WEIGHTS).expect("the weights fit the code"));
 
 pub const DIMENSIONS: usize = 96;
+/// Frames from one output of the network to the next, and from one kept voiceprint, the mean of two, to the next.
+const STRIDE: usize = 4;
+const STEP: usize = 2 * STRIDE;
 /// Steps in one run of the network: enough that the context costs little, and few enough to stay in the cache.
-const BATCH: usize = 384;
+const BATCH: usize = 192;
 /// The input is log power relative to the speech's level, floored, centred and scaled as in training.
 const INPUT: [f32; 3] = [-14.0, -6.0, 3.0];
+/// The zeros on each side of a frame's bands.
+const MARGIN: usize = 2;
 
-pub struct Voiceprints {
-    voices: Vec<[f32; DIMENSIONS]>,
-    /// The log odds of speech.
-    speech: Vec<f32>,
-    /// The mean log energy of the loud frames.
-    pub level: f32,
-    /// The variance between speakers in each dimension, where 1.3 s of one speaker vary by 1.
-    pub spread: f32,
-}
+type Voiceprint = [f32; DIMENSIONS];
+
+pub struct Voiceprints(Vec<Voiceprint>);
 
 impl Voiceprints {
-    /// `loud` are the frames that rise above the noise. They set the level, and a stretch with none is skipped.
-    pub fn new(log_mel: &LogMel, loud: &[usize], progress: &Progress) -> Self {
-        let total: f64 = loud.iter().map(|&frame| f64::from(log_mel.energies()[frame])).sum();
-        Self::at_level(log_mel, (total / loud.len() as f64) as f32, loud, progress)
+    /// A long stretch without `speech` is skipped.
+    pub fn new(log_mel: &LogMel, speech: &Speech, activity: &Activity, progress: &Progress) -> Self {
+        Self::at_levels(log_mel, speech, &level::sliding(log_mel.energies(), speech, activity), progress)
     }
 
-    fn at_level(log_mel: &LogMel, level: f32, loud: &[usize], progress: &Progress) -> Self {
-        let steps = step_of(log_mel.len().saturating_sub(1)) + 1;
-        let (mut voices, mut speech) = (vec![[0.0; DIMENSIONS]; steps], vec![f32::MIN; steps]);
-        let network = Network::shared();
-        voices.par_chunks_mut(BATCH).zip(speech.par_chunks_mut(BATCH)).with_max_len(1).enumerate().for_each(
-            |(batch, (voices, speech))| {
-                let first = batch * BATCH * STRIDE;
-                let frames = first..first + (voices.len() - 1) * STRIDE + 2 * CONTEXT + 1;
-                let next_loud = loud.get(loud.partition_point(|&frame| frame + CONTEXT < frames.start));
-                if next_loud.is_some_and(|frame| frame + CONTEXT < frames.end) && !progress.is_cancelled() {
-                    network.run(vectorised!(input(log_mel, frames, level)), voices, speech);
+    /// With a level for every step.
+    fn at_levels(log_mel: &LogMel, speech: &Speech, levels: &[f32], progress: &Progress) -> Self {
+        let mut voices = vec![[0.0; DIMENSIONS]; levels.len()];
+        voices.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, voices)| {
+            let first = batch * BATCH * STEP;
+            let frames = NETWORK.field(first, first + voices.len() * STEP - STRIDE);
+            let next = speech.frames.get(speech.frames.partition_point(|&frame| (frame as isize) < frames.start));
+            if next.is_some_and(|&frame| (frame as isize) < frames.end) && !progress.is_cancelled() {
+                let outputs = NETWORK.run(vectorised!(input(log_mel, frames, levels)), log_mel.len());
+                for (voice, pair) in voices.iter_mut().zip(outputs.as_chunks::<{ 2 * DIMENSIONS }>().0) {
+                    *voice = std::array::from_fn(|i| (pair[i] + pair[DIMENSIONS + i]) / 2.0);
                 }
-                progress.advance(voices.len() as f64 / steps as f64);
-            },
-        );
-        Self { voices, speech, level, spread: network.spread }
-    }
-
-    /// The log odds that someone speaks in a frame.
-    pub fn log_odds(&self, frame: usize) -> f32 {
-        self.speech[step_of(frame)]
+            }
+            progress.advance(voices.len() as f64 / levels.len() as f64);
+        });
+        Self(voices)
     }
 
     /// The sum over `frames` of their steps' voiceprints.
-    pub fn sum(&self, frames: impl Iterator<Item = usize>) -> [f32; DIMENSIONS] {
-        let mut total = [0.0; DIMENSIONS];
-        vectorised!(for frame in frames {
-            total.iter_mut().zip(&self.voices[step_of(frame)]).for_each(|(total, value)| *total += value);
+    pub fn sum(&self, frames: Range<usize>) -> Voiceprint {
+        let (mut total, mut frame) = ([0.0; DIMENSIONS], frames.start);
+        vectorised!(while frame < frames.end {
+            let count = frames.end.min((frame / STEP + 1) * STEP) - frame;
+            total.iter_mut().zip(&self.0[frame / STEP]).for_each(|(total, value)| *total += count as f32 * value);
+            frame += count;
         });
         total
     }
 }
 
-/// The step whose centre is nearest.
-fn step_of(frame: usize) -> usize {
-    (frame + STRIDE / 2) / STRIDE
-}
-
-/// `frames` are counted from [`CONTEXT`] before the recording. Its first and last frames repeat beyond its ends.
+/// The recording's first and last frames repeat beyond its ends.
 #[inline(always)]
-fn input(log_mel: &LogMel, frames: Range<usize>, level: f32) -> Vec<Frame> {
-    let ([floor, centre, spread], mut input) = (INPUT, vec![[0.0; BANDS + 2 * MARGIN]; frames.len()]);
-    for (input, frame) in input.iter_mut().zip(frames) {
-        for (value, band) in
-            input[MARGIN..].iter_mut().zip(log_mel.frame(frame.saturating_sub(CONTEXT).min(log_mel.len() - 1)))
-        {
+fn input(log_mel: &LogMel, frames: Range<isize>, levels: &[f32]) -> Map {
+    let ([floor, centre, spread], first) = (INPUT, frames.start);
+    let mut rows = vec![[0.0; BANDS + 2 * MARGIN]; frames.len()];
+    for (row, frame) in rows.iter_mut().zip(frames) {
+        let frame = (frame.max(0) as usize).min(log_mel.len() - 1);
+        let level = levels[frame / STEP];
+        for (value, band) in row[MARGIN..].iter_mut().zip(log_mel.frame(frame)) {
             *value = ((band - level).max(floor) - centre) / spread;
         }
     }
-    input
+    Map { values: rows.into_flattened(), row_size: BANDS + 2 * MARGIN, first, spacing: 1 }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontend::speech::Speech;
     use crate::testing::{assert_close, sample, stored};
 
     #[test]
     fn the_output_matches_the_training_code() {
         let (log_mel, json) = (sample().log_mel, include_str!("../../../fixtures/voiceprint.json"));
-        let found = Voiceprints::at_level(
-            &log_mel,
-            stored(json, "level")[0] as f32,
-            &Speech::by_level(&log_mel).frames,
-            &Progress::default(),
-        );
-        let (voices, speech) = (stored(json, "voices"), stored(json, "speech"));
-        assert_eq!((voices.len(), speech.len()), (6 * DIMENSIONS, 6));
-        for (i, step) in stored(json, "steps").into_iter().enumerate() {
-            assert_close(found.speech[step as usize], speech[i], 0.05);
-            found.voices[step as usize]
-                .iter()
-                .zip(&voices[i * DIMENSIONS..])
-                .for_each(|(&a, &b)| assert_close(a, b, 0.05));
+        let levels = vec![stored(json, "level")[0] as f32; log_mel.len().div_ceil(STEP)];
+        let found = Voiceprints::at_levels(&log_mel, &Speech::by_level(&log_mel), &levels, &Progress::default());
+        let (steps, voices) = (stored(json, "steps"), stored(json, "voices"));
+        assert_eq!((steps.len(), voices.len()), (4, 4 * DIMENSIONS));
+        for (step, voice) in steps.into_iter().zip(voices.chunks(DIMENSIONS)) {
+            found.0[step as usize].iter().zip(voice).for_each(|(&a, &b)| assert_close(a, b, 0.05));
         }
+    }
+
+    #[test]
+    fn a_sum_takes_each_frames_step() {
+        let prints = Voiceprints([1.0, 10.0, 100.0].map(|value| [value; DIMENSIONS]).to_vec());
+        assert_eq!(prints.sum(6..19)[0], 2.0 + 80.0 + 300.0);
     }
 }

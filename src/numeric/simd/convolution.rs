@@ -16,18 +16,18 @@ pub enum Convolution {
 }
 
 impl Convolution {
-    /// As [`Matrix::with_taps`], with no output under `floor`. `width` is even.
+    /// As [`Matrix::with_taps`], with outputs clipped to `bounds`. `width` is even.
     pub fn new(
         shape: [usize; 3],
         weight: impl Fn(usize, usize) -> f32,
         bias: impl Fn(usize) -> f32,
-        floor: f32,
+        bounds: [f32; 2],
     ) -> Self {
         let [taps, width, columns] = shape;
         if pairs_are_fast() {
-            Self::Pairs(quantised(shape, weight).with_bias(bias).with_floor(floor))
+            Self::Pairs(quantised(shape, weight).with_bias(bias).with_bounds(bounds))
         } else {
-            Self::Floats(Matrix::with_taps(taps, width, columns, weight).with_bias(bias).with_floor(floor))
+            Self::Floats(Matrix::with_taps(taps, width, columns, weight).with_bias(bias).with_bounds(bounds))
         }
     }
 

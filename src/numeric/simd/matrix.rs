@@ -6,6 +6,7 @@ use std::ops::Range;
 
 /// Columns that are stored together: two of the widest vectors.
 const PANEL: usize = 32;
+const UNBOUNDED: [f32; 2] = [f32::NEG_INFINITY, f32::INFINITY];
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -36,8 +37,8 @@ pub type Place = (usize, usize);
 pub struct Matrix<C = f32> {
     taps: usize,
     columns: usize,
-    /// No output is lower.
-    floor: f32,
+    /// The least and the most that an output can be.
+    bounds: [f32; 2],
     panels: Vec<Panel<C>>,
 }
 
@@ -57,7 +58,7 @@ impl Matrix {
             };
             Panel::new(0..weights.len() / columns, weights.chunks_exact(columns).map(row).collect())
         };
-        Self { taps: 1, columns, floor: f32::NEG_INFINITY, panels: (0..columns).step_by(PANEL).map(panel).collect() }
+        Self { taps: 1, columns, bounds: UNBOUNDED, panels: (0..columns).step_by(PANEL).map(panel).collect() }
     }
 
     /// Fills `output`, [rows, columns], from rows of `input` that lie `stride` apart.
@@ -82,7 +83,7 @@ impl<C: Cell> Matrix<C> {
                 (0..taps).flat_map(|tap| span.clone().map(move |input| tap * width + input)).map(row).collect();
             Panel::new(span, weights)
         };
-        Self { taps, columns, floor: f32::NEG_INFINITY, panels: (0..columns).step_by(PANEL).map(panel).collect() }
+        Self { taps, columns, bounds: UNBOUNDED, panels: (0..columns).step_by(PANEL).map(panel).collect() }
     }
 
     pub fn with_units(mut self, unit: impl Fn(usize) -> f32) -> Self {
@@ -99,8 +100,8 @@ impl<C: Cell> Matrix<C> {
         self
     }
 
-    pub fn with_floor(self, floor: f32) -> Self {
-        Self { floor, ..self }
+    pub fn with_bounds(self, bounds: [f32; 2]) -> Self {
+        Self { bounds, ..self }
     }
 
     /// Applies the map to the rows at `places`, whose taps lie `tap_stride` apart. An input of 1 is worth `unit`.
@@ -156,7 +157,8 @@ impl<C: Cell> Matrix<C> {
                 let finish = Finish::<S> {
                     scale: [left * unit, right * unit],
                     bias: load_two::<S, f32>(simd, &panel.bias.0[offset..]),
-                    floor: S::f32s::splat(simd, self.floor),
+                    floor: S::f32s::splat(simd, self.bounds[0]),
+                    ceiling: S::f32s::splat(simd, self.bounds[1]),
                 };
                 let columns = self.columns - first;
                 if columns >= 2 * lanes {
@@ -189,14 +191,23 @@ struct Finish<S: Simd> {
     scale: [S::f32s; 2],
     bias: [S::f32s; 2],
     floor: S::f32s,
+    ceiling: S::f32s,
 }
 
 impl<S: Simd> Finish<S> {
     #[inline(always)]
     fn store<C: Cell>(&self, [left, right]: [C::Vector<S>; 2], values: &mut [f32]) {
         let (first, second) = values[..2 * S::f32s::LEN].split_at_mut(S::f32s::LEN);
-        C::to_floats::<S>(left).mul_add(self.scale[0], self.bias[0]).max(self.floor).store_slice(first);
-        C::to_floats::<S>(right).mul_add(self.scale[1], self.bias[1]).max(self.floor).store_slice(second);
+        C::to_floats::<S>(left)
+            .mul_add(self.scale[0], self.bias[0])
+            .max(self.floor)
+            .min(self.ceiling)
+            .store_slice(first);
+        C::to_floats::<S>(right)
+            .mul_add(self.scale[1], self.bias[1])
+            .max(self.floor)
+            .min(self.ceiling)
+            .store_slice(second);
     }
 }
 
@@ -230,7 +241,8 @@ mod tests {
             let (input, dense) = (noise(1, 400, 1.0), noise(2, taps * width * columns, 1.0));
             let weight = |k: usize, column: usize| if k % width < zeros { 0.0 } else { dense[k * columns + column] };
             let matrix = Matrix::with_taps(taps, width, columns, weight).with_bias(|column| column as f32);
-            let (matrix, floor) = if relu { (matrix.with_floor(0.0), 0.0) } else { (matrix, f32::MIN) };
+            let [floor, ceiling] = if relu { [0.0, 6.0] } else { UNBOUNDED };
+            let matrix = matrix.with_bounds([floor, ceiling]);
             let places: Vec<Place> = (0..rows).map(|row| (7 * row, columns * row)).collect();
             for level in levels() {
                 let mut output = vec![f32::NAN; rows * columns];
@@ -238,7 +250,7 @@ mod tests {
                 for (i, &found) in output.iter().enumerate() {
                     let (row, column) = (i / columns, i % columns);
                     let terms = (0..taps * width).map(|k| input[7 * row + k / width * 50 + k % width] * weight(k, column));
-                    assert_close(found, (column as f32 + terms.sum::<f32>()).max(floor), 1e-3);
+                    assert_close(found, (column as f32 + terms.sum::<f32>()).clamp(floor, ceiling), 1e-3);
                 }
             }
         }

@@ -1,11 +1,9 @@
 //! Speakers as Gaussians with full covariances, merged by ΔBIC.
 
-use super::{Grid, Run, SpeakerModel, group, renumbered, turns_of};
+use super::{Grid, Run, Segmentation, SpeakerModel, group, resegment};
 use crate::frontend::features::COEFFICIENTS;
-use crate::models::hmm::smooth;
 use crate::models::moments::Moments;
 use crate::numeric::simd::{Matrix, vectorised};
-use crate::numeric::statistics::arg_max;
 use crate::selection::{Cluster, Criterion, Fit, Likelihood};
 use crate::speakers::change::{SIZE, frame_sums};
 use rayon::prelude::*;
@@ -20,7 +18,9 @@ const SATURATION: f64 = 1600.0;
 const FRAME_WEIGHT: f64 = 0.092;
 /// Frames of the recording's average that steady each speaker's Gaussian in resegmentation.
 const STEADYING: f64 = 50.0;
-const ITERATIONS: usize = 3;
+const RESEGMENTATIONS: usize = 3;
+/// Blocks in the longest segment. A longer one may hide a change that the detector missed.
+const LONGEST_SEGMENT: usize = 20;
 /// Fitted on simulated recordings.
 const TEMPERATURE: f64 = 300.0;
 const BATCH: usize = 256;
@@ -82,21 +82,18 @@ impl<'a> GaussianSpeakers<'a> {
         moments
     }
 
-    /// Fits a Gaussian to each speaker, and gives each block to its likeliest speaker under the HMM.
-    fn relabelled(&self, labels: &[usize]) -> Option<Vec<usize>> {
-        let (turns, average) = (turns_of(labels), self.moments(&[0..labels.len()]));
+    /// [blocks, speakers], under a Gaussian that is fitted to each speaker's turns.
+    fn log_likelihoods(&self, turns: &[Vec<Run>]) -> Option<Vec<f32>> {
+        let average = self.moments(&[0..self.sums.len()]);
         let density = |turns: &Vec<Run>| self.moments(turns).plus(&average, STEADYING / average.count()).log_density();
         let densities: Vec<Vec<f64>> = turns.par_iter().map(density).collect::<Option<_>>()?;
         let matrix =
             Matrix::new(SIZE * SIZE, turns.len(), |sum, speaker| (FRAME_WEIGHT * densities[speaker][sum]) as f32);
-        let mut table = vec![0.0; labels.len() * turns.len()];
+        let mut table = vec![0.0; self.sums.len() * turns.len()];
         table.par_chunks_mut(BATCH * turns.len()).zip(self.sums.par_chunks(BATCH)).for_each(|(table, sums)| {
             matrix.apply(sums.as_flattened().as_flattened(), SIZE * SIZE, table);
         });
-        let total: usize = turns.iter().map(Vec::len).sum();
-        let prior: Vec<f32> = turns.iter().map(|turns| turns.len() as f32 / total as f32).collect();
-        smooth(&mut table, &prior, &self.grid.redraw);
-        Some(renumbered(table.chunks(turns.len()).map(arg_max).collect()))
+        Some(table)
     }
 }
 
@@ -115,12 +112,14 @@ impl SpeakerModel for GaussianSpeakers<'_> {
         Speaker::new(self.moments(turns), SATURATION)
     }
 
-    fn oversplit(&self, segments: &[Run]) -> Vec<usize> {
-        let criterion = Criterion::WeightedBic(FIRST_PASS * self.penalty);
-        self.resegment(&group(segments, criterion, |turns| Speaker::new(self.moments(turns), FIRST_SATURATION)))
+    fn oversplit(&self, cuts: &[usize]) -> Vec<Vec<usize>> {
+        let (segments, criterion) =
+            (self.grid.segments(cuts, LONGEST_SEGMENT), Criterion::WeightedBic(FIRST_PASS * self.penalty));
+        let labels = group(&segments, criterion, |turns| Speaker::new(self.moments(turns), FIRST_SATURATION));
+        vec![self.resegment(&labels).labels]
     }
 
-    fn resegment(&self, labels: &[usize]) -> Vec<usize> {
-        (0..ITERATIONS).fold(labels.to_vec(), |labels, _| self.relabelled(&labels).unwrap_or(labels))
+    fn resegment(&self, labels: &[usize]) -> Segmentation {
+        resegment(self.grid, labels, RESEGMENTATIONS, |turns| self.log_likelihoods(turns))
     }
 }

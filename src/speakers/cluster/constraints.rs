@@ -3,7 +3,7 @@
 //! In one window, a person is one local speaker. So two clusters that are different local speakers there are evidence
 //! for two people, and two that are the same are some evidence for one.
 
-use super::{Grid, Run, SpeakerModel};
+use super::{Grid, Run, Segmentation, SpeakerModel};
 use crate::frontend::segmentation::{LOCAL_SPEAKERS, Window};
 use crate::frontend::speech::Speech;
 use crate::selection::{Cluster, Criterion, Fit};
@@ -148,11 +148,11 @@ impl<M: SpeakerModel> SpeakerModel for Constrained<'_, M> {
         speaker
     }
 
-    fn oversplit(&self, segments: &[Run]) -> Vec<usize> {
-        self.model.oversplit(segments)
+    fn oversplit(&self, cuts: &[usize]) -> Vec<Vec<usize>> {
+        self.model.oversplit(cuts)
     }
 
-    fn resegment(&self, labels: &[usize]) -> Vec<usize> {
+    fn resegment(&self, labels: &[usize]) -> Segmentation {
         self.model.resegment(labels)
     }
 }

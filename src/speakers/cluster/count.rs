@@ -2,7 +2,7 @@
 
 use super::grid::pieces;
 use super::{Run, SpeakerModel, joined, labels_of, speaker_count, turns_of};
-use crate::selection::{Cluster, agglomerate, best, posterior};
+use crate::selection::{Cluster, Dendrogram, agglomerate, best, posterior};
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
 
@@ -26,53 +26,80 @@ struct Split {
     gain: f64,
 }
 
-/// Picks the best count among those `allowed`, or the most that the speech can hold.
-pub fn decide(model: &impl SpeakerModel, oversplit: &[usize], allowed: &RangeInclusive<usize>) -> Outcome {
-    let start = turns_of(oversplit);
-    let tree = agglomerate(start.par_iter().map(|turns| model.speaker(turns)).collect(), model.criterion());
-    // scores[k] is that of k speakers, relative to one.
-    let mut scores = vec![None, Some(0.0)];
-    let extend =
-        |scores: &mut Vec<Option<f64>>, gain: f64| scores.push(scores[scores.len() - 1].map(|score| score + gain));
-    tree.merges().iter().rev().for_each(|merge| extend(&mut scores, -merge.gain));
-
-    let among_allowed = |scores: &[Option<f64>]| -> Vec<Option<f64>> {
-        let least = (*allowed.start()).min(scores.len() - 1);
-        let tempered = scores.iter().map(|score| score.map(|score| score / model.temperature()));
-        tempered.enumerate().map(|(count, score)| score.filter(|_| (least..=*allowed.end()).contains(&count))).collect()
-    };
-    let chosen = |scores: &[Option<f64>]| best(&among_allowed(scores)).unwrap_or(1);
-
-    let (mut speakers, mut splits) = (start.clone(), Vec::new());
-    let mut partition = None;
-    while speakers.len() < (*allowed.end()).min(chosen(&scores) + NEIGHBOURS) {
-        let proposed: Vec<Option<Split>> =
-            speakers[splits.len()..].par_iter().map(|turns| split(model, turns)).collect();
-        splits.extend(proposed);
-        let Some(index) = best(&splits.iter().map(|split| Some(split.as_ref()?.gain)).collect::<Vec<_>>()) else {
-            break;
-        };
-        let Some(Split { parts, gain }) = splits.remove(index) else { break };
-        speakers.remove(index);
-        speakers.extend(parts);
-        extend(&mut scores, gain);
-        if chosen(&scores) == speakers.len() {
-            partition = Some(speakers.clone());
-        }
-    }
-
-    let count = chosen(&scores);
-    let labels = labels_of(
-        &partition.filter(|found| found.len() == count).unwrap_or_else(|| joined(&start, &tree.labels(count))),
-    );
-    // The count is settled, so resegmentation may not lose a speaker.
-    let labels = Some(model.resegment(&labels)).filter(|moved| speaker_count(moved) == count).unwrap_or(labels);
-    Outcome { labels, posterior: likely(&among_allowed(&scores)) }
+/// One start's partitions for every count: by merges below its own count, and by splits above it.
+struct Hierarchy {
+    start: Vec<Vec<Run>>,
+    tree: Dendrogram,
+    /// In order, the speaker who is split, and their parts, which go to the end of the list.
+    splits: Vec<(usize, [Vec<Run>; 2])>,
+    /// For k + 1 speakers, relative to one, in nats.
+    scores: Vec<f64>,
 }
 
-fn likely(scores: &[Option<f64>]) -> Vec<(usize, f64)> {
-    let all = posterior(scores).unwrap_or_default().into_iter().enumerate();
-    let likely: Vec<(usize, f64)> = all.filter(|&(_, probability)| probability >= NEGLIGIBLE).collect();
+impl Hierarchy {
+    fn new(model: &impl SpeakerModel, oversplit: &[usize], allowed: &RangeInclusive<usize>) -> Self {
+        let mut speakers = turns_of(oversplit);
+        let tree = agglomerate(speakers.par_iter().map(|turns| model.speaker(turns)).collect(), model.criterion());
+        let mut scores = vec![0.0];
+        let extend =
+            |scores: &mut Vec<f64>, gain: f64| scores.push(scores[scores.len() - 1] + gain / model.temperature());
+        tree.merges().iter().rev().for_each(|merge| extend(&mut scores, -merge.gain));
+
+        let (start, mut splits, mut proposals) = (speakers.clone(), Vec::new(), Vec::new());
+        while speakers.len() < (*allowed.end()).min(best(&among(&scores, allowed)).unwrap_or(1) + NEIGHBOURS) {
+            proposals.par_extend(speakers[proposals.len()..].par_iter().map(|turns| split(model, turns)));
+            let gains: Vec<_> = proposals.iter().map(|split: &Option<Split>| Some(split.as_ref()?.gain)).collect();
+            let Some((index, Split { parts, gain })) = best(&gains).and_then(|i| Some((i, proposals.remove(i)?)))
+            else {
+                break;
+            };
+            speakers.remove(index);
+            speakers.extend(parts.clone());
+            splits.push((index, parts));
+            extend(&mut scores, gain);
+        }
+        Self { start, tree, splits, scores }
+    }
+
+    fn labels(&self, count: usize) -> Vec<usize> {
+        let mut speakers = joined(&self.start, &self.tree.labels(count));
+        for (index, parts) in self.splits.iter().take(count.saturating_sub(self.start.len())) {
+            speakers.remove(*index);
+            speakers.extend(parts.clone());
+        }
+        labels_of(&speakers)
+    }
+}
+
+/// The scores by count, from 0, of the counts that are `allowed`, or of the most that the speech can hold.
+fn among(scores: &[f64], allowed: &RangeInclusive<usize>) -> Vec<Option<f64>> {
+    let counts = (*allowed.start()).min(scores.len())..=*allowed.end();
+    (0..=scores.len()).map(|count| counts.contains(&count).then(|| scores[count - 1])).collect()
+}
+
+/// The posterior is the mean of those of the `starts`, and the labels are the best that any of them has for its mode.
+pub fn decide(model: &impl SpeakerModel, starts: &[Vec<usize>], allowed: &RangeInclusive<usize>) -> Outcome {
+    let hierarchies: Vec<Hierarchy> = starts.par_iter().map(|start| Hierarchy::new(model, start, allowed)).collect();
+    let posteriors: Vec<Vec<f64>> =
+        hierarchies.iter().map(|own| posterior(&among(&own.scores, allowed)).unwrap_or_default()).collect();
+    let chance = |posterior: &Vec<f64>, count: usize| posterior.get(count).copied().unwrap_or(0.0);
+    let mean = |count: usize| posteriors.iter().map(|own| chance(own, count)).sum::<f64>() / starts.len() as f64;
+    let means: Vec<f64> = (0..posteriors.iter().map(Vec::len).max().unwrap_or(0)).map(mean).collect();
+    let count = best(&means.iter().copied().map(Some).collect::<Vec<_>>()).unwrap_or(1);
+
+    let resegmented = |(hierarchy, posterior): (&Hierarchy, &Vec<f64>)| {
+        let labels = hierarchy.labels(count);
+        let moved = model.resegment(&labels);
+        // The count is settled, so resegmentation may not lose a speaker.
+        let labels = if speaker_count(&moved.labels) == count { moved.labels } else { labels };
+        (labels, (chance(posterior, count) >= NEGLIGIBLE).then_some(moved.log_likelihood))
+    };
+    let (mut labels, fits): (Vec<_>, Vec<_>) = hierarchies.par_iter().zip(&posteriors).map(resegmented).unzip();
+    Outcome { labels: labels.swap_remove(best(&fits).unwrap_or(0)), posterior: likely(means) }
+}
+
+fn likely(posterior: Vec<f64>) -> Vec<(usize, f64)> {
+    let likely: Vec<(usize, f64)> = posterior.into_iter().enumerate().filter(|count| count.1 >= NEGLIGIBLE).collect();
     let total: f64 = likely.iter().map(|(_, probability)| probability).sum();
     likely.into_iter().map(|(count, probability)| (count, probability / total)).collect()
 }
@@ -105,4 +132,98 @@ fn mended(mut pieces: Vec<Run>) -> Vec<Run> {
         touching
     });
     pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::selection::{Criterion, Fit};
+    use crate::speakers::cluster::Segmentation;
+    use crate::testing::assert_close;
+
+    /// Each block is a number. A speaker's log evidence is −1, less the sum of squares around their mean.
+    struct Line(Vec<f64>);
+    struct Points(Vec<f64>);
+
+    impl Fit for Points {
+        fn log_evidence(&self) -> Option<f64> {
+            let mean = self.0.iter().sum::<f64>() / self.0.len() as f64;
+            Some(-1.0 - self.0.iter().map(|x| (x - mean).powi(2)).sum::<f64>())
+        }
+    }
+
+    impl Cluster for Points {
+        fn pooled(&self, other: &Self) -> impl Fit {
+            Points([&self.0[..], &other.0].concat())
+        }
+
+        fn absorb(&mut self, other: &Self) {
+            self.0.extend(&other.0);
+        }
+    }
+
+    impl SpeakerModel for Line {
+        type Speaker = Points;
+
+        fn criterion(&self) -> Criterion {
+            Criterion::Evidence
+        }
+
+        fn temperature(&self) -> f64 {
+            1.0
+        }
+
+        fn speaker(&self, turns: &[Run]) -> Points {
+            Points(turns.iter().flat_map(|turn| self.0[turn.clone()].to_vec()).collect())
+        }
+
+        fn oversplit(&self, _: &[usize]) -> Vec<Vec<usize>> {
+            vec![(0..self.0.len()).collect()]
+        }
+
+        fn resegment(&self, labels: &[usize]) -> Segmentation {
+            let fits = turns_of(labels).into_iter().filter_map(|turns| self.speaker(&turns).log_evidence());
+            Segmentation { labels: labels.to_vec(), log_likelihood: fits.sum() }
+        }
+    }
+
+    fn assert_posterior(found: &Outcome, weights: &[(usize, f64)]) {
+        let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
+        assert_eq!(found.posterior.len(), weights.len(), "{:?}", found.posterior);
+        for (found, expected) in found.posterior.iter().zip(weights) {
+            assert_eq!(found.0, expected.0);
+            assert_close(found.1, expected.1 / total, 1e-9);
+        }
+    }
+
+    #[test]
+    fn merges_and_splits_reach_the_same_count_and_posterior() {
+        // One speaker scores −1 − 4, two score −2, and each further one costs 1.
+        let line = Line(vec![0.0, 2.0, 0.0, 2.0]);
+        let weights = [(1, -5f64), (2, -2.0), (3, -3.0), (4, -4.0)].map(|(count, score)| (count, score.exp()));
+        for start in [vec![0, 1, 2, 3], vec![0, 1, 0, 1]] {
+            let found = decide(&line, &[start], &(1..=9));
+            assert_eq!(found.labels, [0, 1, 0, 1]);
+            assert_posterior(&found, &weights);
+        }
+        assert_eq!(decide(&Line(vec![0.0, 0.0, 2.0, 2.0]), &[vec![0; 4]], &(1..=9)).labels, [0, 0, 1, 1]);
+    }
+
+    #[test]
+    fn bounds_cut_the_posterior_and_yield_only_to_the_number_of_blocks() {
+        let (line, start) = (Line(vec![0.0, 2.0, 0.0, 2.0]), [vec![0, 1, 0, 1]]);
+        assert_posterior(&decide(&line, &start, &(3..=9)), &[(3, 1.0), (4, (-1f64).exp())]);
+        assert_eq!(decide(&line, &start, &(1..=1)).labels, [0; 4]);
+        let found = decide(&line, &start, &(7..=7));
+        assert_eq!((found.labels, found.posterior), (vec![0, 1, 2, 3], vec![(4, 1.0)]));
+    }
+
+    #[test]
+    fn starts_share_the_posterior_and_the_better_one_gives_the_labels() {
+        // The first start's two speakers score −2 − 4, the second's −2, and one speaker −5.
+        let found = decide(&Line(vec![0.0, 2.0, 0.0, 2.0]), &[vec![0, 0, 1, 1], vec![0, 1, 0, 1]], &(1..=2));
+        let two = (1.0 / (1.0 + 1f64.exp()) + 1.0 / (1.0 + (-3f64).exp())) / 2.0;
+        assert_eq!(found.labels, [0, 1, 0, 1]);
+        assert_posterior(&found, &[(1, 1.0 - two), (2, two)]);
+    }
 }

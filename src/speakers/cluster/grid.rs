@@ -1,18 +1,28 @@
 //! The blocks that get a speaker each, and the prior on where the speaker changes.
 
 use super::Run;
+use crate::frontend::features::FRAME_RATE;
 use crate::frontend::speech::Speech;
+use serde::Deserialize;
 use std::ops::Range;
 
 /// Frames in a block.
-const BLOCK: usize = 20;
-/// The chance that the speaker is drawn anew at a block: in running speech, and after a long pause.
-const REDRAW: f32 = 0.0015;
-const REDRAW_AFTER_PAUSE: f32 = 0.5;
-/// The frames of pause that go half of the way from one to the other.
-const HALF_PAUSE: f32 = 50.0;
-/// Blocks in the longest segment. A longer one may hide a change that the detector missed.
-const LONGEST_SEGMENT: usize = 20;
+pub const BLOCK: usize = 20;
+
+/// The chance that the speaker is drawn anew at a block.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Transitions {
+    in_speech: f32,
+    after_pause: f32,
+    /// The seconds of pause that go half of the way from one to the other.
+    half_pause: f32,
+}
+
+impl Transitions {
+    /// For speech that was found by its level.
+    pub const UNTRAINED: Self = Self { in_speech: 0.0015, after_pause: 0.5, half_pause: 0.5 };
+}
 
 pub struct Grid {
     /// Ranges of speech frames.
@@ -21,21 +31,21 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(speech: &Speech) -> Self {
+    pub fn new(speech: &Speech, Transitions { in_speech, after_pause, half_pause }: Transitions) -> Self {
         let blocks = speech.blocks(BLOCK);
         let redraw = |block: &Range<usize>| {
-            let pause = (speech.pause_before(block.start) as f32 / HALF_PAUSE).powi(2);
-            REDRAW + (REDRAW_AFTER_PAUSE - REDRAW) * pause / (1.0 + pause)
+            let pause = (speech.pause_before(block.start) as f32 / (half_pause * FRAME_RATE as f32)).powi(2);
+            in_speech + (after_pause - in_speech) * pause / (1.0 + pause)
         };
         Self { redraw: blocks.iter().map(redraw).collect(), blocks }
     }
 
-    /// Cuts the blocks at the edges nearest to these speech frames.
-    pub fn segments(&self, cuts: impl Iterator<Item = usize>) -> Vec<Run> {
-        let nearest = |cut: usize| self.blocks.partition_point(|block| block.start + block.end < 2 * cut);
-        let mut edges: Vec<usize> = cuts.map(nearest).chain([0, self.blocks.len()]).collect();
+    /// Cuts the blocks at the edges nearest to these speech frames, and then into at most `longest` blocks.
+    pub fn segments(&self, cuts: &[usize], longest: usize) -> Vec<Run> {
+        let nearest = |&cut: &usize| self.blocks.partition_point(|block| block.start + block.end < 2 * cut);
+        let mut edges: Vec<usize> = cuts.iter().map(nearest).chain([0, self.blocks.len()]).collect();
         edges.sort_unstable();
-        edges.windows(2).flat_map(|edges| pieces(edges[0]..edges[1], LONGEST_SEGMENT)).collect()
+        edges.windows(2).flat_map(|edges| pieces(edges[0]..edges[1], longest)).collect()
     }
 }
 

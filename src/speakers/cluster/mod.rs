@@ -6,20 +6,19 @@
 mod bic;
 mod constraints;
 mod count;
-mod elbo;
 mod grid;
-mod prior;
-mod speaker;
-mod stream;
-mod variational;
+mod observations;
+mod voices;
 
 pub use bic::GaussianSpeakers;
 pub use constraints::LocalSpeakers;
 pub use count::{Outcome, decide};
-pub use elbo::ShiftSpeakers;
-pub use grid::Grid;
-pub use stream::Stream;
+pub use grid::{Grid, Transitions};
+pub use observations::{Observations, Weighting};
+pub use voices::{Counting, Search, VoiceSpeakers};
 
+use crate::models::hmm::smooth;
+use crate::numeric::statistics::arg_max;
 use crate::selection::{Cluster, Criterion, agglomerate};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -44,11 +43,43 @@ pub trait SpeakerModel: Sync {
 
     fn speaker(&self, turns: &[Run]) -> Self::Speaker;
 
-    /// Labels that keep different speakers apart, though one speaker may have several.
-    fn oversplit(&self, segments: &[Run]) -> Vec<usize>;
+    /// One or more starts for the count: labels that keep different speakers apart, though one may have several.
+    /// `cuts` are the speech frames at which the speaker may change.
+    fn oversplit(&self, cuts: &[usize]) -> Vec<Vec<usize>>;
 
     /// Moves the boundaries to suit the speakers.
-    fn resegment(&self, labels: &[usize]) -> Vec<usize>;
+    fn resegment(&self, labels: &[usize]) -> Segmentation;
+}
+
+/// Labels from the HMM.
+pub struct Segmentation {
+    pub labels: Vec<usize>,
+    pub log_likelihood: f64,
+}
+
+/// Fits speakers to the labels and labels to the speakers in turn, until nothing moves or `steps` times.
+///
+/// `log_likelihoods` gives a table of [blocks, speakers] for each speaker's turns.
+fn resegment(
+    grid: &Grid,
+    labels: &[usize],
+    steps: usize,
+    log_likelihoods: impl Fn(&[Vec<Run>]) -> Option<Vec<f32>>,
+) -> Segmentation {
+    let mut found = Segmentation { labels: labels.to_vec(), log_likelihood: f64::MIN };
+    for _ in 0..steps {
+        let turns = turns_of(&found.labels);
+        let Some(mut table) = log_likelihoods(&turns) else { break };
+        let total: usize = turns.iter().map(Vec::len).sum();
+        let prior: Vec<f32> = turns.iter().map(|turns| turns.len() as f32 / total as f32).collect();
+        found.log_likelihood = smooth(&mut table, &prior, &grid.redraw);
+        let labels = renumbered(table.chunks(turns.len()).map(arg_max).collect());
+        if labels == found.labels {
+            break;
+        }
+        found.labels = labels;
+    }
+    found
 }
 
 /// Each stretch of one label.

@@ -3,6 +3,7 @@
 //! Who the local speakers are is left to clustering, which sees only the frames with one speaker.
 
 mod count;
+pub mod fast;
 mod reconstruct;
 mod vote;
 
@@ -32,8 +33,8 @@ impl<'a> Overlap<'a> {
     }
 
     /// The speech that clustering sees.
-    pub fn alone(&self, heard: &Speech, loud: &Speech) -> Speech {
-        self.count.alone(&self.speech, |frame| heard.has(frame) || loud.has(frame))
+    pub fn alone(&self, heard: &Speech) -> Speech {
+        self.count.alone(&self.speech, |frame| heard.has(frame))
     }
 
     /// The places in `alone` where the local speaker changes.
@@ -44,13 +45,16 @@ impl<'a> Overlap<'a> {
     /// `to_turns` makes turns of one speaker at a time. The second speakers go on top of those.
     pub fn reconstruct(&self, blocks: &[Labelled], to_turns: impl Fn(Vec<Labelled>) -> Timeline) -> Timeline {
         let [firsts, seconds] = reconstruct::first_and_second(self.windows, &self.count, &self.speech, blocks);
-        let firsts = to_turns(firsts);
-        let second = |(frames, speaker): Labelled| {
-            // Given speech can end inside a frame.
-            let under = firsts.turns().partition_point(|turn| turn.start < frame_time(frames.end));
-            let end = under.checked_sub(1).map_or(Duration::ZERO, |last| firsts.turns()[last].end);
-            Turn { start: frame_time(frames.start), end: frame_time(frames.end).min(end), speaker }
-        };
-        firsts.overlaid(&seconds.into_iter().map(second).collect::<Vec<_>>())
+        overlaid(&to_turns(firsts), seconds)
     }
+}
+
+fn overlaid(firsts: &Timeline, seconds: Vec<Labelled>) -> Timeline {
+    let second = |(frames, speaker): Labelled| {
+        // Given speech can end inside a frame.
+        let under = firsts.turns().partition_point(|turn| turn.start < frame_time(frames.end));
+        let end = under.checked_sub(1).map_or(Duration::ZERO, |last| firsts.turns()[last].end);
+        Turn { start: frame_time(frames.start), end: frame_time(frames.end).min(end), speaker }
+    };
+    firsts.overlaid(&seconds.into_iter().map(second).collect::<Vec<_>>())
 }

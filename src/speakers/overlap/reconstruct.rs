@@ -63,3 +63,26 @@ fn spans(speech: &Speech, labels: impl Iterator<Item = Option<u16>>) -> Vec<Labe
     }
     spans
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(runs: &[(u16, usize)]) -> Vec<Option<u16>> {
+        runs.iter().flat_map(|&(speaker, frames)| vec![Some(speaker); frames]).collect()
+    }
+
+    #[test]
+    fn a_flicker_goes_to_the_speaker_before_or_at_the_start_to_the_next() {
+        let mut found = labels(&[(2, 3), (0, 20), (1, 11), (2, 12)]);
+        steady(&mut found);
+        assert_eq!(found, labels(&[(0, 34), (2, 12)]));
+    }
+
+    #[test]
+    fn a_span_ends_at_a_pause_a_change_or_a_frame_without_a_speaker() {
+        let speech = Speech { frames: vec![3, 4, 8, 9, 10, 11] };
+        let found = spans(&speech, [Some(0), Some(0), Some(0), Some(1), None, Some(1)].into_iter());
+        assert_eq!(found, [(3..5, 0), (8..9, 0), (9..10, 1), (11..12, 1)]);
+    }
+}

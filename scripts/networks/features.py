@@ -1,4 +1,4 @@
-"""The log-mel filterbank of `src/features`, in NumPy. A Rust test holds the two together."""
+"""The log-mel filterbank and the network's input, as `src/frontend` makes them, in NumPy."""
 
 import numpy as np
 import scipy.fft
@@ -8,6 +8,8 @@ Floats = NDArray[np.float32]
 
 RATE, FRAME, HOP, FFT, BANDS = 16000, 400, 160, 512, 64
 LOW_HZ, HIGH_HZ = 60.0, 7600.0
+STRIDE = 4  # frames in half a step of the network
+LEVEL_STEPS, FLOOR_STEPS = 25, 64
 
 
 def mel(hertz: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -38,3 +40,21 @@ def log_energy(bands: Floats) -> Floats:
     """The log of each frame's total power."""
     result: Floats = np.log(np.exp(bands).sum(1))
     return result
+
+
+def network_input(power: Floats) -> Floats:
+    """[frames, BANDS, 2] for powers that fill whole steps: each band against the recent level, and against its own
+    recent floor. Both look only back, and neither changes with the gain."""
+    steps = len(power) // STRIDE
+    totals = np.cumsum(power.reshape(steps, -1).sum(1), dtype="f8")
+    recent = totals - np.r_[np.zeros(LEVEL_STEPS), totals][:steps]
+    level = np.log(recent / (STRIDE * np.minimum(np.arange(steps) + 1, LEVEL_STEPS)) + 1e-30).astype("f4")
+    bands = np.log(power).reshape(steps, STRIDE, BANDS)
+    floor = bands.mean(1)
+    floor[1:] = (floor[1:] + floor[:-1]) / 2
+    for reach in 2 ** np.arange(FLOOR_STEPS.bit_length() - 1):
+        floor[reach:] = np.minimum(floor[reach:], floor[:-reach])
+    both = np.empty((*bands.shape, 2), "f4")
+    both[..., 0] = (np.maximum(bands - level[:, None, None], -15) + 6) / 3
+    both[..., 1] = np.clip(bands - floor[:, None], -2, 8) / 2.5 - 1
+    return both.reshape(-1, BANDS, 2)

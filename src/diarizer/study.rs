@@ -1,0 +1,99 @@
+//! For `make tune`: the default's stages after the networks, to be run many times under different constants.
+
+use super::{Count, Diarization, Settings};
+use crate::frontend::Recording;
+use crate::frontend::activity::Activity;
+use crate::frontend::features::{cepstra, is_telephone};
+use crate::frontend::speech::Speech;
+use crate::frontend::voiceprint::Voiceprints;
+use crate::progress::Progress;
+use crate::speakers::cluster::{Grid, Observations, SpeakerModel, VoiceSpeakers, decide};
+use crate::speakers::overlap::fast;
+use crate::speakers::timbre::Timbre;
+use crate::speakers::tuning::Tuning;
+use crate::speakers::turns::{Labelled, assemble};
+use std::time::Duration;
+
+/// What is kept of a recording.
+pub struct Study {
+    activity: Activity,
+    /// These three hardly depend on the constants, and are slow to find. The cuts are frames of the recording.
+    prints: Voiceprints,
+    timbre: Timbre,
+    cuts: Vec<usize>,
+    telephone: bool,
+    duration: Duration,
+}
+
+impl Study {
+    pub fn new(recording: &Recording) -> Self {
+        let (log_mel, test) = (&recording.log_mel, Settings::default().cutting_test());
+        let activity = Activity::new(log_mel, &Progress::default());
+        let speech = Speech::by_network(&activity, Tuning::built_in().speech);
+        let prints = Voiceprints::new(log_mel, &speech, &activity, &Progress::default());
+        let telephone = is_telephone(log_mel, &speech.frames);
+        let cepstra = cepstra(log_mel, &speech.frames, telephone);
+        let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech);
+        let cuts = cuts.iter().map(|cut| speech.frames[cut.index]).collect();
+        Self {
+            timbre: Timbre::new(cepstra, &speech, &activity),
+            cuts,
+            prints,
+            activity,
+            telephone,
+            duration: recording.duration(),
+        }
+    }
+
+    #[cfg(feature = "tune")]
+    pub fn voice(&self, tuning: &Tuning) -> crate::Result<crate::Voice> {
+        crate::Voice::of_speech(
+            &Speech::by_network(&self.activity, tuning.speech),
+            &self.activity,
+            &self.prints,
+            tuning,
+        )
+    }
+
+    /// Only the turns and the posterior are filled in.
+    pub fn diarize(&self, tuning: &Tuning, settings: &Settings) -> Diarization {
+        let (speech, silence) =
+            (Speech::by_network(&self.activity, tuning.speech), Diarization::silence(self.duration));
+        if speech.frames.is_empty() {
+            return silence;
+        }
+        let grid = Grid::new(&speech, tuning.transitions);
+        let cuts: Vec<usize> =
+            self.cuts.iter().map(|&cut| speech.frames.partition_point(|&frame| frame < cut)).collect();
+        let heard = Observations {
+            activity: &self.activity,
+            prints: &self.prints,
+            timbre: Some(&self.timbre),
+            telephone: self.telephone,
+        };
+        let model = VoiceSpeakers::new(&grid, &speech, heard, tuning, None);
+        let outcome = decide(&model, &model.oversplit(&cuts), &settings.counts());
+        let blocks: Vec<Labelled> = grid.blocks.iter().map(|block| speech.span(block)).zip(outcome.labels).collect();
+        let mut timeline = assemble(blocks.clone(), tuning.turns, self.duration);
+        if settings.fast_overlap {
+            timeline = fast::reconstruct(&timeline, &blocks, &self.activity, tuning.overlap);
+        }
+        let posterior = outcome.posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability });
+        Diarization { timeline, posterior: posterior.collect(), ..silence }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Diarizer;
+    use crate::testing::sample;
+
+    #[test]
+    fn the_tuner_sees_what_users_get() {
+        let (recording, settings) = (sample(), Settings { fast_overlap: true, ..Settings::default() });
+        let studied = Study::new(&recording).diarize(Tuning::built_in(), &settings);
+        let found = Diarizer::new(settings).unwrap().diarize(&recording);
+        assert_eq!((studied.timeline, studied.posterior), (found.timeline, found.posterior));
+    }
+}

@@ -1,0 +1,74 @@
+//! The network's input: each band against the recent level, and against its own recent floor.
+//!
+//! Both look only back and neither changes with the gain, so a quiet person is heard as well as a loud one, and a
+//! stream as well as a file. `scripts/networks/features.py` does the same for training.
+
+use super::HALF_STEP;
+use crate::frontend::features::{BANDS, LogMel};
+use std::ops::Range;
+
+/// The half steps over which the level is a mean, and the floor a minimum.
+const LEVEL_REACH: usize = 25;
+const FLOOR_REACH: usize = 64;
+
+/// Two numbers for each band, with a band of zeros on each side.
+pub type Frame = [[f32; 2]; BANDS + 2];
+
+/// The input for `frames`, which begin on a half step. Frames outside the recording are zeros.
+#[inline(always)]
+pub fn normalised(log_mel: &LogMel, frames: Range<isize>) -> Vec<Frame> {
+    let inside = frames.start.max(0) as usize..log_mel.len().min(frames.end as usize);
+    let halves = (inside.start / HALF_STEP).saturating_sub(FLOOR_REACH)..inside.end.div_ceil(HALF_STEP);
+    let (levels, floors) = (levels(log_mel, halves.clone()), floors(log_mel, halves.clone()));
+    let mut input = vec![[[0.0; 2]; BANDS + 2]; frames.len()];
+    for frame in inside {
+        let (half, bands) = (frame / HALF_STEP - halves.start, log_mel.frame(frame));
+        let (level, floor, row) = (levels[half], &floors[half], &mut input[frame.wrapping_add_signed(-frames.start)]);
+        for band in 0..BANDS {
+            let (above_level, above_floor) = (bands[band] - level, bands[band] - floor[band]);
+            row[1 + band] = [(above_level.max(-15.0) + 6.0) / 3.0, above_floor.clamp(-2.0, 8.0) / 2.5 - 1.0];
+        }
+    }
+    input
+}
+
+/// The frames of a half step. The recording's last frame repeats to fill one.
+#[inline(always)]
+fn frames_of(log_mel: &LogMel, half: usize) -> [usize; HALF_STEP] {
+    std::array::from_fn(|i| (half * HALF_STEP + i).min(log_mel.len() - 1))
+}
+
+/// The log of the mean power up to each of `halves`.
+fn levels(log_mel: &LogMel, halves: Range<usize>) -> Vec<f32> {
+    let power = |half| frames_of(log_mel, half).iter().map(|&frame| log_mel.energies()[frame].exp()).sum::<f32>();
+    let powers: Vec<f32> = halves.map(power).collect();
+    let level = |last: usize| {
+        let recent = &powers[(last + 1).saturating_sub(LEVEL_REACH)..=last];
+        (recent.iter().sum::<f32>() / (HALF_STEP * recent.len()) as f32).ln()
+    };
+    (0..powers.len()).map(level).collect()
+}
+
+/// In each band, the lowest mean of two neighbouring half steps up to each of `halves`.
+#[inline(always)]
+fn floors(log_mel: &LogMel, halves: Range<usize>) -> Vec<[f32; BANDS]> {
+    let mut floors = vec![[0.0; BANDS]; halves.len()];
+    for (mean, half) in floors.iter_mut().zip(halves) {
+        for frame in frames_of(log_mel, half) {
+            mean.iter_mut().zip(log_mel.frame(frame)).for_each(|(mean, band)| *mean += band / HALF_STEP as f32);
+        }
+    }
+    join_earlier(&mut floors, 1, |a, b| (a + b) / 2.0);
+    for doubling in 0..FLOOR_REACH.ilog2() {
+        join_earlier(&mut floors, 1 << doubling, |a, b| if b < a { b } else { a });
+    }
+    floors
+}
+
+#[inline(always)]
+fn join_earlier(rows: &mut [[f32; BANDS]], distance: usize, join: impl Fn(f32, f32) -> f32) {
+    for i in (distance..rows.len()).rev() {
+        let earlier = rows[i - distance];
+        rows[i].iter_mut().zip(earlier).for_each(|(value, earlier)| *value = join(*value, earlier));
+    }
+}

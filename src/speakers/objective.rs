@@ -1,0 +1,243 @@
+//! The one objective for speakers. It judges every merge, picks the count, gives its posterior and compares voices.
+//!
+//! It is spherical PLDA (Ioffe 2006) on length-normalised voiceprints, with offsets that make the evidence saturate.
+//! In each dimension a person's voice y is N(0, 1), and a cluster of their turns is heard as
+//!
+//! ```text
+//! turn t, of nₜ seconds     xₜ = y + c + eₜ     1/pₜ = var eₜ = word_variance/nₜ + turn_variance
+//! the cluster's offset      c                   var c = cluster_variance + brief_variance/n̄,  n̄ = Σnₜ²/Σnₜ
+//! the cluster               x = Σpₜxₜ / Σpₜ     its reliability is ρ = 1/(1 + var c + 1/Σpₜ)
+//! ```
+//!
+//! The offset c is what all the turns share besides the voice: a mood, a posture, or the few words that brief replies
+//! are made of. No amount of speech averages it out, so neither repeats nor hours make a small difference certain.
+//!
+//! Two clusters correlate by r = √(ρ₁ρ₂) if they are one person, and by `shared`·r, through the room, if they are two.
+//! With cos the cosine between them, the bivariate normal gives
+//!
+//! ```text
+//! L(r) = −dimensions/2 · (ln(1 − r²) + 2(1 − r·cos)/(1 − r²))
+//! log Bayes factor of one person to two = L(r) − L(shared·r)
+//! ```
+//!
+//! The prior charges each speaker a [`Cost`]. A partition's score is the sum over the merges that made it. All is
+//! linear and Gaussian, so given the turns the ELBO is the evidence.
+
+use crate::frontend::features::COEFFICIENTS;
+use crate::frontend::voiceprint;
+use crate::selection::{Cluster, Fit};
+use serde::Deserialize;
+
+/// A voiceprint, then the [timbre](super::timbre), then zeros that fill the last vector of lanes.
+pub type Embedding = [f32; DIMENSIONS];
+pub const DIMENSIONS: usize = (voiceprint::DIMENSIONS + COEFFICIENTS).next_multiple_of(LANES);
+const LANES: usize = 8;
+
+/// How voiceprints vary. Variances are relative to that between people.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plda {
+    pub word_variance: f32,
+    pub turn_variance: f32,
+    pub cluster_variance: f32,
+    pub brief_variance: f32,
+    pub shared: f32,
+    /// How many independent numbers a voiceprint is worth, which is far fewer than it has.
+    pub dimensions: f32,
+}
+
+impl Plda {
+    /// With all the variation within a person multiplied by `factor`, which makes a new speaker harder to prove.
+    pub fn loosened(self, factor: f32) -> Self {
+        Self {
+            word_variance: factor * self.word_variance,
+            turn_variance: factor * self.turn_variance,
+            cluster_variance: factor * self.cluster_variance,
+            brief_variance: factor * self.brief_variance,
+            ..self
+        }
+    }
+
+    fn log_bayes_factor(&self, cosine: f32, correlation: f32) -> f32 {
+        let (one, two) = (correlation, self.shared * correlation);
+        let (rest_one, rest_two) = (1.0 - one * one, 1.0 - two * two);
+        let misfit = (1.0 - one * cosine) / rest_one - (1.0 - two * cosine) / rest_two;
+        -self.dimensions * ((rest_one / rest_two).ln() / 2.0 + misfit)
+    }
+}
+
+/// The prior's log odds against a speaker whose turns last n̄ seconds: `each` + `brief`/(1 + n̄²).
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cost {
+    pub each: f32,
+    pub brief: f32,
+}
+
+impl Cost {
+    fn of(self, seconds: f32, squares: f32) -> f32 {
+        self.each + self.brief / (1.0 + (squares / seconds).powi(2))
+    }
+}
+
+/// The voiceprints of some speech, summed over its `seconds`. Unclear speech counts for less in both.
+#[derive(Debug, Clone, Copy)]
+pub struct Statistics {
+    pub sum: Embedding,
+    pub seconds: f32,
+}
+
+impl Statistics {
+    const EMPTY: Self = Self { sum: [0.0; DIMENSIONS], seconds: 0.0 };
+
+    fn add(&mut self, other: &Self, weight: f32) {
+        self.sum.iter_mut().zip(&other.sum).for_each(|(sum, other)| *sum += weight * other);
+        self.seconds += weight * other.seconds;
+    }
+}
+
+/// A cluster of turns, as the selection core sees it.
+#[derive(Debug, Clone)]
+pub struct Speaker {
+    plda: Plda,
+    cost: Cost,
+    /// Σpₜxₜ and Σpₜ
+    pooled: Statistics,
+    /// Σnₜ and Σnₜ²
+    seconds: f32,
+    squares: f32,
+    /// √ρ, and the factor that gives the sum a length of 1.
+    fidelity: f32,
+    unit: f32,
+}
+
+impl Speaker {
+    pub fn new(plda: Plda, cost: Cost, turns: impl Iterator<Item = Statistics>) -> Self {
+        let mut speaker =
+            Self { plda, cost, pooled: Statistics::EMPTY, seconds: 0.0, squares: 0.0, fidelity: 0.0, unit: 0.0 };
+        for turn in turns {
+            speaker.pooled.add(&turn, 1.0 / (plda.word_variance + plda.turn_variance * turn.seconds));
+            speaker.seconds += turn.seconds;
+            speaker.squares += turn.seconds * turn.seconds;
+        }
+        speaker.refit();
+        speaker
+    }
+
+    fn refit(&mut self) {
+        let offset = self.plda.cluster_variance + self.plda.brief_variance * self.seconds / self.squares;
+        self.fidelity = (1.0 + offset + 1.0 / self.pooled.seconds).powf(-0.5);
+        self.unit = dot(&self.pooled.sum, &self.pooled.sum).max(f32::MIN_POSITIVE).powf(-0.5);
+    }
+
+    /// The posterior mean of the voice, where a voice that is known exactly has a length of 1.
+    pub fn expected_voice(&self) -> Embedding {
+        self.pooled.sum.map(|sum| sum * self.unit * self.fidelity)
+    }
+}
+
+/// In lanes, so that it compiles to vector instructions.
+#[inline(always)]
+pub fn dot(a: &Embedding, b: &Embedding) -> f32 {
+    let mut lanes = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    }
+    lanes.iter().sum()
+}
+
+/// Evidence is relative to that of the clusters as different people, so a cluster alone has only its cost.
+impl Fit for Speaker {
+    fn log_evidence(&self) -> Option<f64> {
+        Some(-f64::from(self.cost.of(self.seconds, self.squares)))
+    }
+}
+
+struct OnePerson(f32);
+
+impl Fit for OnePerson {
+    fn log_evidence(&self) -> Option<f64> {
+        Some(self.0.into())
+    }
+}
+
+impl Cluster for Speaker {
+    fn pooled(&self, other: &Self) -> impl Fit {
+        let cosine = dot(&self.pooled.sum, &other.pooled.sum) * (self.unit * other.unit);
+        let factor = self.plda.log_bayes_factor(cosine, self.fidelity * other.fidelity);
+        OnePerson(factor - self.cost.of(self.seconds + other.seconds, self.squares + other.squares))
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.pooled.add(&other.pooled, 1.0);
+        self.seconds += other.seconds;
+        self.squares += other.squares;
+        self.refit();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::selection::Criterion;
+    use crate::testing::{assert_close, noise, seeded};
+    use proptest::prelude::*;
+
+    const PLDA: Plda = Plda {
+        word_variance: 1.0,
+        turn_variance: 0.25,
+        cluster_variance: 0.1,
+        brief_variance: 1.6,
+        shared: 0.5,
+        dimensions: 10.0,
+    };
+
+    /// A turn at this cosine from the first axis.
+    fn turn(cosine: f32, seconds: f32) -> Statistics {
+        let mut sum = [0.0; DIMENSIONS];
+        sum[..2].copy_from_slice(&[cosine * seconds, (1.0 - cosine * cosine).sqrt() * seconds]);
+        Statistics { sum, seconds }
+    }
+
+    fn gain(a: &[Statistics], b: &[Statistics], cost: Cost) -> f64 {
+        let [a, b] = [a, b].map(|turns| Speaker::new(PLDA, cost, turns.iter().copied()));
+        a.split_gain(&b, Criterion::Evidence).unwrap()
+    }
+
+    #[test]
+    fn the_gain_is_a_ratio_of_normal_densities_less_the_cost_of_a_speaker() {
+        // One turn of 4 s has 1/p = 0.5 and var c = 0.5, so ρ = r = 0.5. The two vectors have a mean square of 1.
+        let a = [2f64.sqrt(), 0.0];
+        let b = [0.6 * 2f64.sqrt(), 0.8 * 2f64.sqrt()];
+        let density = |r: f64| {
+            let pair = |(x, y): (&f64, &f64)| {
+                (-(x * x - 2.0 * r * x * y + y * y) / (2.0 - 2.0 * r * r)).exp() / (1.0 - r * r).sqrt()
+            };
+            a.iter().zip(&b).map(pair).product::<f64>().powi(5)
+        };
+        let costs = 1.0 + 9.0 / 17.0;
+        let found = gain(&[turn(1.0, 4.0)], &[turn(0.6, 4.0)], Cost { each: 1.0, brief: 9.0 });
+        assert_close(found, (density(0.25) / density(0.5)).ln() - costs, 1e-4);
+    }
+
+    #[test]
+    fn brief_turns_found_no_speaker_however_often_they_come() {
+        let (host, cost) = (vec![turn(1.0, 10.0); 100], Cost { each: 1.0, ..Cost::default() });
+        assert!(gain(&host, &[turn(0.35, 10.0); 3], cost) > 1.0);
+        assert!(gain(&host, &vec![turn(0.35, 0.5); 5000], cost) < 0.0);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(30))]
+        #[test]
+        fn absorbing_a_cluster_equals_having_its_turns(seed: u64, lengths in prop::collection::vec(0.2f32..20.0, 2..9)) {
+            let sums = noise(seed, lengths.len() * DIMENSIONS, 1.0);
+            let turns: Vec<_> = sums.as_chunks().0.iter().zip(lengths).map(|(&sum, seconds)| Statistics { sum, seconds }).collect();
+            let of = |turns: &[Statistics]| Speaker::new(PLDA, Cost::default(), turns.iter().copied());
+            let mut grown = of(&turns[..1]);
+            grown.absorb(&of(&turns[1..]));
+            for (found, expected) in grown.expected_voice().into_iter().zip(of(&turns).expected_voice()) {
+                assert_close(found, expected, 1e-5);
+            }
+        }
+    }
+}
