@@ -69,6 +69,15 @@ fn one_speaker_is_a_real_answer() {
 }
 
 #[test]
+fn a_few_words_are_one_speaker() {
+    let folder = Folder::new();
+    for turn in ["S1", "S2", "S3"].into_iter().flat_map(voice) {
+        folder.wav("words.wav", &turn[..3 * RATE / 2]);
+        assert_eq!(folder.json("count words.wav")["speakers"], 1);
+    }
+}
+
+#[test]
 fn bounds_on_the_count_hold() {
     let folder = Folder::new();
     for criterion in CRITERIA {

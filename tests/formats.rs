@@ -146,7 +146,7 @@ fn given_speech_is_covered_exactly() {
         );
     }
     folder.wav("silent.wav", &[0.0; 3 * RATE]);
-    assert_eq!(turns(&folder.ok("diarize silent.wav --speech speech.rttm")).len(), 2);
+    assert_eq!(turns(&folder.ok("diarize silent.wav --speech speech.rttm -q")).len(), 2);
     let run = folder.run("count SAMPLE silent.wav --speech speech.rttm");
     assert!(
         run.status == 1 && run.stderr.starts_with("silent.wav: --speech has no recording silent"),

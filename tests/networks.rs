@@ -56,7 +56,7 @@ fn speech_under_heavy_noise_is_still_heard() {
     // The noise is half as strong as the speech.
     let folder = Folder::new();
     folder.wav("noisy.wav", &under_hiss(0.07));
-    let heard: f64 = turns(&folder.ok("diarize noisy.wav")).iter().map(|turn| turn.1 - turn.0).sum();
+    let heard: f64 = turns(&folder.ok("diarize noisy.wav -q")).iter().map(|turn| turn.1 - turn.0).sum();
     assert!((45.0..49.0).contains(&heard), "{heard}");
 }
 

@@ -54,6 +54,8 @@ SPEAKERS: Ranges = {
         "speaker_cost": (-3, 5),
         "length_cost": (0, 3),
         "brief_cost": (0, 20),
+        # No set has a clip of a second or two, in which a lower value splits one person.
+        "least": (0.6, 2),
     },
 }
 # A set's loss is ln(DER + DER_FLOOR), so that a point counts for more where there are few, plus its Brier score.

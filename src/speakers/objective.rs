@@ -66,16 +66,17 @@ impl Plda {
     }
 }
 
-/// The prior's log odds against a speaker whose turns last n̄ seconds: `each` + `brief`/(1 + n̄²).
+/// The prior's log odds against a speaker who has n seconds in turns of n̄: `each` + `brief`/(1 + n̄²) + (`least`/n)².
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Cost {
     pub each: f32,
     pub brief: f32,
+    pub least: f32,
 }
 
 impl Cost {
     fn of(self, seconds: f32, squares: f32) -> f32 {
-        self.each + self.brief / (1.0 + (squares / seconds).powi(2))
+        self.each + self.brief / (1.0 + (squares / seconds).powi(2)) + (self.least / seconds).powi(2)
     }
 }
 
@@ -214,8 +215,8 @@ mod tests {
             };
             a.iter().zip(&b).map(pair).product::<f64>().powi(5)
         };
-        let costs = 1.0 + 9.0 / 17.0;
-        let found = gain(&[turn(1.0, 4.0)], &[turn(0.6, 4.0)], Cost { each: 1.0, brief: 9.0 });
+        let costs = 1.0 + 9.0 / 17.0 + 2.0 / 4.0 - 1.0 / 16.0;
+        let found = gain(&[turn(1.0, 4.0)], &[turn(0.6, 4.0)], Cost { each: 1.0, brief: 9.0, least: 2.0 });
         assert_close(found, (density(0.25) / density(0.5)).ln() - costs, 1e-4);
     }
 

@@ -51,6 +51,8 @@ pub struct Counting {
     speaker_cost: f32,
     length_cost: f32,
     brief_cost: f32,
+    /// Under these seconds, a voiceprint tells the syllable more than the person.
+    least: f32,
 }
 
 /// The objective on one view of the blocks.
@@ -94,6 +96,7 @@ impl<'a> VoiceSpeakers<'a> {
                 cost: Cost {
                     each: count.speaker_cost + count.length_cost * minutes.ln_1p(),
                     brief: count.brief_cost * minutes.ln_1p(),
+                    least: count.least,
                 },
             },
         }
