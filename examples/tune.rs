@@ -1,7 +1,7 @@
 //! The judge that `scripts/networks/tune.py` asks. It runs the networks once on each case, and then scores constants.
 //!
 //! The first line of standard input is a JSON list of [`Case`]s. Each further line is a [`Trial`], and is answered by
-//! a line with a [`Verdict`] for each of its cases, and a log likelihood ratio for each of its pairs.
+//! a line with a [`Verdict`] for each of its cases.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -25,8 +25,6 @@ struct Trial {
     fast_overlap: bool,
     /// Each case's index, and its count of speakers if that is to be given.
     cases: Vec<(usize, Option<usize>)>,
-    /// Cases whose voices are compared.
-    pairs: Vec<[usize; 2]>,
 }
 
 #[derive(Serialize)]
@@ -64,10 +62,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Ok(Verdict { speech: score.speech, errors, posterior })
         };
         let verdicts = trial.cases.par_iter().with_max_len(1).map(judge).collect::<whospoke::Result<Vec<_>>>()?;
-        let voice = |index: usize| studies[index].voice(&trial.tuning);
-        let compare = |&[a, b]: &[usize; 2]| Ok(voice(a)?.compare(&voice(b)?).log_ratio);
-        let ratios = trial.pairs.iter().map(compare).collect::<whospoke::Result<Vec<f64>>>()?;
-        println!("{}", serde_json::to_string(&(verdicts, ratios))?);
+        println!("{}", serde_json::to_string(&verdicts)?);
     }
     Ok(())
 }

@@ -20,6 +20,7 @@
 //! | Give the speech or the count, split channels, follow progress, or cancel | [`Options`] |
 //! | Read, write, edit and score turns, or label a transcript | [`annotation`] |
 //! | Ask whether two recordings are of one person | [`Voice`] |
+//! | Name known people, or find the same people in many recordings | [`KnownVoices`], [`Linker`], [`Diarization::rename`] |
 //! | Decode audio, from a file or a pipe | [`audio`] |
 //! | Use the model selection that makes every decision here, on models of your own | [`selection`], [`models`] |
 //!
@@ -58,7 +59,7 @@ pub use frontend::segmentation::OverlapModel;
 /// The version of the matrices that [`models`] takes.
 pub use ndarray;
 pub use speakers::change::Detector;
-pub use speakers::voice::{Comparison, Voice};
+pub use speakers::voice::{Comparison, KnownVoices, Linker, Voice};
 
 /// For `make tune`. It is no part of the API.
 #[cfg(feature = "tune")]

@@ -36,6 +36,13 @@ impl Timeline {
         support(joined.turns().iter().map(shared), Duration::ZERO)
     }
 
+    /// The parts of the turns in which one person speaks alone.
+    #[must_use]
+    pub fn without_overlap(&self) -> Self {
+        let shared = Self::labelled(self.overlap().into_iter().map(|span| (span, String::new())));
+        self.support(Duration::ZERO).crop(&shared.gaps(self.extent()))
+    }
+
     /// The parts of the turns that lie in `regions`. Times stay as they are, and the speakers are numbered anew.
     #[must_use]
     pub fn crop(&self, regions: &[Span]) -> Self {
@@ -82,6 +89,7 @@ mod tests {
         assert_eq!(talk.speech(), [span(1, 7), span(9, 12)]);
         assert_eq!(talk.gaps(span(0, 13)), [span(0, 1), span(7, 9), span(12, 13)]);
         assert_eq!(talk.overlap(), [span(3, 4)]);
+        assert_eq!(talk.without_overlap(), timeline(&[(1.0, 3.0, "b"), (4.0, 7.0, "a"), (9.0, 12.0, "b")]));
         assert_eq!(talk.crop(&[span(11, 20), span(4, 5)]), timeline(&[(4.0, 5.0, "a"), (11.0, 12.0, "b")]));
         assert_eq!(talk.support(Duration::from_secs(5)), timeline(&[(1.0, 12.0, "b"), (3.0, 7.0, "a")]));
         assert_eq!(talk.support(Duration::from_secs(4)).turns().len(), 3);

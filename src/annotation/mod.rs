@@ -6,6 +6,7 @@
 //! |---|---|
 //! | Build, query and edit turns | [`Timeline`] |
 //! | Read and write them | [`Format`], [`Timeline::open`], [`Timeline::to_text`] |
+//! | Count talk time, interruptions and pauses | [`Timeline::statistics`] |
 //! | Score them against a reference | [`Protocol::score`], [`Faults`], [`uem`] |
 //! | Put speakers on subtitles or a Whisper transcript | [`Transcript`] |
 //!
@@ -25,19 +26,24 @@ pub mod text;
 
 mod algebra;
 mod formats;
+mod labels;
 mod marks;
 mod score;
 mod span;
+mod statistics;
 mod timeline;
 mod transcript;
 
-pub use formats::{Format, uem};
+pub use formats::{Format, lab, uem};
+pub use labels::is_anonymous;
 pub use score::{Faults, Protocol, Score};
 pub use span::Span;
+pub use statistics::{Statistics, Talk};
 pub use timeline::{Timeline, Turn};
-pub use transcript::{Transcript, TranscriptFormat};
+pub use transcript::{Transcript, TranscriptFormat, Utterance};
 
 use marks::Marks;
 
 pub(crate) use formats::json;
+pub(crate) use labels::numbered_labels;
 pub(crate) use span::{LATEST, support};

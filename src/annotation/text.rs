@@ -54,7 +54,7 @@ pub(super) fn is_formula(cell: &str) -> bool {
 }
 
 /// A user's text as one field of RTTM or UEM.
-pub(super) fn field(text: &str) -> String {
+pub(crate) fn field(text: &str) -> String {
     if text.is_empty() { "_".into() } else { text.replace(|c: char| c.is_whitespace() || c.is_control(), "_") }
 }
 

@@ -1,6 +1,6 @@
 //! Turns, and timelines of them, in integer time.
 
-use super::{LATEST, Marks, Span, support};
+use super::{LATEST, Marks, Span, numbered_labels, support};
 use crate::{Error, Result};
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -71,7 +71,7 @@ impl Timeline {
     }
 
     /// The same for turns that are known to be sound.
-    pub(super) fn labelled(turns: impl IntoIterator<Item = (Span, String)>) -> Self {
+    pub(crate) fn labelled(turns: impl IntoIterator<Item = (Span, String)>) -> Self {
         let mut turns: Vec<(Span, String)> = turns.into_iter().collect();
         turns.sort_by_key(|(span, _)| span.start);
         let (mut labels, mut numbers) = (Vec::new(), HashMap::new());
@@ -94,7 +94,7 @@ impl Timeline {
         let mut turns: Vec<Turn> = turns.into_iter().collect();
         turns.sort_by_key(|turn| turn.start);
         let speakers = turns.iter().map(|turn| turn.speaker + 1).max().unwrap_or(0);
-        Self { turns, labels: (1..=speakers).map(|number| format!("S{number}")).collect(), marks: Marks::default() }
+        Self { turns, labels: numbered_labels(|_| false).take(speakers).collect(), marks: Marks::default() }
     }
 
     /// All turns, in order of their starts.
@@ -135,7 +135,8 @@ impl Timeline {
     }
 
     /// The turns of timelines that share no speaker, with all the speakers numbered by first appearance.
-    pub(crate) fn together<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+    /// Also gives the new number of each part's each speaker.
+    pub(crate) fn together<'a>(parts: impl Iterator<Item = &'a Self>) -> (Self, HashMap<(usize, usize), usize>) {
         let mut turns: Vec<(Turn, usize)> =
             parts.enumerate().flat_map(|(part, own)| own.turns.iter().map(move |&turn| (turn, part))).collect();
         turns.sort_unstable();
@@ -144,7 +145,7 @@ impl Timeline {
             let next = numbers.len();
             Turn { speaker: *numbers.entry((part, turn.speaker)).or_insert(next), ..turn }
         };
-        Self::new(turns.into_iter().map(renumber))
+        (Self::new(turns.into_iter().map(renumber)), numbers)
     }
 
     /// With these turns added, each speaker's joined where they touch, and the speakers numbered anew.
@@ -158,7 +159,7 @@ impl Timeline {
                 speaker,
             })
         };
-        Self::together([&Self::new((0..self.speakers()).flat_map(joined))].into_iter())
+        Self::together([&Self::new((0..self.speakers()).flat_map(joined))].into_iter()).0
     }
 
     /// The turns at whose start the speaker changes.

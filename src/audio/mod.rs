@@ -24,6 +24,7 @@ mod clock;
 mod codec;
 mod containers;
 mod decode;
+mod extensions;
 mod ffmpeg;
 mod guard;
 mod opus;
@@ -33,11 +34,13 @@ mod source;
 mod time;
 
 pub use channel::{Channel, MOST_CHANNELS};
+pub use extensions::EXTENSIONS;
 pub use guard::silence_caught_panics;
 pub use reader::Reader;
 pub use source::Source;
 
 pub(crate) use blocks::of_samples;
+pub(crate) use extensions::is_named_as_audio;
 
 use crate::{Error, Result};
 

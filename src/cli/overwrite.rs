@@ -1,6 +1,6 @@
 //! The files that `-o` does not replace.
 
-use crate::batch::{AUDIO_EXTENSIONS, has_extension};
+use crate::batch::has_extension;
 use crate::failure::{Failure, Outcome};
 use std::path::{Path, PathBuf};
 use whospoke::annotation::{Transcript, text};
@@ -20,7 +20,7 @@ fn is_among<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) ->
 
 /// Refuses an output that is one of `inputs`, or has the name of audio.
 pub fn keep_inputs<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
-    if is_among(output, inputs) || has_extension(output, &AUDIO_EXTENSIONS) {
+    if is_among(output, inputs) || has_extension(output, whospoke::audio::EXTENSIONS) {
         return Err(Failure::Usage(format!(
             "-o {} would overwrite an input or pass for audio; name another file",
             output.display()

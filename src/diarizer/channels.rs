@@ -1,12 +1,15 @@
 //! Channels that are diarized apart, each with its own speakers, and then put in one timeline.
 
+use super::diarization::pooled;
 use super::{Change, Context, Count, Diarization, Settings, stages};
 use crate::Result;
-use crate::annotation::Timeline;
+use crate::annotation::{Span, Timeline};
 use crate::frontend::Recording;
+use crate::frontend::features::frames_in;
+use crate::frontend::speech::Bleed;
 use crate::selection::best;
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 /// The `allowed` counts hold for the total, except that each channel with speech keeps a speaker.
 pub fn diarize(
@@ -18,11 +21,18 @@ pub fn diarize(
     if let [only] = channels {
         return stages::diarize(only, settings, allowed, context);
     }
-    let context = Context { progress: context.progress.part(1.0 / channels.len() as f64), ..*context };
-    let mut parts: Vec<Diarization> = channels
-        .iter()
-        .map(|channel| stages::diarize(channel, settings, &(1..=*allowed.end()), &context))
-        .collect::<Result<_>>()?;
+    let bleed = Bleed::new(&channels.iter().map(|channel| &channel.log_mel).collect::<Vec<_>>());
+    let given = context.turns.map(|turns| by_channel(turns, &bleed));
+    let progress = context.progress.part(1.0 / channels.len() as f64);
+    let part = |channel: usize, counts: RangeInclusive<usize>| {
+        let turns = given.as_ref().map(|given| &given[channel]);
+        // Speech that is given holds for every channel.
+        let own = Some(&bleed.own[channel][..]).filter(|_| context.speech.is_none());
+        let context = Context { turns, own, progress: progress.clone(), ..*context };
+        stages::diarize(&channels[channel], settings, &counts, &context)
+    };
+    let mut parts: Vec<Diarization> =
+        (0..channels.len()).map(|channel| part(channel, 1..=*allowed.end())).collect::<Result<_>>()?;
 
     let mut totals = total_posterior(&parts);
     totals.retain(|total| allowed.contains(&total.speakers));
@@ -30,30 +40,79 @@ pub fn diarize(
         .map(|index| totals[index].speakers);
     let found = parts.iter().map(|part| part.timeline.speakers()).sum::<usize>();
     let counts = shared_out(&parts, mode.unwrap_or(found.clamp(*allowed.start(), *allowed.end())));
-    for ((part, channel), count) in parts.iter_mut().zip(channels).zip(counts) {
-        if count != part.timeline.speakers() {
-            *part = stages::diarize(channel, settings, &(count..=count), &context)?;
+    for (channel, count) in counts.into_iter().enumerate() {
+        if count != parts[channel].timeline.speakers() && given.is_none() {
+            parts[channel] = part(channel, count..=count)?;
         }
     }
 
-    let timeline = Timeline::together(parts.iter().map(|part| &part.timeline));
-    let sum: f64 = totals.iter().map(|total| total.probability).sum();
-    let posterior = if mode == Some(timeline.speakers()) {
-        totals.into_iter().map(|total| Count { probability: total.probability / sum, ..total }).collect()
-    } else {
-        vec![Count { speakers: timeline.speakers(), probability: 1.0 }]
+    let mut found = together(if given.is_some() { parts } else { numbered(&parts) });
+    if mode == Some(found.timeline.speakers()) {
+        let sum: f64 = totals.iter().map(|total| total.probability).sum();
+        found.posterior = totals.into_iter().map(|all| Count { probability: all.probability / sum, ..all }).collect();
+    }
+    let copy = |&[copy, kept]: &[usize; 2]| {
+        let (copy, kept) = (copy + 1, kept + 1);
+        format!("channel {copy} is a copy of channel {kept}, or hears only the same voices, so it has no speakers")
     };
+    found.warnings.extend(bleed.copies.iter().filter(|_| context.speech.is_none()).map(copy));
+    Ok(found)
+}
+
+/// Each speaker's turns go to the channel that is the source of most of their time.
+fn by_channel(turns: &Timeline, bleed: &Bleed) -> Vec<Timeline> {
+    let shared = |spans: &[Span], own: &[Range<usize>]| {
+        let of_turn = |turn: Range<usize>| {
+            let later = own[own.partition_point(|own| own.end <= turn.start)..].iter();
+            later
+                .take_while(|own| own.start < turn.end)
+                .map(|own| own.end.min(turn.end) - own.start.max(turn.start))
+                .sum::<usize>()
+        };
+        Some(spans.iter().map(frames_in).map(of_turn).sum::<usize>() as f64)
+    };
+    let channel = |spans: &[Span]| best(&bleed.own.iter().map(|own| shared(spans, own)).collect::<Vec<_>>());
+    let channels: BTreeMap<&str, _> = turns.by_label().into_iter().map(|(who, own)| (who, channel(&own))).collect();
+    let of_channel = |channel: usize| {
+        let own = turns.tracks().filter(|(_, label)| channels[label] == Some(channel));
+        Timeline::labelled(own.map(|(span, label)| (span, label.to_owned())))
+    };
+    (0..bleed.own.len()).map(of_channel).collect()
+}
+
+/// With the speakers of all parts numbered by first appearance.
+fn numbered(parts: &[Diarization]) -> Vec<Diarization> {
+    let (all, numbers) = Timeline::together(parts.iter().map(|part| &part.timeline));
+    let renamed = |(index, part): (usize, &Diarization)| {
+        let mut new = (0..).map(|speaker| all.labels()[numbers[&(index, speaker)]].clone());
+        part.rename(|_| new.next().unwrap_or_default())
+    };
+    parts.iter().enumerate().map(renamed).collect()
+}
+
+/// Of parts that share no label.
+fn together(parts: Vec<Diarization>) -> Diarization {
+    let joined = |timeline: fn(&Diarization) -> &Timeline| {
+        let mut tracks: Vec<_> = parts.iter().flat_map(|part| timeline(part).tracks()).collect();
+        tracks.sort_by_key(|(span, _)| (span.start, span.end));
+        Timeline::labelled(tracks.into_iter().map(|(span, label)| (span, label.to_owned())))
+    };
+    let duration = parts.iter().map(|part| part.duration).max().unwrap_or_default();
+    let mut all = Diarization::unheard(joined(|part| &part.timeline), duration);
+    all.clean = joined(|part| &part.clean);
+    all.confidence = pooled(parts.iter().flat_map(Diarization::rated), &all.timeline);
     // A change from one channel to another needs no test.
     let scores: BTreeMap<_, _> =
         parts.iter().flat_map(|part| &part.changes).map(|change| (change.time, change.score)).collect();
-    let changes = timeline
-        .changes()
-        .map(|turn| Change { time: turn.start, score: scores.get(&turn.start).copied().unwrap_or(0.0) })
-        .collect();
-    let telephone = parts.iter().any(|part| part.telephone);
-    let duration = parts.iter().map(|part| part.duration).max().unwrap_or_default();
-    let warnings = parts.into_iter().flat_map(|part| part.warnings).collect();
-    Ok(Diarization { timeline, posterior, changes, telephone, duration, warnings })
+    let change = |time| Change { time, score: scores.get(&time).copied().unwrap_or(0.0) };
+    all.changes = all.timeline.changes().map(|turn| change(turn.start)).collect();
+    for (channel, part) in (1..).zip(parts) {
+        all.channels.extend(part.timeline.labels().iter().map(|label| (label.clone(), channel)));
+        all.voices.extend(part.voices);
+        all.warnings.extend(part.warnings);
+        all.telephone |= part.telephone;
+    }
+    all
 }
 
 /// The distribution of the sum of the channels' counts.

@@ -1,7 +1,9 @@
 //! What the diarizer finds.
 
-use crate::annotation::{Format, Timeline, json};
+use crate::annotation::{Format, Span, Timeline, json};
+use crate::speakers::voice::Voice;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// Who spoke when in one recording, and how sure the count is.
@@ -20,6 +22,16 @@ pub struct Diarization {
     pub duration: Duration,
     /// What was wrong but did not stop the work, such as a file that is cut off. Each is a clause for a person to read.
     pub warnings: Vec<String>,
+    /// The probability of each name that [`Options::voices`](crate::Options::voices) gave.
+    pub names: BTreeMap<String, f64>,
+    /// Under [`Options::embeddings`](crate::Options::embeddings), the voice of each speaker who is heard alone.
+    pub voices: BTreeMap<String, Voice>,
+    /// For each turn of the timeline, from 0 to 1, how sure its speaker is. It serves to rank the turns.
+    pub confidence: Vec<f64>,
+    /// Each speaker's channel, counted from 1, if several were diarized.
+    pub channels: BTreeMap<String, usize>,
+    /// Under [`Options::clean`](crate::Options::clean), the stretches that are surely one speaker alone, cut at pauses.
+    pub clean: Timeline,
 }
 
 impl Diarization {
@@ -32,14 +44,52 @@ impl Diarization {
         }
         let mut document = json::Document::new(id, &self.timeline, self.duration);
         (document.telephone, document.posterior) = (Some(self.telephone), Some(serde_json::json!(self.posterior)));
+        for (index, turn) in document.turns.iter_mut().enumerate() {
+            turn.confidence = self.confidence.get(index).map(|confidence| (confidence * 1e3).round() / 1e3);
+            turn.channel = self.channels.get(turn.speaker).copied();
+        }
+        for talk in &mut document.talk {
+            talk.channel = self.channels.get(talk.speaker).copied();
+            talk.probability = self.names.get(talk.speaker).copied();
+            talk.embedding = self.voices.get(talk.speaker).map(Voice::embedding);
+        }
+        document.embedding_model = (!self.voices.is_empty()).then(Voice::model);
         document.to_line()
     }
 
     pub(crate) fn silence(duration: Duration) -> Self {
-        let posterior = vec![Count { speakers: 0, probability: 1.0 }];
-        let (timeline, changes, warnings) = Default::default();
-        Self { timeline, posterior, changes, telephone: false, duration, warnings }
+        Self::unheard(Timeline::default(), duration)
     }
+
+    /// Of turns in which no speech was found.
+    pub(super) fn unheard(timeline: Timeline, duration: Duration) -> Self {
+        let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
+        let confidence = vec![0.0; timeline.turns().len()];
+        let (changes, warnings, names, voices, channels, clean) = Default::default();
+        let telephone = false;
+        Self { timeline, posterior, changes, telephone, duration, warnings, names, voices, confidence, channels, clean }
+    }
+
+    /// Each turn's span, label and confidence.
+    pub(super) fn rated(&self) -> impl Iterator<Item = Rated<'_>> {
+        self.timeline.tracks().zip(&self.confidence).map(|((span, label), &confidence)| (span, label, confidence))
+    }
+}
+
+type Rated<'a> = (Span, &'a str, f64);
+
+/// The confidence of each turn of `timeline`, as the mean over the `parts` that it was made of.
+pub(super) fn pooled<'a>(parts: impl Iterator<Item = Rated<'a>>, timeline: &Timeline) -> Vec<f64> {
+    let mut parts: Vec<Rated> = parts.collect();
+    parts.sort_by_key(|(span, label, _)| (*label, span.start));
+    let of_turn = |(turn, label): (Span, &str)| {
+        let first = parts.partition_point(|(span, own, _)| (*own, span.start) < (label, turn.start));
+        let inside = parts[first..].iter().take_while(|(span, own, _)| *own == label && span.start < turn.end);
+        let weighted = inside.map(|(span, _, confidence)| ((span.end - span.start).as_secs_f64(), confidence));
+        let (sum, seconds) = weighted.fold((0.0, 0.0), |all, own| (all.0 + own.0 * own.1, all.1 + own.0));
+        sum / f64::max(seconds, f64::MIN_POSITIVE)
+    };
+    timeline.tracks().map(of_turn).collect()
 }
 
 /// A number of speakers, and how likely it is.

@@ -13,7 +13,7 @@ impl Diarizer {
     pub fn model_fingerprint() -> u64 {
         static FINGERPRINT: LazyLock<u64> = LazyLock::new(|| {
             let mut hash = Xxh3Default::new();
-            [&MODEL_VERSION.to_le_bytes(), activity::WEIGHTS, voiceprint::WEIGHTS, TUNING.as_bytes()]
+            [&MODEL_VERSION.to_le_bytes(), activity::WEIGHTS, voiceprint::version().as_bytes(), TUNING.as_bytes()]
                 .into_iter()
                 .for_each(|part: &[u8]| hash.update(part));
             hash.digest()

@@ -3,8 +3,11 @@
 //! Start reading at `stages.rs`, which is the pipeline for one signal.
 
 mod channels;
+mod decision;
 mod diarization;
+mod enrolment;
 mod fingerprint;
+mod naming;
 mod options;
 mod settings;
 mod stages;
@@ -58,17 +61,21 @@ impl Diarizer {
 
     /// Diarizes what [`Options::decode`] gave: one recording, or the channels of one, each with speakers of its own.
     ///
-    /// Bounds on the count hold for the total, except that each channel with speech keeps a speaker.
+    /// The channels may also be files that start together. A sound that several hear goes to the one that it came
+    /// from. Bounds on the count hold for the total, except that each channel with speech keeps a speaker.
     ///
     /// # Errors
-    /// [`Error::Setting`] if `options.speakers` is empty or out of range, and [`Error::Cancelled`].
+    /// [`Error::Setting`] if `options.speakers` or `options.clean` is empty or out of range, and [`Error::Cancelled`].
     pub fn diarize_with(&self, channels: &[Recording], options: &Options) -> Result<Diarization> {
         let counts = self.settings.counts_under(options)?;
+        options.check()?;
         let mut found =
             options.after_decoding(|context| channels::diarize(channels, &self.settings, &counts, context))?;
         let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
         found.changes = strongest(found.changes, gap, |change| (change.time.as_millis() as usize, change.score));
         found.warnings = channels.iter().flat_map(Recording::warnings).cloned().chain(found.warnings).collect();
+        let mut found = options.voices.iter().fold(found, |found, known| found.named(known));
+        found.voices.retain(|_, _| options.embeddings);
         Ok(found)
     }
 

@@ -1,12 +1,13 @@
 //! What goes with one call, and decoding under it.
 
 use super::Context;
-use crate::Result;
-use crate::annotation::{LATEST, Span, support};
+use crate::annotation::{LATEST, Span, Timeline, support};
 use crate::audio::{Channel, Source};
 use crate::frontend::Recording;
 use crate::frontend::segmentation::Segmentation;
 use crate::progress::Progress;
+use crate::speakers::voice::KnownVoices;
+use crate::{Error, Result};
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -39,6 +40,10 @@ pub struct Options {
     /// Where the speech is, so that it is not detected. The turns then cover exactly these regions, to the millisecond.
     /// They hold for each channel that is split.
     pub speech: Option<Vec<Span>>,
+    /// Who spoke when, so that nothing is clustered. The result has these turns, with their confidence and voices.
+    pub turns: Option<Timeline>,
+    /// The least and the most length of the stretches in [`Diarization::clean`](crate::Diarization::clean).
+    pub clean: Option<RangeInclusive<Duration>>,
     /// The fewest and the most speakers, from 1 to 1000, in place of the bounds in the settings.
     pub speakers: Option<RangeInclusive<usize>>,
     /// Which channels are decoded.
@@ -48,11 +53,15 @@ pub struct Options {
     /// The model that listens for people who talk at once, while the audio is decoded.
     #[cfg(feature = "overlap")]
     pub overlap: Option<Arc<crate::frontend::segmentation::OverlapModel>>,
+    /// People who get their names. They are evidence while clustering, too.
+    pub voices: Option<Arc<KnownVoices>>,
+    /// Whether to fill [`Diarization::voices`](crate::Diarization::voices).
+    pub embeddings: bool,
     /// Is told the rough share of the work that is done, which never falls, from any of the working threads.
     ///
     /// Decoding goes from 0 to part of the way, and diarizing goes on from there to 1.
     pub progress: Option<Arc<dyn Fn(f64) + Send + Sync>>,
-    /// Once any thread sets this, the call soon ends with [`Error::Cancelled`](crate::Error::Cancelled).
+    /// Once any thread sets this, the call soon ends with [`Error::Cancelled`].
     /// Clones of these options share it.
     pub cancel: Arc<AtomicBool>,
 }
@@ -86,6 +95,12 @@ impl Options {
         if self.model().is_some() { DECODING_WITH_OVERLAP } else { DECODING }
     }
 
+    pub(super) fn check(&self) -> Result<()> {
+        let Some(lengths) = self.clean.as_ref().filter(|lengths| lengths.is_empty()) else { return Ok(()) };
+        let problem = format!("runs from {:?} down to {:?}; put the lower bound first", lengths.start(), lengths.end());
+        Err(Error::Setting { name: "clean", value: lengths.start().as_secs_f64(), problem })
+    }
+
     /// Runs `work` as the part of a call that follows decoding.
     pub(super) fn after_decoding<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
         let rounded = |time: Duration| Duration::from_millis((time.min(LATEST).as_micros() as u64 + 500) / 1000);
@@ -93,7 +108,15 @@ impl Options {
             support(regions.iter().map(|region| rounded(region.start)..rounded(region.end)), Duration::ZERO)
         };
         let speech = self.speech.as_ref().map(in_order);
-        let context = Context { speech: speech.as_deref(), progress: self.progress(self.decoding()..1.0) };
+        let context = Context {
+            speech: speech.as_deref(),
+            turns: self.turns.as_ref(),
+            own: None,
+            clean: self.clean.as_ref(),
+            known: self.voices.as_deref(),
+            wants_voices: self.embeddings || self.voices.is_some(),
+            progress: self.progress(self.decoding()..1.0),
+        };
         context.progress.check()?;
         // The stages' shares are rough, so the rest is reported at the end.
         work(&context).inspect(|_| self.progress.iter().for_each(|listener| listener(1.0)))
@@ -119,6 +142,10 @@ impl std::fmt::Debug for Options {
         fields
             .field("audio_stream", &self.audio_stream)
             .field("overlap", &self.model().is_some())
+            .field("voices", &self.voices.as_ref().map(|known| known.names().collect::<Vec<_>>()))
+            .field("turns", &self.turns)
+            .field("clean", &self.clean)
+            .field("embeddings", &self.embeddings)
             .finish_non_exhaustive()
     }
 }

@@ -45,16 +45,6 @@ impl Study {
         }
     }
 
-    #[cfg(feature = "tune")]
-    pub fn voice(&self, tuning: &Tuning) -> crate::Result<crate::Voice> {
-        crate::Voice::of_speech(
-            &Speech::by_network(&self.activity, tuning.speech),
-            &self.activity,
-            &self.prints,
-            tuning,
-        )
-    }
-
     /// Only the turns and the posterior are filled in.
     pub fn diarize(&self, tuning: &Tuning, settings: &Settings) -> Diarization {
         let (speech, silence) =

@@ -151,6 +151,14 @@ mod tests {
     proptest! {
         #![proptest_config(seeded(40))]
         #[test]
+        fn a_partition_without_the_table_is_the_same(points in prop::collection::vec(-19.0..19.0, 0..60)) {
+            let tree = agglomerate(alone(&points), Criterion::Bic);
+            let labels = tree.labels(tree.count());
+            let firsts: Vec<usize> = labels.iter().filter_map(|own| labels.iter().position(|other| other == own)).collect();
+            prop_assert_eq!(crate::selection::partition(alone(&points), Criterion::Bic), firsts);
+        }
+
+        #[test]
         fn cached_gains_pick_the_merges_of_a_full_search(points in prop::collection::vec(-9.0..9.0, 1..14)) {
             let mut left: Vec<Option<Points>> = alone(&points).into_iter().map(Some).collect();
             for merge in agglomerate(alone(&points), Criterion::Bic).merges() {

@@ -1,7 +1,9 @@
 //! Takes frames and gives labels: where the speaker changes, who speaks, how many speak, and who talks over whom.
 
 pub mod change;
+pub mod clean;
 pub mod cluster;
+pub mod confidence;
 pub mod objective;
 pub mod overlap;
 pub mod timbre;

@@ -20,6 +20,8 @@
 //! log Bayes factor of one person to two = L(r) − L(shared·r)
 //! ```
 //!
+//! Across recordings the model is the same, with constants of its own and a whole recording in the place of a turn.
+//!
 //! The prior charges each speaker a [`Cost`]. A partition's score is the sum over the merges that made it. All is
 //! linear and Gaussian, so given the turns the ELBO is the evidence.
 
@@ -88,9 +90,9 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    const EMPTY: Self = Self { sum: [0.0; DIMENSIONS], seconds: 0.0 };
+    pub const EMPTY: Self = Self { sum: [0.0; DIMENSIONS], seconds: 0.0 };
 
-    fn add(&mut self, other: &Self, weight: f32) {
+    pub fn add(&mut self, other: &Self, weight: f32) {
         self.sum.iter_mut().zip(&other.sum).for_each(|(sum, other)| *sum += weight * other);
         self.seconds += weight * other.seconds;
     }

@@ -3,7 +3,6 @@
 use super::cluster::{Counting, Search, Transitions, Weighting};
 use super::objective::Plda;
 use super::turns::Smoothing;
-use super::voice::Calibration;
 use crate::frontend::TUNING;
 use crate::frontend::speech::{Detection, Switch};
 use serde::Deserialize;
@@ -20,7 +19,8 @@ pub struct Tuning {
     pub plda: Plda,
     pub search: Search,
     pub count: Counting,
-    pub compare: Calibration,
+    /// For voices from different recordings. `scripts/networks/occasions.py` fits it.
+    pub occasions: Plda,
 }
 
 impl Tuning {

@@ -1,7 +1,7 @@
 //! Audacity's label track: start, end and text, parted by tabs.
 
 use super::Track;
-use super::line::{Line, is_numeral, records};
+use super::line::{Line, is_numeral, number, records};
 use crate::Result;
 use crate::annotation::text::seconds;
 use crate::annotation::{Span, Timeline};
@@ -25,4 +25,12 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
         line.numerals() >= 2 || times.any(is_numeral)
     };
     Ok(records(text, resembles, track)?.into_iter().flatten().collect())
+}
+
+pub fn is_in(text: &str) -> bool {
+    let is_label = |line: &str| match line.split('\t').collect::<Vec<_>>()[..] {
+        [start, end, _] => number(start).is_some() && number(end).is_some(),
+        _ => false,
+    };
+    text.lines().any(is_label)
 }

@@ -21,7 +21,6 @@ pub fn write(id: &str, timeline: &Timeline) -> String {
 
 /// Each turn with the id of its recording, which is `id` if there is no such column.
 pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
-    let column = |row: &StringRecord, name: &str| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
     let table = |separator: u8| {
         let mut rows = rows(text, separator);
         let (header, columns) = rows.find_map(|(_, row)| {
@@ -46,6 +45,15 @@ pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
     };
     // Tables that were joined have a header at each seam.
     rows.filter(|(_, row)| row.iter().skip(1).ne(header.iter().skip(1))).map(turn).collect()
+}
+
+fn column(row: &StringRecord, name: &str) -> Option<usize> {
+    row.iter().position(|cell| cell.eq_ignore_ascii_case(name))
+}
+
+pub fn is_in(text: &str) -> bool {
+    let is_header = |row: &StringRecord| ["start", "speaker"].iter().all(|name| column(row, name).is_some());
+    SEPARATORS.into_iter().any(|separator| rows(text, separator).any(|(_, row)| is_header(&row)))
 }
 
 /// The rows that are not empty, with the numbers of their lines.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// What is written. Only a diarizer knows the two optional keys.
+/// What is written. Only a diarizer knows the optional keys.
 #[derive(Serialize)]
 pub struct Document<'a> {
     id: &'a str,
@@ -18,11 +18,24 @@ pub struct Document<'a> {
     speakers: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub posterior: Option<serde_json::Value>,
-    turns: Vec<Turn>,
-    talk: Vec<Talk<'a>>,
+    pub turns: Vec<Written<'a>>,
+    pub talk: Vec<Talk<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedding_model: Option<&'a str>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
+pub struct Written<'a> {
+    start: f64,
+    end: f64,
+    pub speaker: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<usize>,
+}
+
+#[derive(Deserialize)]
 struct Turn {
     start: f64,
     end: f64,
@@ -30,10 +43,16 @@ struct Turn {
 }
 
 #[derive(Serialize)]
-struct Talk<'a> {
-    speaker: &'a str,
+pub struct Talk<'a> {
+    pub speaker: &'a str,
     seconds: f64,
     turns: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedding: Option<&'a [f32]>,
 }
 
 /// What is read.
@@ -57,21 +76,26 @@ impl TryFrom<Turn> for Checked {
     }
 }
 
-fn seconds(time: Duration) -> f64 {
+pub fn seconds(time: Duration) -> f64 {
     time.as_millis() as f64 / 1000.0
 }
 
 impl<'a> Document<'a> {
     pub fn new(id: &'a str, timeline: &'a Timeline, duration: Duration) -> Self {
-        let turn = |(span, label): (Span, &str)| Turn {
+        let turn = |(span, label): (Span, &'a str)| Written {
             start: seconds(span.start),
             end: seconds(span.end),
-            speaker: label.to_owned(),
+            speaker: label,
+            confidence: None,
+            channel: None,
         };
         let talk = |(speaker, label): (usize, &'a String)| Talk {
             speaker: label,
             seconds: seconds(timeline.talk_time(speaker)),
             turns: timeline.turns_of(speaker).count(),
+            channel: None,
+            probability: None,
+            embedding: None,
         };
         Self {
             id,
@@ -79,6 +103,7 @@ impl<'a> Document<'a> {
             telephone: None,
             speakers: timeline.speakers(),
             posterior: None,
+            embedding_model: None,
             turns: timeline.tracks().map(turn).collect(),
             talk: timeline.labels().iter().enumerate().map(talk).collect(),
         }

@@ -2,17 +2,18 @@
 
 pub mod cues;
 pub mod json;
+pub mod lab;
 pub mod srt;
 pub mod textgrid;
 pub mod uem;
+pub mod vtt;
 
 mod audacity;
 mod csv;
 mod line;
 mod rttm;
-mod vtt;
 
-use super::text::{decode, with_line_feeds};
+use super::text::{Decoded, decode, with_line_feeds};
 use super::{Span, Timeline};
 use crate::{Error, Result};
 use std::collections::BTreeMap;
@@ -48,7 +49,8 @@ pub enum Format {
     Csv,
     /// Audacity's label track.
     Audacity,
-    /// Praat's TextGrid. Each interval tier is a speaker, and each interval with text is a turn.
+    /// Praat's TextGrid. Each interval tier is a speaker, and each interval with text is a turn. The text names the
+    /// speaker in a tier called `speaker`, and where one interval of a tier that we wrote has another tier's name.
     TextGrid,
     /// WebVTT. Each cue is a turn, and its voice tag names the speaker.
     Vtt,
@@ -114,10 +116,41 @@ impl Format {
     /// byte-order mark. In RTTM, whose labels only need to differ, another byte becomes U+FFFD and its value.
     pub fn read(self, path: impl AsRef<Path>) -> Result<BTreeMap<String, Timeline>> {
         let path = path.as_ref();
-        decode(path, MOST_MEBIBYTES)
-            .and_then(|decoded| if self == Self::Rttm { Ok(decoded.distinct()) } else { decoded.exact() })
-            .and_then(|text| self.parse(&text, &path.file_stem().unwrap_or_default().to_string_lossy()))
-            .map_err(|error| error.in_file(path))
+        let read = decode(path, MOST_MEBIBYTES).and_then(|decoded| self.parse_file(decoded, path));
+        read.map_err(|error| error.in_file(path))
+    }
+
+    /// The same in the format that the content [shows](Format::recognise), or else the extension names, or else RTTM.
+    ///
+    /// # Errors
+    /// As for [`Format::read`].
+    pub fn read_any(path: impl AsRef<Path>) -> Result<BTreeMap<String, Timeline>> {
+        let path = path.as_ref();
+        let parse = |decoded: Decoded| {
+            Self::recognise(&decoded.text).or(Self::of(path)).unwrap_or_default().parse_file(decoded, path)
+        };
+        decode(path, MOST_MEBIBYTES).and_then(parse).map_err(|error| error.in_file(path))
+    }
+
+    /// The format of which a text has the marks, if any. The text may still be faulty.
+    pub fn recognise(text: &str) -> Option<Self> {
+        let start = text.trim_start_matches('\u{feff}').trim_start();
+        let head = with_line_feeds(&start[..start.floor_char_boundary(1 << 16)]);
+        let fits = |format: &Self| match format {
+            Self::Json => head.starts_with('{'),
+            Self::Vtt => cues::is_vtt(&head),
+            Self::TextGrid => head.lines().next().is_some_and(|line| line.contains("\"ooTextFile")),
+            Self::Rttm => rttm::is_in(&head),
+            Self::Srt => cues::cues(&head, false).iter().any(Result::is_ok),
+            Self::Csv => csv::is_in(&head),
+            Self::Audacity => audacity::is_in(&head),
+        };
+        [Self::Json, Self::Vtt, Self::TextGrid, Self::Srt, Self::Rttm, Self::Csv, Self::Audacity].into_iter().find(fits)
+    }
+
+    fn parse_file(self, decoded: Decoded, path: &Path) -> Result<BTreeMap<String, Timeline>> {
+        let text = if self == Self::Rttm { decoded.distinct() } else { decoded.exact()? };
+        self.parse(&text, &path.file_stem().unwrap_or_default().to_string_lossy())
     }
 
     /// A whole file, for a recording of this `duration`.

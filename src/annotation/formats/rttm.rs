@@ -3,7 +3,7 @@
 use super::Track;
 use super::line::{Line, number, records};
 use crate::Result;
-use crate::annotation::text::{field, seconds};
+use crate::annotation::text::{field, lines, seconds};
 use crate::annotation::{Marks, Span, Timeline};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -60,6 +60,11 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Timeline>> {
     }
     recordings.retain(|_, (tracks, _)| !tracks.is_empty());
     Ok(recordings.into_iter().map(|(id, (tracks, marks))| (id, Timeline::labelled(tracks).marked(marks))).collect())
+}
+
+pub fn is_in(text: &str) -> bool {
+    let is_turn = |line: Line| record(line).is_ok_and(|record| record.is_some()) || line.text.contains("<NA>");
+    lines(text).any(|(number, text)| text.contains(char::is_alphanumeric) && is_turn(Line { number, text }))
 }
 
 /// One slip leaves two of a record's three signs, and a title or a header has at most one.

@@ -8,19 +8,30 @@ use crate::{Error, Result};
 
 pub fn write(timeline: &Timeline) -> String {
     let cue = |((span, label), number): ((Span, &str), usize)| {
-        format!("{number}\n{} --> {}\n{}:\n\n", clock(span.start, ','), clock(span.end, ','), plain(label))
+        format!("{number}\n{} --> {}\n{}:\n\n", clock(span.start, ','), clock(span.end, ','), plain_name(label))
     };
     timeline.tracks().zip(1..).map(cue).collect()
 }
 
-/// SRT has no escapes, so what would start a tag or a style becomes its full-width twin.
-pub fn plain(name: &str) -> String {
-    let twin = |c: char| match c {
-        '<' | '>' | '{' | '}' | '\\' => char::from_u32(u32::from(c) + 0xfee0).unwrap_or('_'),
-        _ if c.is_control() => ' ',
-        _ => c,
-    };
-    name.chars().map(twin).collect()
+/// SRT has no escapes, so what would start a tag or a style is written as its full-width twin.
+const TWINS: [(char, char); 5] = [('<', '＜'), ('>', '＞'), ('{', '｛'), ('}', '｝'), ('\\', '＼')];
+
+pub fn plain(text: &str) -> String {
+    let twin =
+        |c: char| TWINS.iter().find(|pair| pair.0 == c).map_or(if c.is_control() { ' ' } else { c }, |pair| pair.1);
+    text.chars().map(twin).collect()
+}
+
+/// A name must not hold what ends one either, nor start as WhisperX's do.
+pub fn plain_name(name: &str) -> String {
+    let name = plain(name).replace(": ", "： ");
+    name.strip_prefix('[').map(|rest| format!("［{rest}")).unwrap_or(name)
+}
+
+fn original(name: &str) -> String {
+    let name = name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name);
+    let name = name.strip_prefix('［').map_or(name.to_owned(), |rest| format!("[{rest}")).replace("： ", ": ");
+    name.chars().map(|c| TWINS.iter().find(|pair| pair.1 == c).map_or(c, |pair| pair.0)).collect()
 }
 
 /// The name and the words of a cue that starts with `Name: `. The words keep their line ends.
@@ -38,7 +49,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Track>> {
         let Cue { line, span, words } = cue?.forwards()?;
         let problem = "its cue names no speaker; start its text with a name and a colon".into();
         let (name, _) = named(&text[words]).ok_or(Error::Line { number: line, problem })?;
-        Ok((span, name.trim_matches(['[', ']']).to_owned()))
+        Ok((span, original(name)))
     };
     let tracks: Vec<Track> = cues(text, false).into_iter().map(track).collect::<Result<_>>()?;
     if tracks.is_empty() && !text.trim().is_empty() {

@@ -60,6 +60,7 @@ fn files_as_other_programs_save_them_give_the_same_turns() {
         ),
     ] {
         assert_eq!(parsed(format, text), talk(), "{text}");
+        assert_eq!(Format::recognise(text).unwrap_or(Format::Audacity), format, "{text}");
         assert_eq!(parsed(format, &format!("\u{feff}{}", text.replace('\n', "\r\n"))), talk(), "{text}");
     }
 }
@@ -108,7 +109,6 @@ fn a_hostile_label_stays_one_piece_of_text() {
     for format in Format::ALL {
         let expected = match format {
             Format::Rttm => label.replace(' ', "_"),
-            Format::Srt => label.replace('<', "＜").replace('>', "＞"),
             _ => label.to_owned(),
         };
         assert_eq!(parsed(format, &hostile.to_text(format, "t")).labels(), [expected], "{format:?}");
@@ -118,6 +118,17 @@ fn a_hostile_label_stays_one_piece_of_text() {
     assert!(
         hostile.to_text(Format::Csv, "t").contains(",\"'=1,") && !hostile.to_text(Format::Vtt, "t").contains("<b>")
     );
+}
+
+#[test]
+fn an_interval_goes_to_the_tier_that_it_names_unless_the_tiers_were_renamed() {
+    let grid = timeline(&[(0.0, 1.0, "a"), (1.0, 2.0, "b"), (2.0, 3.0, "a")]).to_text(Format::TextGrid, "t");
+    let speakers = |grid: &str| parsed(Format::TextGrid, grid).tracks().map(|(_, who)| who).collect::<String>();
+    assert_eq!(speakers(&grid.replacen("text = \"a\"", "text = \"b\"", 1)), "bba");
+    let swapped = grid.replace("name = \"a", "name = \"c").replace("name = \"b", "name = \"a");
+    assert_eq!(speakers(&swapped), "cac");
+    let one_tier = timeline(&[(0.0, 1.0, "a"), (2.0, 3.0, "a")]).to_text(Format::TextGrid, "t");
+    assert_eq!(speakers(&one_tier.replace("name = \"a", "name = \"Speaker").replacen("\"a", "\"b", 1)), "ba");
 }
 
 #[test]
@@ -131,11 +142,15 @@ proptest! {
     #[test]
     fn what_is_written_is_read_back(turns in prop::collection::vec((0..9_000_000u64, 1..90_000u64, 0..4u8), 0..9)) {
         let at = Duration::from_millis;
-        let turns = turns.iter().map(|&(start, length, who)| (at(start)..at(start + length), format!("話{who}")));
+        let names = ["話", "Zoë d'Arc", "[Dr: \"X\", <b>{\\a}&amp;]", "=1;2"];
+        let turns = turns.iter().map(|&(start, length, who)| (at(start)..at(start + length), names[who as usize]));
         let timeline = Timeline::from_turns(turns).unwrap().support(Duration::ZERO);
         for format in Format::ALL {
-            let read = parsed(format, &timeline.to_text(format, "t"));
-            prop_assert_eq!(read.by_label(), timeline.by_label());
+            let text = timeline.to_text(format, "t");
+            let expected = timeline.rename(|name| name.replace(' ', if format == Format::Rttm { "_" } else { " " }));
+            let read = parsed(format, &text);
+            prop_assert_eq!(read.by_label(), expected.by_label());
+            prop_assert_eq!(Format::recognise(&text), Some(format).filter(|_| !text.is_empty()));
         }
     }
 

@@ -29,7 +29,13 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
         let mut names: BTreeSet<&str> = tags.map(|tag| tag.name).filter(|name| !name.is_empty()).collect();
         let problem = format!("its cue names {} speakers; give it one voice tag, such as <v Ann>", names.len());
         let name = names.pop_first().filter(|_| names.is_empty()).ok_or(Error::Line { number: line, problem })?;
-        Ok((span, name.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")))
+        Ok((span, unescaped(name)))
     };
     cues(text, true).into_iter().map(track).collect()
+}
+
+/// With the escapes that WebVTT defines as their letters.
+pub fn unescaped(text: &str) -> String {
+    let escapes = [("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", "\u{a0}"), ("&lrm;", ""), ("&rlm;", ""), ("&amp;", "&")];
+    escapes.iter().fold(text.to_owned(), |text, (escape, letter)| text.replace(escape, letter))
 }

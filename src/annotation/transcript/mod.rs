@@ -1,19 +1,26 @@
-//! Puts speakers on a transcript, and keeps all else in it.
+//! Puts speakers on a transcript: in its own format with all else kept, or written anew in another.
 
-mod doubts;
+mod align;
+mod anew;
 mod prefix;
+mod reading;
 mod roster;
 mod subtitles;
 mod voices;
 mod whisper;
+mod words;
+
+pub use anew::Utterance;
 
 use super::Timeline;
-use super::formats::{cues::is_vtt, textgrid};
+use super::formats::cues::{cues, is_vtt};
+use super::formats::textgrid;
 use super::text::{Decoded, decode};
 use crate::Result;
-use doubts::Doubts;
+use reading::Reading;
 use roster::Roster;
 use std::path::Path;
+use words::Word;
 
 const MOST_MEBIBYTES: u32 = 128;
 
@@ -27,6 +34,10 @@ pub enum TranscriptFormat {
     Vtt,
     /// The JSON of openai-whisper, whisper.cpp, WhisperX or Transformers. Segments and words get a `speaker`.
     Json,
+    /// Paragraphs such as `[00:01:05] Ann: Good morning.` It is only written.
+    Text,
+    /// The same with the names in bold. It is only written.
+    Markdown,
 }
 
 /// Words with times, from a speech recogniser or a subtitle editor.
@@ -86,9 +97,9 @@ impl Transcript {
         }
     }
 
-    /// The text in its own format, with each cue or word given to the speaker who overlaps it most, or else to the
-    /// nearest. Where words have times, a segment is split at a change of speaker. Speakers that it names already
-    /// are replaced, and a cue whose times cannot be read stays as it is.
+    /// The text in its own format, with each cue given to the speaker who overlaps it most, or else to the nearest.
+    /// Where words have times, a segment is split at a change of speaker, by preference where a sentence ends or at a
+    /// pause. Speakers that it names already are replaced, and a cue whose times cannot be read stays as it is.
     ///
     /// # Errors
     /// [`Error::Line`](crate::Error::Line) if no cue's times can be read, [`Error::NoTurns`](crate::Error::NoTurns)
@@ -102,14 +113,68 @@ impl Transcript {
     /// # Errors
     /// As for [`Transcript::label`].
     pub fn label_with(&self, timeline: &Timeline, warn: impl FnMut(String)) -> Result<String> {
-        let (roster, mut doubts) = (Roster::new(timeline), Doubts::default());
-        let text = match self.format() {
-            TranscriptFormat::Json => whisper::label(&self.text, &roster, &mut doubts)?,
-            format => subtitles::label(&self.text, format, &roster, &mut doubts)?,
-        };
-        let broken = "some bytes are not UTF-8, as when a letter is cut in two, and became \u{fffd}";
-        self.has_broken_letters.then(|| broken.into()).into_iter().chain(doubts.warnings(timeline)).for_each(warn);
+        self.label_as(self.format(), timeline, warn)
+    }
+
+    /// The same in any format. In another than its own, only the words and their times are kept, and a cue that
+    /// clearly spans two people is split even if its words have no times.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use whospoke::annotation::{Timeline, Transcript, TranscriptFormat};
+    ///
+    /// let at = Duration::from_secs;
+    /// let turns = Timeline::from_turns([(at(0)..at(3), "Ann"), (at(3)..at(5), "Bo")])?;
+    /// let transcript = Transcript::new("1\n00:00:01,000 --> 00:00:05,000\nAre you ready? Yes, I am.\n");
+    /// let text = transcript.label_as(TranscriptFormat::Text, &turns, |_warning| {})?;
+    /// assert_eq!(text, "[00:00:01] Ann: Are you ready?\n\n[00:00:03] Bo: Yes, I am.\n");
+    /// # Ok::<(), whospoke::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Transcript::label`]. A cue whose times cannot be read is an error too, since its words would be lost.
+    pub fn label_as(&self, format: TranscriptFormat, timeline: &Timeline, warn: impl FnMut(String)) -> Result<String> {
+        let (mut roster, is_anew) = (Roster::new(timeline), format != self.format());
+        let words = self.words(timeline, &roster, is_anew, warn)?;
+        let speakers = align::speakers(&words, &roster)?;
+        if is_anew {
+            return Ok(anew::write(&words, &speakers, format));
+        }
+        let timed = words.into_iter().zip(speakers).filter(|(word, _)| word.is_timed);
+        let decided: Vec<_> = timed.map(|(word, speaker)| (word.span, speaker.to_owned())).collect();
+        roster.decide(decided.into_iter());
+        let text = self.in_own_format(&roster, &mut Reading::default())?;
         Ok(if self.has_mark { format!("\u{feff}{text}") } else { text })
+    }
+
+    /// Its cues, each with one speaker, as [`Transcript::label_as`] would write them anew.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn utterances(&self, timeline: &Timeline, warn: impl FnMut(String)) -> Result<Vec<Utterance>> {
+        let roster = Roster::new(timeline);
+        let words = self.words(timeline, &roster, true, warn)?;
+        Ok(anew::cues(&words, &align::speakers(&words, &roster)?))
+    }
+
+    /// They are found by labelling it by time alone, so that each format has one reader.
+    fn words(&self, turns: &Timeline, roster: &Roster, needs_all: bool, warn: impl FnMut(String)) -> Result<Vec<Word>> {
+        if needs_all && self.format() != TranscriptFormat::Json {
+            cues(&self.text, is_vtt(&self.text)).into_iter().try_for_each(|cue| cue.map(drop))?;
+        }
+        let mut reading = Reading::default();
+        self.in_own_format(roster, &mut reading)?;
+        let words = words::words(&reading.passages, &turns.speech());
+        let broken = "some bytes are not UTF-8, as when a letter is cut in two, and became \u{fffd}";
+        self.has_broken_letters.then(|| broken.into()).into_iter().chain(reading.warnings(turns)).for_each(warn);
+        Ok(words)
+    }
+
+    fn in_own_format(&self, roster: &Roster, reading: &mut Reading) -> Result<String> {
+        match self.format() {
+            TranscriptFormat::Json => whisper::label(&self.text, roster, reading),
+            format => subtitles::label(&self.text, format, roster, reading),
+        }
     }
 }
 
@@ -140,6 +205,9 @@ mod tests {
             let (text, turns) = (String::from_iter(text), timeline(&[(0.0, 2.0, "Ann"), (2.0, 9.0, "Bo")]));
             let transcript = Transcript::new(&text);
             transcript.has_words();
+            if let Ok(plain) = transcript.label_as(TranscriptFormat::Text, &turns, drop) {
+                prop_assert!(plain.lines().all(|line| line.is_empty() || line.starts_with("[")), "{}", plain);
+            }
             if let Ok(labelled) = transcript.label(&turns) {
                 prop_assert!(labelled.matches('你').count() >= text.matches('你').count(), "{} from {}", labelled, text);
                 prop_assert!(Transcript::new(&labelled).label(&turns).is_ok(), "{}", labelled);

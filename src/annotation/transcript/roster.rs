@@ -1,24 +1,51 @@
 //! Who speaks at a given time.
 
+use crate::annotation::span::inside;
 use crate::annotation::{Span, Timeline, support};
 use crate::{Error, Result};
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::time::Duration;
 
-/// Each speaker's name and turns, in order of name.
-pub struct Roster(Vec<(String, Vec<Span>)>);
+/// A word is not given to someone whose turns are this many seconds further from it than another's.
+const REACH: f64 = 2.0;
+
+pub struct Roster {
+    /// Each speaker's name and turns, in order of name.
+    people: Vec<(String, Vec<Span>)>,
+    speech: Vec<Span>,
+    /// The speakers of words that were decided together with their neighbours.
+    decided: HashMap<Span, String>,
+}
 
 impl Roster {
     pub fn new(timeline: &Timeline) -> Self {
         let joined = |(name, spans): (&str, Vec<Span>)| (name.to_owned(), support(spans.into_iter(), Duration::ZERO));
-        Self(timeline.by_label().into_iter().map(joined).collect())
+        let people = timeline.by_label().into_iter().map(joined).collect();
+        Self { people, speech: timeline.speech(), decided: HashMap::new() }
+    }
+
+    pub fn decide(&mut self, words: impl Iterator<Item = (Span, String)>) {
+        self.decided.extend(words);
+    }
+
+    /// For each speaker near `span`, the seconds that speak against them: others' speech in it, and the gap to theirs.
+    pub fn misfits(&self, span: &Span) -> Vec<(&str, f64)> {
+        let covered = |spans: &[Span]| inside(span.clone(), spans).map(|part| part.end - part.start).sum::<Duration>();
+        let anyone = covered(&self.speech);
+        let near = self.people.iter().filter_map(|(name, turns)| Some((name, turns, gap(turns, span)?.as_secs_f64())));
+        let near: Vec<_> = near.collect();
+        let nearest = near.iter().map(|own| own.2).fold(f64::INFINITY, f64::min);
+        let near = near.into_iter().filter(|own| own.2 <= nearest + REACH);
+        near.map(|(name, turns, gap)| (name.as_str(), (anyone - covered(turns)).as_secs_f64() + gap - nearest))
+            .collect()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(name, _)| name.as_str())
+        self.people.iter().map(|(name, _)| name.as_str())
     }
 
-    /// The speaker who overlaps `span` most, or else the nearest.
+    /// The speaker who was decided for `span`, or else who overlaps it most, or else the nearest.
     ///
     /// Of equals, one whose turn it mostly fills wins, as a remark over another's long turn, and then `favourite`.
     pub fn speaker(&self, span: &Span, favourite: Option<&str>) -> Result<&str> {
@@ -28,12 +55,17 @@ impl Roster {
             let whole: Duration = touched.clone().map(|turn| turn.end - turn.start).sum();
             let shared: Duration =
                 touched.map(|turn| turn.end.min(span.end).saturating_sub(turn.start.max(span.start))).sum();
-            let gap = |turn: &Span| turn.start.saturating_sub(span.end) + span.start.saturating_sub(turn.end);
-            let nearest = turns[first.saturating_sub(1)..].iter().take(2).map(gap).min();
-            (Reverse(shared), nearest.unwrap_or(Duration::MAX), 2 * shared <= whole, favourite != Some(name))
+            (Reverse(shared), gap(turns, span).unwrap_or(Duration::MAX), 2 * shared <= whole, favourite != Some(name))
         };
-        self.0.iter().min_by_key(standing).map(|(name, _)| name.as_str()).ok_or(Error::NoTurns)
+        let by_time = || self.people.iter().min_by_key(standing).map(|(name, _)| name);
+        self.decided.get(span).or_else(by_time).map(String::as_str).ok_or(Error::NoTurns)
     }
+}
+
+/// From `span` to the nearest of `turns`.
+fn gap(turns: &[Span], span: &Span) -> Option<Duration> {
+    let around = turns[turns.partition_point(|turn| turn.end <= span.start).saturating_sub(1)..].iter().take(2);
+    around.map(|turn| turn.start.saturating_sub(span.end) + span.start.saturating_sub(turn.end)).min()
 }
 
 #[cfg(test)]

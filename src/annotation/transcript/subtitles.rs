@@ -1,22 +1,23 @@
 //! SRT and WebVTT. Only the text of cues is touched, so numbers, settings, notes and line ends stay as they are.
 
 use super::prefix::{names_in, unprefixed};
-use super::voices::voiced;
-use super::{Doubts, Roster, TranscriptFormat};
+use super::voices::{shown, voiced};
+use super::words::Passage;
+use super::{Reading, Roster, TranscriptFormat};
 use crate::annotation::formats::cues::{Cue, cues, lines, voice_tag};
-use crate::annotation::formats::srt::{named, plain};
+use crate::annotation::formats::srt::{named, plain_name};
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 
-pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, doubts: &mut Doubts) -> Result<String> {
+pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, reading: &mut Reading) -> Result<String> {
     let (is_vtt, first_line) = (format == TranscriptFormat::Vtt, lines(text).next().unwrap_or(""));
     let line_end = &first_line[first_line.trim_end_matches(['\r', '\n']).len()..];
-    let cues = sound_cues(text, is_vtt, doubts)?;
-    let mut names: BTreeSet<String> = roster.names().map(plain).collect();
+    let cues = sound_cues(text, is_vtt, reading)?;
+    let mut names: BTreeSet<String> = roster.names().map(plain_name).collect();
     // In WebVTT we write no name into the text, so what stands there is somebody else's to keep.
     for name in names_in(cues.iter().filter(|_| !is_vtt).map(|cue| &text[cue.words.clone()])) {
         if names.insert(name.to_owned()) {
-            doubts.note(
+            reading.note(
                 format_args!("\"{name}\""),
                 "taken for a speaker's name and replaced, since every cue starts with one",
             );
@@ -28,17 +29,36 @@ pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, doubts: &mut
         labelled += if labelled.ends_with(['\r', '\n']) { "" } else { "\n" };
         copied = words.end;
         let words = unprefixed(if words.is_empty() { line_end } else { &text[words] }, &names);
-        let span = doubts.timed(format_args!("line {line}"), span);
+        let span = reading.timed(format_args!("line {line}"), span);
+        let pieces = if is_vtt { shown(&words, &span) } else { vec![(untagged(&words), None)] };
+        reading.passages.push(Passage { span: span.clone(), pieces });
         let speaker = roster.speaker(&span, last)?;
         last = Some(speaker);
         labelled +=
-            &if is_vtt { voiced(&words, &span, speaker, roster)? } else { format!("{}: {words}", plain(speaker)) };
+            &if is_vtt { voiced(&words, &span, speaker, roster)? } else { format!("{}: {words}", plain_name(speaker)) };
     }
     Ok(labelled + &text[copied..])
 }
 
+/// Without SRT's tags, such as `<i>`, and its styles, such as `{\an8}`.
+fn untagged(text: &str) -> String {
+    let is_tag = |inside: &str| {
+        let name = inside.trim_start_matches('/').split(' ').next().unwrap_or("");
+        ["b", "i", "u", "s", "font"].iter().any(|tag| name.eq_ignore_ascii_case(tag))
+    };
+    let without = |text: &str, [open, close]: [char; 2], is_mark: &dyn Fn(&str) -> bool| -> String {
+        let mut parts = text.split(open);
+        let kept = |part: &str| match part.split_once(close) {
+            Some((inside, rest)) if is_mark(inside) => rest.to_owned(),
+            _ => format!("{open}{part}"),
+        };
+        parts.next().map(str::to_owned).into_iter().chain(parts.map(kept)).collect()
+    };
+    without(&without(text, ['<', '>'], &is_tag), ['{', '}'], &|inside| inside.starts_with('\\'))
+}
+
 /// Those whose times can be read. It takes one, unless the file is empty.
-fn sound_cues(text: &str, is_vtt: bool, doubts: &mut Doubts) -> Result<Vec<Cue>> {
+fn sound_cues(text: &str, is_vtt: bool, reading: &mut Reading) -> Result<Vec<Cue>> {
     let cues = cues(text, is_vtt);
     if cues.is_empty() && !is_vtt && !text.trim().is_empty() {
         return Err(Error::Unusable("it has no cues with times; give SRT, WebVTT or Whisper's JSON".into()));
@@ -48,7 +68,7 @@ fn sound_cues(text: &str, is_vtt: bool, doubts: &mut Doubts) -> Result<Vec<Cue>>
     for cue in &cues {
         if let Err(Error::Line { number, .. }) = cue {
             let problem = "its times are not `hh:mm:ss,mmm --> hh:mm:ss,mmm`, so the cue has no speaker; correct them";
-            doubts.note(format_args!("line {number}"), problem);
+            reading.note(format_args!("line {number}"), problem);
         }
     }
     Ok(cues.into_iter().flatten().collect())
@@ -71,8 +91,8 @@ mod tests {
 
     fn labelled(text: &str, format: TranscriptFormat) -> Result<String> {
         let roster = Roster::of(&[(0.0, 5.0, "Ann"), (5.0, 9.0, "Bo"), (3600.0, 3700.0, "<i>{\\b1}&")]);
-        let once = label(text, format, &roster, &mut Doubts::default())?;
-        assert_eq!(label(&once, format, &roster, &mut Doubts::default())?, once, "labelling twice");
+        let once = label(text, format, &roster, &mut Reading::default())?;
+        assert_eq!(label(&once, format, &roster, &mut Reading::default())?, once, "labelling twice");
         Ok(once)
     }
 

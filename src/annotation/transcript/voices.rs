@@ -4,6 +4,7 @@ use super::Roster;
 use crate::Result;
 use crate::annotation::Span;
 use crate::annotation::formats::cues::{time, voice_tag};
+use crate::annotation::formats::vtt::unescaped;
 use crate::annotation::text::markup;
 use std::time::Duration;
 
@@ -44,14 +45,35 @@ fn pieces(text: &str) -> Vec<(Piece<'_>, &str)> {
     pieces
 }
 
+/// The cue's edges with its timestamps between them. Cues that were shifted can keep their old ones, which are dropped.
+fn edges(pieces: &[(Piece, &str)], cue: &Span) -> Vec<Duration> {
+    let stamps = pieces.iter().filter_map(|(piece, _)| if let Piece::Stamp(time) = piece { Some(*time) } else { None });
+    let is_on_clock = stamps.clone().all(|time| (cue.start..=cue.end).contains(&time));
+    [cue.start].into_iter().chain(stamps.filter(|_| is_on_clock)).chain([cue.end]).collect()
+}
+
+/// The text that a player shows, in a piece for each timestamp.
+pub fn shown(text: &str, cue: &Span) -> Vec<(String, Option<Span>)> {
+    let pieces = pieces(text);
+    let edges = edges(&pieces, cue);
+    let mut texts = vec![String::new()];
+    for (piece, own) in pieces {
+        match (piece, texts.last_mut()) {
+            (Piece::Text, Some(last)) => *last += &unescaped(own),
+            (Piece::Stamp(_), _) if edges.len() > 2 => texts.push(String::new()),
+            _ => {}
+        }
+    }
+    let spans = edges.windows(2).map(|edge| (edges.len() > 2).then(|| edge[0]..edge[1]));
+    texts.into_iter().zip(spans).collect()
+}
+
 /// A cue's text under new voice tags. Timestamps in it are word times, at which the voice can change.
 pub fn voiced(text: &str, cue: &Span, speaker: &str, roster: &Roster) -> Result<String> {
     let body = text.trim_end_matches(['\r', '\n']);
     let pieces = pieces(body);
-    let stamps = pieces.iter().filter_map(|(piece, _)| if let Piece::Stamp(time) = piece { Some(*time) } else { None });
-    // Cues that were shifted can keep their old timestamps.
-    let is_on_clock = stamps.clone().all(|time| (cue.start..=cue.end).contains(&time));
-    let edges: Vec<Duration> = [cue.start].into_iter().chain(stamps.filter(|_| is_on_clock)).chain([cue.end]).collect();
+    let edges = edges(&pieces, cue);
+    let is_on_clock = edges.len() > 2;
     let names = edges.windows(2).map(|edge| roster.speaker(&(edge[0]..edge[1]), Some(speaker)));
     let names: Vec<&str> = names.collect::<Result<_>>()?;
 

@@ -1,11 +1,11 @@
 //! From paths and lists to recordings, each with an id and an output name of its own.
 
-use super::walk::{AUDIO_EXTENSIONS, Fault, search};
+use super::walk::{Fault, search};
 use crate::formats::list::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use whospoke::Error;
+use whospoke::{Error, audio};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Input {
@@ -32,7 +32,7 @@ pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>, usize) {
     let (here, mut passed_over) = (std::env::current_dir().unwrap_or_default(), 0);
     for Entry { id, path: root } in entries {
         let (files, others) =
-            if id.is_some() { (vec![Ok(root.clone())], 0) } else { search(&root, "audio", &AUDIO_EXTENSIONS) };
+            if id.is_some() { (vec![Ok(root.clone())], 0) } else { search(&root, "audio", audio::EXTENSIONS) };
         passed_over += others;
         for file in files {
             match (file, id.as_deref().map(|id| safe(id.as_ref()))) {

@@ -14,7 +14,7 @@ pub use inputs::{Input, gather, safe, shard, unused};
 pub use job::{Decoded, Describe, Done, Job};
 pub use output::OutputFile;
 pub use run::Batch;
-pub use walk::{AUDIO_EXTENSIONS, files, has_extension};
+pub use walk::{files, has_extension};
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

@@ -5,14 +5,6 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use whospoke::Error;
 
-/// Files with these extensions are the inputs in a folder: sound, and then video. Some need ffmpeg.
-pub const AUDIO_EXTENSIONS: [&str; 59] = [
-    "wav", "wave", "bwf", "rf64", "w64", "flac", "mp3", "mp2", "mpga", "ogg", "oga", "opus", "spx", "m4a", "m4b",
-    "m4r", "aac", "aif", "aiff", "aifc", "caf", "mka", "weba", "wma", "amr", "awb", "3ga", "au", "sph", "gsm", "ac3",
-    "eac3", "dts", "wv", "ape", "tta", "dss", "ra", "mp4", "m4v", "mov", "qt", "3gp", "3g2", "mkv", "webm", "ogv",
-    "avi", "wmv", "asf", "flv", "f4v", "mpg", "mpeg", "vob", "ts", "mts", "m2ts", "mxf",
-];
-
 /// What could not be used, and why.
 pub type Fault = (PathBuf, Error);
 

@@ -1,9 +1,11 @@
 //! Where the speech is: by level alone, or by the network.
 
+mod bleed;
 mod given;
 mod level;
 mod network;
 
+pub use bleed::Bleed;
 pub use network::{Detection, Switch};
 
 use std::ops::Range;
@@ -22,6 +24,13 @@ pub struct Speech {
 impl Speech {
     pub fn has(&self, frame: usize) -> bool {
         self.frames.binary_search(&frame).is_ok()
+    }
+
+    /// Its frames that lie in these stretches, which are in order.
+    pub fn among(&self, stretches: &[Range<usize>]) -> Self {
+        let place = |frame: usize| self.frames.partition_point(|&own| own < frame);
+        let frames = stretches.iter().flat_map(|stretch| &self.frames[place(stretch.start)..place(stretch.end)]);
+        Self::without_clicks(frames.copied().collect())
     }
 
     pub fn without_clicks(frames: Vec<usize>) -> Self {

@@ -1,6 +1,9 @@
 //! The voiceprint network. It runs once over the recording, and the voiceprint of any span is the mean of its steps'.
 
 mod level;
+mod occasions;
+
+pub use occasions::{across_occasions, version};
 
 use super::activity::Activity;
 use super::features::{BANDS, LogMel};

@@ -1,6 +1,6 @@
 //! The number of speakers: a partition and a score for each count near the best, and the posterior over them.
 
-use super::grid::pieces;
+use super::grid::{mended, pieces};
 use super::{Run, SpeakerModel, joined, labels_of, speaker_count, turns_of};
 use crate::selection::{Cluster, Dendrogram, agglomerate, best, posterior};
 use rayon::prelude::*;
@@ -122,16 +122,6 @@ fn split(model: &impl SpeakerModel, turns: &[Run]) -> Option<Split> {
     let parts = [mended(stayed), mended(left)];
     let gain = model.speaker(&parts[0]).split_gain(&model.speaker(&parts[1]), model.criterion())?;
     Some(Split { parts, gain })
-}
-
-/// Joins pieces that touch, so that a turn counts as one again.
-fn mended(mut pieces: Vec<Run>) -> Vec<Run> {
-    pieces.dedup_by(|next, last| {
-        let touching = last.end == next.start;
-        last.end = if touching { next.end } else { last.end };
-        touching
-    });
-    pieces
 }
 
 #[cfg(test)]

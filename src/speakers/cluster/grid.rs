@@ -1,7 +1,8 @@
 //! The blocks that get a speaker each, and the prior on where the speaker changes.
 
 use super::Run;
-use crate::frontend::features::FRAME_RATE;
+use crate::annotation::Span;
+use crate::frontend::features::{FRAME_RATE, frames_in};
 use crate::frontend::speech::Speech;
 use serde::Deserialize;
 use std::ops::Range;
@@ -28,6 +29,8 @@ pub struct Grid {
     /// Ranges of speech frames.
     pub blocks: Vec<Range<usize>>,
     pub redraw: Vec<f32>,
+    /// The recording's frame in the middle of each block.
+    middles: Vec<usize>,
 }
 
 impl Grid {
@@ -37,7 +40,14 @@ impl Grid {
             let pause = (speech.pause_before(block.start) as f32 / (half_pause * FRAME_RATE as f32)).powi(2);
             in_speech + (after_pause - in_speech) * pause / (1.0 + pause)
         };
-        Self { redraw: blocks.iter().map(redraw).collect(), blocks }
+        let middles = blocks.iter().map(|block| speech.frames[block.start.midpoint(block.end)]).collect();
+        Self { redraw: blocks.iter().map(redraw).collect(), middles, blocks }
+    }
+
+    /// The blocks whose middle lies in `span`.
+    pub fn within(&self, span: &Span) -> Run {
+        let (frames, before) = (frames_in(span), |frame: usize| self.middles.partition_point(|&middle| middle < frame));
+        before(frames.start)..before(frames.end)
     }
 
     /// Cuts the blocks at the edges nearest to these speech frames, and then into at most `longest` blocks.
@@ -53,4 +63,14 @@ impl Grid {
 pub fn pieces(run: Run, longest: usize) -> impl Iterator<Item = Run> {
     let count = run.len().div_ceil(longest);
     (0..count).map(move |i| run.start + i * run.len() / count..run.start + (i + 1) * run.len() / count)
+}
+
+/// Joins pieces that touch, so that a turn counts as one again.
+pub fn mended(mut pieces: Vec<Run>) -> Vec<Run> {
+    pieces.dedup_by(|next, last| {
+        let touching = last.end == next.start;
+        last.end = if touching { next.end } else { last.end };
+        touching
+    });
+    pieces
 }

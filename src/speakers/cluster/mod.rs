@@ -13,8 +13,8 @@ mod voices;
 pub use bic::GaussianSpeakers;
 pub use constraints::LocalSpeakers;
 pub use count::{Outcome, decide};
-pub use grid::{Grid, Transitions};
-pub use observations::{Observations, Weighting};
+pub use grid::{Grid, Transitions, mended, pieces};
+pub use observations::{Observations, View, Weighting};
 pub use voices::{Counting, Search, VoiceSpeakers};
 
 use crate::models::hmm::smooth;

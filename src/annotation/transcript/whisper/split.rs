@@ -1,8 +1,9 @@
 //! Gives a segment's words their speakers, and splits it where those change.
 
 use super::times::{set_edge, span_of};
-use super::{Roster, list, set_speaker, take, text_of};
+use super::{Reading, Roster, list, set_speaker, take, text_of};
 use crate::annotation::Span;
+use crate::annotation::transcript::words::{Passage, is_unspaced};
 use crate::{Error, Result};
 use serde_json::Value;
 use std::ops::Range;
@@ -30,9 +31,7 @@ fn is_special(text: &str) -> bool {
 
 /// The tokens of each word. One begins at a space, or at a letter of a script that is written without spaces.
 fn words_among(tokens: &[Value]) -> Vec<Range<usize>> {
-    let begins = |c: char| {
-        c.is_whitespace() || (c.is_alphabetic() && matches!(c, '\u{e00}'..='\u{109f}' | '\u{2e80}'..='\u{9fff}'))
-    };
+    let begins = |c: char| c.is_whitespace() || is_unspaced(c);
     let words = tokens.chunk_by(|_, next| !text_of(next).starts_with(begins));
     words.scan(0, |end, word| Some(std::mem::replace(end, *end + word.len())..*end)).collect()
 }
@@ -56,7 +55,7 @@ pub fn split(
     span: &Span,
     speaker: &str,
     roster: &Roster,
-    warn: impl FnOnce(&'static str),
+    (reading, number): (&mut Reading, usize),
 ) -> Result<Vec<Value>> {
     let has_items = |key: &&str| matches!(list(&segment, key), items @ [_, ..] if items.iter().all(Value::is_object));
     let key = ["tokens", "words"].into_iter().find(has_items);
@@ -76,13 +75,16 @@ pub fn split(
     let outside = timed.iter().filter(|word| word.start.abs_diff(within(word.start)) > SLACK).count();
     let is_on_clock = outside <= if key == Some("tokens") { 0 } else { timed.len() / 2 };
     if !is_on_clock {
-        warn("its words' times lie outside of it, so it goes to one speaker as a whole");
+        let problem = "its words' times lie outside of it, so it goes to one speaker as a whole";
+        reading.note(format_args!("segment {number}"), problem);
     }
     let extent = |items: &[Value]| {
         let extent = spans(items).into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         extent.filter(|_| is_on_clock).map(|extent| within(extent.start)..within(extent.end))
     };
     let spans: Vec<Option<Span>> = words.iter().map(|word| extent(&items[word.clone()])).collect();
+    let each: Vec<&[Value]> = words.iter().map(|word| &items[word.clone()]).collect();
+    reading.passages.push(Passage { span: span.clone(), pieces: pieces(text_of(&segment), &each, &spans) });
     for (word, speaker) in words.into_iter().zip(speakers_of(&spans, Some(speaker), roster)?) {
         items[word].iter_mut().for_each(|item| set_speaker(item, speaker));
     }
@@ -112,6 +114,16 @@ pub fn split(
         parts.push(part);
     }
     Ok(parts)
+}
+
+/// The segment's own `text` has punctuation that its words may lack, so that is what is shared out among them.
+fn pieces(text: &str, words: &[&[Value]], spans: &[Option<Span>]) -> Vec<(String, Option<Span>)> {
+    let joined = |tokens: &&[Value]| {
+        let word: String = tokens.iter().map(text_of).filter(|text| !is_special(text)).collect();
+        if word.starts_with(is_unspaced) { word } else { format!(" {word}") }
+    };
+    let texts = if text.trim().is_empty() { words.iter().map(joined).collect() } else { cut(text, words) };
+    texts.into_iter().zip(spans.iter().cloned().chain([None])).collect()
 }
 
 /// `text` in a piece for each run of words. The pieces add up to all of it.

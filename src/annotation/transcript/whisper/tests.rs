@@ -5,7 +5,7 @@ fn labelled(transcript: Value) -> Value {
 }
 
 fn labelled_text(text: &str) -> Result<String> {
-    label(text, &Roster::of(&[(0.0, 2.0, "Ann"), (2.0, 9.0, "Bo")]), &mut Doubts::default())
+    label(text, &Roster::of(&[(0.0, 2.0, "Ann"), (2.0, 9.0, "Bo")]), &mut Reading::default())
 }
 
 fn all(root: &Value, key: &str, field: &str) -> Value {

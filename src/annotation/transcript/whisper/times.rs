@@ -1,6 +1,6 @@
 //! The times of segments and words, in each program's form, and where some are missing.
 
-use super::{Doubts, list, text_of};
+use super::{Reading, list, text_of};
 use crate::annotation::Span;
 use crate::annotation::formats::cues;
 use crate::annotation::span::from_seconds;
@@ -38,7 +38,7 @@ pub fn span_of(item: &Value) -> Option<Span> {
 }
 
 /// A time that is missing comes from the segment's words, or else from its neighbours and the length of its text.
-pub fn of_segments(segments: &[Value], doubts: &mut Doubts) -> Result<Vec<Span>> {
+pub fn of_segments(segments: &[Value], reading: &mut Reading) -> Result<Vec<Span>> {
     let with_words = |segment: &Value| {
         let ([start, end], words) = (edges(segment), || list(segment, "words").iter().filter_map(span_of));
         let sound_end = end.filter(|_| end >= start).or_else(|| Some(words().next_back()?.end));
@@ -53,13 +53,13 @@ pub fn of_segments(segments: &[Value], doubts: &mut Doubts) -> Result<Vec<Span>>
         let (place, length) =
             (format!("segment {}", index + 1), (BYTE * text_of(segment).len() as u32).max(SHORTEST_GUESS));
         let start = start.unwrap_or_else(|| {
-            doubts.note(&place, "it has no start, so its time and its speaker are a guess");
+            reading.note(&place, "it has no start, so its time and its speaker are a guess");
             let last = spans.last().map_or(Duration::ZERO, |last| last.end);
             end.map_or(last, |end| last.clamp(end.saturating_sub(length), end))
         });
         // Transformers gives no end where the audio stops in the middle of a sentence.
         let next = known.get(index + 1).and_then(|next| next[0]).filter(|&next| next > start);
-        spans.push(doubts.timed(&place, start..end.unwrap_or(next.unwrap_or(Duration::MAX).min(start + length))));
+        spans.push(reading.timed(&place, start..end.unwrap_or(next.unwrap_or(Duration::MAX).min(start + length))));
     }
     Ok(spans)
 }

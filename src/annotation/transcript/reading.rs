@@ -1,5 +1,6 @@
-//! What is wrong with a transcript but does not stop the work.
+//! What a pass over a transcript finds: its words, and what is wrong but does not stop the work.
 
+use super::words::Passage;
 use crate::annotation::text::clock;
 use crate::annotation::{Span, Timeline};
 use std::fmt::Display;
@@ -12,13 +13,14 @@ const NEAR: Duration = Duration::from_secs(5);
 const FAR: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
-pub struct Doubts {
+pub struct Reading {
     /// Each problem, the first place that has it, and how many do.
     problems: Vec<(&'static str, String, usize)>,
     cues: Vec<Span>,
+    pub passages: Vec<Passage>,
 }
 
-impl Doubts {
+impl Reading {
     pub fn note(&mut self, place: impl Display, problem: &'static str) {
         match self.problems.iter_mut().find(|known| known.0 == problem) {
             Some((_, _, count)) => *count += 1,

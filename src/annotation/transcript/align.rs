@@ -1,0 +1,63 @@
+//! Gives words their speakers: the cheapest path through the speakers, by Viterbi's algorithm.
+//!
+//! Neither a recogniser's times nor the edges of turns are exact, so time alone often gives a turn's first or last word
+//! to the neighbour. A change of speaker is therefore free only where a sentence ends. All costs are in seconds.
+
+use super::Roster;
+use super::words::Word;
+use crate::Result;
+
+/// A change inside a sentence, in a transcript with punctuation and in one without.
+const IN_SENTENCE: f64 = 0.7;
+const UNPUNCTUATED: f64 = 0.25;
+/// Its cost is halved by a comma, by the end of a cue, and by a pause of this length.
+const HALVING_PAUSE: f64 = 0.3;
+/// Times that we guessed count for this much, so that a cue is split only where it clearly spans two people.
+const GUESSED: f64 = 0.5;
+/// Any change inside such a cue costs this too.
+const IN_CUE: f64 = 0.2;
+/// Settles ties as time alone would.
+const TIE: f64 = 0.01;
+
+struct Step<'a> {
+    speaker: &'a str,
+    cost: f64,
+    /// Its place among the steps of the word before.
+    from: usize,
+}
+
+pub fn speakers<'a>(words: &[Word], roster: &'a Roster) -> Result<Vec<&'a str>> {
+    let in_sentence = if words.iter().any(Word::ends_sentence) { IN_SENTENCE } else { UNPUNCTUATED };
+    let cheapest = |steps: &[Step]| (0..steps.len()).min_by(|&a, &b| steps[a].cost.total_cmp(&steps[b].cost));
+    let mut lattice: Vec<Vec<Step>> = Vec::with_capacity(words.len());
+    for (index, word) in words.iter().enumerate() {
+        let before = lattice.last().map_or(&[][..], Vec::as_slice);
+        let best = cheapest(before);
+        let by_time = roster.speaker(&word.span, best.map(|best| before[best].speaker))?;
+        let changed =
+            best.map_or((0.0, 0), |best| (before[best].cost + change_cost(&words[index - 1], word, in_sentence), best));
+        let step = |(speaker, misfit): (&'a str, f64)| {
+            let kept = before.iter().position(|step| step.speaker == speaker).map(|from| (before[from].cost, from));
+            let (cost, from) = kept.filter(|kept| kept.0 <= changed.0).unwrap_or(changed);
+            let own = misfit * if word.is_timed { 1.0 } else { GUESSED };
+            Step { speaker, cost: cost + own + if speaker == by_time { 0.0 } else { TIE }, from }
+        };
+        lattice.push(roster.misfits(&word.span).into_iter().map(step).collect());
+    }
+    let mut place = lattice.last().and_then(|steps| cheapest(steps)).unwrap_or(0);
+    let back = |steps: &Vec<Step<'a>>| {
+        let step = &steps[place];
+        place = step.from;
+        step.speaker
+    };
+    let mut path: Vec<&str> = lattice.iter().rev().map(back).collect();
+    path.reverse();
+    Ok(path)
+}
+
+fn change_cost(last: &Word, next: &Word, in_sentence: f64) -> f64 {
+    let pause = next.span.start.saturating_sub(last.span.end).as_secs_f64();
+    let halvings = f64::from(last.ends_clause()) + f64::from(last.ends_passage) + pause / HALVING_PAUSE;
+    let in_cue = if last.is_timed || last.ends_passage { 0.0 } else { IN_CUE };
+    in_cue + if last.ends_sentence() { 0.0 } else { in_sentence * 0.5f64.powf(halvings) }
+}
