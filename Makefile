@@ -10,7 +10,7 @@ RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-networks tune bench bench-long bench-corpus slurm-test corpus
+.PHONY: build test lint eval eval-networks occasions tune bench bench-link bench-long bench-corpus slurm-test corpus
 
 build:
 	cargo build --release
@@ -46,10 +46,13 @@ eval: corpus build $(SETS)/.prepared
 eval-networks: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
 
+occasions: corpus build $(VENV)/.installed
+	$(TOOLED) scripts/networks/occasions.py $(WHOSPOKE) $(SHARED)/corpus target/occasions
+
 # Seed 0, on which the figures are given, is never tuned on.
 tune: corpus target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
 	cargo build --release --no-default-features --features tune --example tune
-	$(TOOLED) scripts/networks/tune.py target/release/examples/tune $(SHARED)/corpus target/tune \
+	$(TOOLED) scripts/networks/tune.py target/release/examples/tune target/tune \
 		--seeds target/sets1 target/sets2 --left-out target/sets
 
 bench: corpus build $(SETS)/.prepared
@@ -57,6 +60,9 @@ bench: corpus build $(SETS)/.prepared
 
 bench-long: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/bench_long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
+
+bench-link:
+	@cargo run --quiet --release --no-default-features --example bench_link
 
 bench-corpus: build
 	@python3 scripts/bench_corpus.py $(WHOSPOKE)

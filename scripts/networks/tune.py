@@ -1,6 +1,6 @@
 """Fits the constants beside the weights by CMA-ES, and reports on the recordings that it left out.
 
-    tune.py JUDGE CORPUS WORK --seeds SETS... --left-out SETS
+    tune.py JUDGE WORK --seeds SETS... --left-out SETS
 
 JUDGE is examples/tune.rs, built. Each SETS is a folder that prepare.py wrote. The search starts from the stored
 constants, and writes its mean over them after every generation, so it can be stopped and run again.
@@ -13,13 +13,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import cma
-import corpus
 import numpy as np
-from cases import REAL, Case, clips, gather, trials
-from detection import calibration
+from cases import REAL, Case, gather
 from numpy.typing import NDArray
 
 STORED = Path(__file__).resolve().parents[2] / "src/frontend/tuning.json"
@@ -91,21 +88,15 @@ class Judge:
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         print(json.dumps([asdict(case) for case in cases]), file=self.process.stdin, flush=True)
 
-    def _answer(self, **trial: object) -> list[list[Any]]:
-        line = json.dumps({"fast_overlap": False, "cases": [], "pairs": []} | trial)
-        print(line, file=self.process.stdin, flush=True)
-        assert self.process.stdout
-        return list(json.loads(self.process.stdout.readline()))
-
-    def compare(self, tuning: Tuning, pairs: list[tuple[int, int]]) -> Vector:
-        return np.array(self._answer(tuning=tuning, pairs=pairs)[1])
-
     def ask(
         self, tuning: Tuning, chosen: list[int], fast_overlap: bool, told: bool = False
     ) -> dict[str, list[Verdict]]:
         """The verdicts by set. If `told`, the diarizer is given each true count."""
         cases = [(i, self.cases[i].speakers if told else None) for i in chosen]
-        rows, groups = self._answer(tuning=tuning, fast_overlap=fast_overlap, cases=cases)[0], defaultdict(list)
+        trial = {"tuning": tuning, "fast_overlap": fast_overlap, "cases": cases}
+        print(json.dumps(trial), file=self.process.stdin, flush=True)
+        assert self.process.stdout
+        rows, groups = json.loads(self.process.stdout.readline()), defaultdict(list)
         for i, row in zip(chosen, rows, strict=True):
             case = self.cases[i]
             groups[case.group].append(Verdict(case, row["speech"], row["errors"], dict(row["posterior"])))
@@ -166,13 +157,6 @@ def store(tuning: Tuning) -> None:
     STORED.write_text(json.dumps(tuning, indent=2) + "\n")
 
 
-def calibrate(judge: Judge) -> None:
-    """Fits `compare` to the judge's clips."""
-    tuning = json.loads(STORED.read_text()) | {"compare": {"slope": 1, "intercept": 0}}
-    slope, intercept = calibration(*(judge.compare(tuning, pairs) for pairs in trials(judge.cases, 3000)))
-    store(tuning | {"compare": {"slope": round(slope, 2), "intercept": round(intercept, 2)}})
-
-
 def search(judge: Judge, space: Space, goal: Loss, generations: int, spread: float) -> None:
     fast_overlap = ("overlap", "bias") in space.names
     start, rng = json.loads(STORED.read_text()), np.random.default_rng(0)
@@ -211,8 +195,7 @@ def report(judge: Judge, left_out: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("judge", type=Path)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("work", type=Path, help="a folder for perturbed copies and clips")
+    parser.add_argument("work", type=Path, help="a folder for perturbed copies")
     parser.add_argument("--seeds", type=Path, nargs="+", required=True)
     parser.add_argument("--left-out", type=Path, required=True)
     parser.add_argument("--generations", type=int, default=60)
@@ -222,7 +205,5 @@ if __name__ == "__main__":
     search(judge, Space(SPEECH), detection_loss, args.generations // 5, args.spread)
     search(judge, Space(SPEAKERS), loss, args.generations, args.spread)
     search(judge, Space({"overlap": SWITCH}), detection_loss, args.generations // 8, args.spread)
-    held_out = [speaker for speaker in corpus.split_speakers(args.corpus)[1] if len(list(speaker.iterdir())) > 1]
-    calibrate(Judge(args.judge, clips(held_out, args.work, each=3)))
     report(judge, left_out=False)
     report(judge, left_out=True)

@@ -5,6 +5,7 @@ use crate::failure::say;
 use crate::options::Listing;
 use clap::ValueEnum;
 use std::path::Path;
+use whospoke::annotation::Format;
 
 /// Extensions that promise a format, so that a program will open the file as that.
 const FORMATS: [&str; 26] = [
@@ -17,7 +18,7 @@ pub fn format_for<F: ValueEnum>(asked: Option<F>, output: Option<&Path>) -> Opti
     asked.or_else(|| F::from_str(output?.extension()?.to_str()?, true).ok())
 }
 
-/// The same for `changes` and `count`, with a warning if the name promises another.
+/// The same for a table, with a warning if the name promises another.
 pub fn listing_for(asked: Option<Listing>, output: Option<&Path>, quiet: bool) -> Listing {
     let listing = format_for(asked, output).unwrap_or_default();
     let extension = match listing {
@@ -27,6 +28,15 @@ pub fn listing_for(asked: Option<Listing>, output: Option<&Path>, quiet: bool) -
     };
     warn_if_misnamed(output.filter(|_| !quiet), extension, false);
     listing
+}
+
+/// The output, if it is a folder for turns. For `many` recordings, any name without a format's extension is.
+pub fn folder_of(output: Option<&Path>, many: bool) -> Option<&Path> {
+    let is_folder = |output: &Path| {
+        let is_one_file = Format::of(output).is_some() || !many;
+        !is_one_file || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator)
+    };
+    output.filter(|&output| output != "-" && is_folder(output))
 }
 
 pub fn promises_format(path: &Path) -> bool {

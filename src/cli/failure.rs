@@ -21,6 +21,10 @@ pub enum Failure {
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
+pub fn warn(path: &Path, warning: impl Display) {
+    say(format!("{}: warning: {warning}", path.display()));
+}
+
 /// Prints one line on standard error, whatever the names in it hold.
 pub fn say(message: impl Display) {
     // With standard error closed there is nobody left to tell.
@@ -35,6 +39,14 @@ impl Failure {
     /// `path` is the one that the user gave, which is not the library's when that read a copy.
     pub fn of_error(path: &Path, error: Error) -> Self {
         Self::of_file(path, with_flags(error))
+    }
+
+    /// For an error that names its own file.
+    pub fn of_library(error: Error) -> Self {
+        match error {
+            Error::File { path, cause, .. } => Self::of_error(&path, *cause),
+            error => usage(error),
+        }
     }
 
     pub fn of_writing(path: &Path, error: io::Error) -> Self {

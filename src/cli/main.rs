@@ -11,7 +11,9 @@ mod demo;
 mod extension;
 mod failure;
 mod formats;
+mod linking;
 mod meter;
+mod naming;
 mod options;
 mod overwrite;
 mod plot;
@@ -22,7 +24,7 @@ mod sink;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{changes, compare, count, diarize, fetch, label, manual, score, split, stages};
+use commands::{changes, compare, convert, count, diarize, fetch, label, link, manual, score, split, stages, stats};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -44,14 +46,20 @@ enum Command {
     Count(count::Arguments),
     /// Say whether two recordings are of the same person
     Compare(compare::Arguments),
-    /// Score RTTM against a reference: DER, JER, counts and changes
+    /// Give each person one label across many recordings
+    Link(link::Arguments),
+    /// Score turns against a reference: DER, JER, counts and changes
     Score(score::Arguments),
-    /// Write a page to look at and listen to the result
+    /// Write a page to listen to the result and correct it
     Report(commands::report::Arguments),
     /// Put speakers on a transcript
     Label(label::Arguments),
     /// Write a WAV file for each speaker, or for each turn
     Split(split::Arguments),
+    /// Write turns in another format
+    Convert(convert::Arguments),
+    /// Count talk time, turns, interruptions, overlap and pauses
+    Stats(stats::Arguments),
     /// See model selection at work on a small problem
     #[command(subcommand)]
     Demo(commands::demo::Demo),
@@ -76,6 +84,9 @@ fn main() -> ExitCode {
         Ok(Command::Report(arguments)) => arguments.run(),
         Ok(Command::Label(arguments)) => arguments.run(),
         Ok(Command::Split(arguments)) => arguments.run(),
+        Ok(Command::Link(arguments)) => arguments.run(),
+        Ok(Command::Convert(arguments)) => arguments.run(),
+        Ok(Command::Stats(arguments)) => arguments.run(),
         Ok(Command::Demo(demo)) => demo.run(),
         Ok(Command::Fetch(arguments)) => arguments.run(),
         Ok(Command::Completions { shell }) => manual::completions(shell, Cli::command()),

@@ -24,7 +24,11 @@ pub struct Share {
 }
 
 fn size(input: &Input, bar: &ProgressBar) -> u64 {
-    if bar.is_hidden() { 0 } else { input.path.metadata().map_or(0, |file| file.len()).max(1) }
+    if bar.is_hidden() {
+        0
+    } else {
+        input.files().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum::<u64>().max(1)
+    }
 }
 
 impl Meter {

@@ -3,8 +3,9 @@
 use super::failure::{Failure, Outcome, usage};
 use super::running::Running;
 use clap::{Args, ValueEnum};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
+use whospoke::annotation::Format;
 use whospoke::{Clustering, Diarizer, Error, OverlapModel, Settings};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -23,7 +24,7 @@ enum Overlap {
     Fast,
 }
 
-/// The formats of `changes` and `count`.
+/// The formats of tables.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Listing {
     #[default]
@@ -38,6 +39,54 @@ pub enum Plain {
     Text,
     Json,
 }
+
+/// The formats of turns.
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum TurnFormat {
+    #[default]
+    Rttm,
+    Json,
+    Csv,
+    /// Audacity's labels, in a .txt file
+    #[value(alias = "txt")]
+    Audacity,
+    /// Praat's, with a tier for each speaker
+    Textgrid,
+    /// WebVTT with voice tags
+    Vtt,
+    /// SubRip subtitles that show the speaker
+    Srt,
+}
+
+impl From<TurnFormat> for Format {
+    fn from(flag: TurnFormat) -> Self {
+        match flag {
+            TurnFormat::Rttm => Self::Rttm,
+            TurnFormat::Json => Self::Json,
+            TurnFormat::Csv => Self::Csv,
+            TurnFormat::Audacity => Self::Audacity,
+            TurnFormat::Textgrid => Self::TextGrid,
+            TurnFormat::Vtt => Self::Vtt,
+            TurnFormat::Srt => Self::Srt,
+        }
+    }
+}
+
+/// The flags that have no meaning where the turns are given.
+pub const FINDING_TURNS: [&str; 12] = [
+    "speech",
+    "criterion",
+    "speakers",
+    "min_speakers",
+    "max_speakers",
+    "speakers_from",
+    "overlap",
+    "overlap_model",
+    "cluster_penalty",
+    "window",
+    "change_penalty",
+    "min_gap",
+];
 
 #[derive(Args)]
 pub struct Options {
@@ -58,9 +107,15 @@ pub struct Options {
 
 #[derive(Args, Clone)]
 pub struct Method {
-    /// Take the speech regions from this RTTM file or folder, and do not detect them
-    #[arg(long, value_name = "RTTM")]
+    /// Take the speech regions from these turns or .lab files, and do not detect them
+    #[arg(long, value_name = "TURNS")]
     pub speech: Option<PathBuf>,
+    /// Take the inputs as the tracks of one recording, and name the speakers after the files
+    #[arg(long, conflicts_with = "speech")]
+    pub multitrack: bool,
+    /// Name the people who have samples in this folder: Ann.flac, or the files in Ann/, are Ann
+    #[arg(long, value_name = "DIR", help_heading = "Names")]
+    pub voices: Option<PathBuf>,
 
     /// The criterion that clusters the speech and picks the count [default: elbo]
     #[arg(long, ignore_case = true, help_heading = "Speakers")]
@@ -74,6 +129,10 @@ pub struct Method {
     /// At most this many
     #[arg(long, value_name = "N", help_heading = "Speakers")]
     max_speakers: Option<usize>,
+    /// Exactly as many as each recording has in these turns, or in this list of ids and counts
+    #[arg(long, value_name = "TURNS|LIST", help_heading = "Speakers")]
+    #[arg(conflicts_with_all = ["speakers", "min_speakers", "max_speakers"])]
+    pub speakers_from: Option<PathBuf>,
     /// Hear people who talk at once: --overlap=fast is built in, and a bare --overlap is more accurate but slower
     #[arg(long, value_name = "HOW", help_heading = "Speakers", ignore_case = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "model")]
@@ -117,6 +176,11 @@ impl Method {
         settings.check().and_then(|()| Diarizer::new(settings)).map_err(usage)
     }
 
+    /// The fewest and the most speakers that the flags allow.
+    pub fn bounds(&self) -> [Option<usize>; 2] {
+        [self.min_speakers, self.max_speakers].map(|bound| self.speakers.or(bound))
+    }
+
     pub fn hears_overlap(&self) -> bool {
         self.overlap == Some(Overlap::Model) || self.overlap_model.is_some()
     }
@@ -135,12 +199,15 @@ impl Method {
 
 impl Options {
     /// For a command that takes one recording.
-    pub fn of_one(input: &Path, running: &Running, method: &Method) -> Outcome<Self> {
-        if input.is_dir() {
-            return Err(Failure::of_file(input, "this is a folder; name one audio file"));
+    pub fn of_one(inputs: &[PathBuf], running: &Running, method: &Method) -> Outcome<Self> {
+        match inputs {
+            _ if method.multitrack => {}
+            [input] if input.is_dir() => return Err(Failure::of_file(input, "this is a folder; name one audio file")),
+            [_] => {}
+            _ => return Err(Failure::Usage("give one recording, or --multitrack if these are its tracks".into())),
         }
         Ok(Self {
-            inputs: vec![input.into()],
+            inputs: inputs.into(),
             list: Vec::new(),
             shard: None,
             running: running.clone(),
@@ -150,10 +217,8 @@ impl Options {
 
     /// Whether the inputs may be more than one recording.
     pub fn many(&self) -> bool {
-        !self.list.is_empty()
-            || self.shard.is_some()
-            || self.inputs.len() > 1
-            || self.inputs.iter().any(|input| input.is_dir())
+        let is_plural = self.inputs.len() > 1 || self.inputs.iter().any(|input| input.is_dir());
+        !self.method.multitrack && (is_plural || !self.list.is_empty() || self.shard.is_some())
     }
 }
 

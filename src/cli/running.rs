@@ -1,6 +1,6 @@
 //! What every command that reads audio shares: threads, opening a file, and its warnings.
 
-use super::failure::{Failure, Outcome, say};
+use super::failure::{Failure, Outcome, warn};
 use clap::Args;
 use std::path::Path;
 use whospoke::audio::{Channel, MOST_CHANNELS, Source};
@@ -41,7 +41,7 @@ impl Running {
 
     pub fn warn(&self, path: &Path, warnings: &[String]) {
         for warning in warnings.iter().filter(|_| !self.quiet) {
-            say(format!("{}: warning: {}", path.display(), warning.replace("`audio_stream`", "--audio-stream N")));
+            warn(path, warning.replace("`audio_stream`", "--audio-stream N"));
         }
     }
 

@@ -6,6 +6,7 @@
 
 use super::digest::{digest, digest_all, fingerprint, is_file, signature};
 use super::output::{Durability, replace};
+use crate::failure::{Failure, Outcome};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -26,6 +27,7 @@ pub struct Slot<'a> {
     folder: &'a OutputFolder,
     pub path: PathBuf,
     key: String,
+    /// Empty for an output that belongs to no one recording.
     audio: PathBuf,
     /// None for a pipe, whose audio cannot be recognised again.
     origin: Option<Value>,
@@ -89,6 +91,11 @@ impl OutputFolder {
         });
         Slot { folder: self, path: self.root.join(name), key: key(name), audio: audio.to_owned(), origin }
     }
+
+    /// For an output that belongs to no one recording, such as a table of them all.
+    pub fn common(&self, name: &Path) -> Slot<'_> {
+        self.slot(name, Path::new(""), "")
+    }
 }
 
 impl Slot<'_> {
@@ -120,7 +127,9 @@ impl Slot<'_> {
     /// Whether `record` is of this recording, which may have been edited or moved, but not both.
     fn is_own(&self, record: &Value) -> bool {
         let source = &record["source"];
-        if source.is_null() {
+        if self.audio == Path::new("") {
+            return true;
+        } else if source.is_null() {
             let is_same = |origin: &Value| {
                 ["bytes", "middle"].iter().all(|&key| origin["audio"][key] == record["origin"]["audio"][key])
             };
@@ -134,9 +143,36 @@ impl Slot<'_> {
     pub fn is_finished(&self) -> bool {
         let record = self.record();
         let same_origin = record["format"] == FORMAT && self.origin.as_ref() == Some(&record["origin"]);
-        same_origin
-            && self.is_own(&record)
-            && self.content().is_ok_and(|content| content.is_some_and(|content| record["content"] == content))
+        same_origin && self.is_own(&record) && self.is_untouched()
+    }
+
+    /// Whether the output is there as we wrote it, from whatever audio.
+    pub fn is_untouched(&self) -> bool {
+        self.content().is_ok_and(|content| content.is_some_and(|content| self.record()["content"] == content))
+    }
+
+    /// Whether we wrote an output here for this recording, which may have been edited since.
+    pub fn was_written(&self) -> bool {
+        let record = self.record();
+        !record.is_null() && self.is_own(&record)
+    }
+
+    /// Removes an output that is out of date, if it is as we wrote it for this recording.
+    pub fn remove(&self) -> Outcome {
+        let _lock = self.folder.lock(&self.key);
+        if !(self.was_written() && self.is_untouched()) {
+            return Ok(());
+        }
+        let removed = fs::remove_file(&self.path).and_then(|()| fs::remove_file(self.record_path()));
+        removed.map_err(|error| Failure::of_writing(&self.path, error))
+    }
+
+    /// Writes a text, unless we have written the same already.
+    pub fn save(&self, text: &str, force: bool) -> Outcome {
+        if self.is_finished() && self.record()["content"] == digest(text.as_bytes()) {
+            return Ok(());
+        }
+        self.write(io::Cursor::new(text), force).map_err(|refusal| Failure::of_slot(self, refusal))
     }
 
     /// Refuses if what is there may not be replaced.

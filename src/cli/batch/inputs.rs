@@ -15,6 +15,20 @@ pub struct Input {
     pub id: String,
     /// Where its results go under an output folder, without the extension. Unique too.
     pub output: PathBuf,
+    /// Under `--multitrack`, each file and the name of its speaker. `path` is then the first.
+    pub tracks: Vec<(PathBuf, String)>,
+}
+
+impl Input {
+    /// All its audio.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.path].into_iter().chain(self.tracks.iter().skip(1).map(|(path, _)| path))
+    }
+
+    /// What its turns are looked up by.
+    pub fn name(&self) -> String {
+        if self.tracks.is_empty() { safe(self.path.file_name().unwrap_or_default()) } else { self.id.clone() }
+    }
 }
 
 /// A file before it has its names.
@@ -27,16 +41,22 @@ struct Found {
 }
 
 /// The files named and the audio in the folders named, in order and each once. Also counts those folders' other files.
-pub fn gather(entries: Vec<Entry>) -> (Vec<Input>, Vec<Fault>, usize) {
+///
+/// The folders `apart`, which hold samples or our own clips, are not searched unless they are named.
+pub fn gather(entries: Vec<Entry>, apart: &[&Path]) -> (Vec<Input>, Vec<Fault>, usize) {
     let (mut found, mut faults, mut seen, mut ids) = (Vec::new(), Vec::new(), HashSet::new(), HashSet::new());
     let (here, mut passed_over) = (std::env::current_dir().unwrap_or_default(), 0);
     for Entry { id, path: root } in entries {
         let (files, others) =
             if id.is_some() { (vec![Ok(root.clone())], 0) } else { search(&root, "audio", audio::EXTENSIONS) };
         passed_over += others;
+        let real_root = root.canonicalize().unwrap_or_default();
+        let inside = |folder: &&Path| Some(root.join(folder.canonicalize().ok()?.strip_prefix(&real_root).ok()?));
+        let apart: Vec<PathBuf> = apart.iter().filter_map(inside).filter(|folder| *folder != root).collect();
         for file in files {
             match (file, id.as_deref().map(|id| safe(id.as_ref()))) {
                 (Err(fault), _) => faults.push(fault),
+                (Ok(path), _) if apart.iter().any(|folder| path.starts_with(folder)) => {}
                 (Ok(path), id) if !seen.insert((here.join(&path), id.clone())) => {}
                 (Ok(path), Some(id)) if !ids.insert(id.clone()) => {
                     faults.push((path, Error::Unusable(format!("its id {id} is taken; give it another in the list"))))
@@ -63,7 +83,7 @@ pub fn shard(mut inputs: Vec<Input>, index: usize, count: usize) -> Vec<Input> {
     inputs
 }
 
-fn stem(path: &Path) -> &OsStr {
+pub(super) fn stem(path: &Path) -> &OsStr {
     // `...wav` must not name a folder.
     path.file_stem()
         .filter(|&stem| stem != "." && stem != "..")
@@ -127,7 +147,8 @@ fn named(found: Vec<Found>) -> Vec<Input> {
         let folder = &found[index].folder;
         outputs[index] = folder.join(unused(&file_name(&ids[index]), |name| taken.insert(folder.join(name))));
     }
-    found.into_iter().zip(ids).zip(outputs).map(|((file, id), output)| Input { path: file.path, id, output }).collect()
+    let input = |((file, id), output): ((Found, _), _)| Input { path: file.path, id, output, tracks: Vec::new() };
+    found.into_iter().zip(ids).zip(outputs).map(input).collect()
 }
 
 /// Names for files of one stem: with the folders that they do not all share, and the extension if that differs.
@@ -150,7 +171,11 @@ mod tests {
     fn names(files: &[(&str, &str)]) -> Vec<String> {
         let entries =
             files.iter().map(|&(id, path)| Entry { id: (!id.is_empty()).then(|| id.into()), path: path.into() });
-        gather(entries.collect()).0.iter().map(|input| format!("{} {}", input.id, input.output.display())).collect()
+        gather(entries.collect(), &[])
+            .0
+            .iter()
+            .map(|input| format!("{} {}", input.id, input.output.display()))
+            .collect()
     }
 
     #[test]

@@ -1,13 +1,17 @@
 //! The work on one input.
 
+use super::digest::signature;
 use super::{Batch, Input};
 use crate::failure::{Failure, Outcome};
+use crate::naming::after_tracks;
+use rayon::prelude::*;
 use std::path::Path;
 use std::time::Duration;
 use whospoke::audio::Source;
 use whospoke::{ChangeCurve, Detector, Diarization, Diarizer, Error, Options, Recording};
 
 /// One input, ready to be opened.
+#[derive(Clone)]
 pub struct Job<'a> {
     pub input: &'a Input,
     pub options: Options,
@@ -16,7 +20,7 @@ pub struct Job<'a> {
 
 /// One input, decoded.
 pub struct Decoded<'a> {
-    job: &'a Job<'a>,
+    pub job: &'a Job<'a>,
     pub channels: Vec<Recording>,
     warnings: Vec<String>,
 }
@@ -38,20 +42,34 @@ impl Job<'_> {
         self.batch.readable(&self.input.path)
     }
 
-    pub fn source(&self) -> Result<Source, Error> {
-        self.batch.source(&self.input.path)
+    /// Of one of the input's files.
+    pub fn source(&self, path: &Path) -> Outcome<Source> {
+        self.batch.source(path).map_err(|error| Failure::of_error(path, error))
+    }
+
+    /// All that decides the result, apart from the audio of the first file.
+    pub fn settings(&self, diarizer: &Diarizer) -> String {
+        let (batch, stream) = (self.batch, self.batch.options.running.audio_stream);
+        let voices = batch.given.voices.as_ref().map(|voices| &voices.digest);
+        let tracks: Vec<_> = self.input.tracks.iter().map(|(path, name)| (signature(path), name)).collect();
+        format!("{diarizer:?} {:?} {stream:?} {voices:?} {:?} {tracks:?}", self.options, batch.naming)
     }
 
     pub fn decode(&self) -> Outcome<Decoded<'_>> {
-        let channels =
-            self.source().and_then(|source| self.options.decode(source)).map_err(|error| self.failure(error))?;
-        Ok(Decoded { job: self, warnings: channels[0].warnings().to_vec(), channels })
+        let decode = |path| self.options.decode(self.source(path)?).map_err(|error| Failure::of_error(path, error));
+        let files: Vec<&Path> = self.input.files().map(|path| path.as_path()).collect();
+        let files: Vec<Outcome<Vec<Recording>>> = files.into_par_iter().map(decode).collect();
+        let channels: Vec<Recording> = files.into_iter().collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect();
+        let mut decoded = Decoded { job: self, warnings: Vec::new(), channels };
+        decoded.warn(decoded.channels.iter().flat_map(Recording::warnings).cloned().collect());
+        Ok(decoded)
     }
 
     pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
         let mut decoded = self.decode()?;
         let text = describe(&mut decoded)?;
-        Ok(Done { text, duration: decoded.channels[0].duration(), warnings: decoded.warnings })
+        let duration = decoded.channels.iter().map(Recording::duration).max().unwrap_or_default();
+        Ok(Done { text, duration, warnings: decoded.warnings })
     }
 
     fn failure(&self, error: Error) -> Failure {
@@ -64,12 +82,34 @@ impl<'a> Decoded<'a> {
         &self.job.input.id
     }
 
-    /// The result's warnings, which include the decoder's, become the job's.
+    /// With the names from tracks and `--name`. The result's warnings, which include the decoder's, become the job's.
     pub fn diarize(&mut self, diarizer: &Diarizer) -> Outcome<Diarization> {
-        let found =
-            diarizer.diarize_with(&self.channels, &self.job.options).map_err(|error| self.job.failure(error))?;
-        self.warnings.clone_from(&found.warnings);
-        Ok(found)
+        let Job { input, options, batch } = self.job;
+        let mut found = diarizer.diarize_with(&self.channels, options).map_err(|error| self.job.failure(error))?;
+        if !input.tracks.is_empty() && options.turns.is_none() {
+            found = after_tracks(&found, &input.tracks.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>());
+        }
+        // In a batch, some recordings have fewer speakers than others.
+        found.warnings.extend(batch.naming.strays([&found.timeline]).into_iter().filter(|_| !batch.options.many()));
+        self.warn(found.warnings.clone());
+        found.warnings.clone_from(&self.warnings);
+        Ok(found.rename(|label| batch.naming.of(label)))
+    }
+
+    /// Makes these the job's warnings. The library knows tracks only as channels, and their own warnings come first.
+    fn warn(&mut self, warnings: Vec<String>) {
+        let tracks = || self.job.input.tracks.iter().map(|(path, _)| path.display());
+        let mut owners =
+            tracks().zip(&self.channels).flat_map(|(path, own)| vec![path.to_string(); own.warnings().len()]);
+        let named = |warning: String| match owners.next() {
+            Some(path) => format!("track {path}: {warning}"),
+            None => (1..).zip(tracks()).fold(warning, |warning, (channel, path)| {
+                let named =
+                    |text: String, end| text.replace(&format!("channel {channel}{end}"), &format!("{path}{end}"));
+                [' ', ','].into_iter().fold(warning, named)
+            }),
+        };
+        self.warnings = warnings.into_iter().map(named).collect();
     }
 
     /// One for each channel.

@@ -2,17 +2,21 @@
 
 mod digest;
 mod folder;
+mod given;
 mod inputs;
 mod job;
 mod output;
 mod pipe;
 mod run;
+mod tracks;
 mod walk;
 
+pub use digest::{digest, digest_all, fingerprint};
 pub use folder::{OutputFolder, Refusal, Slot};
+pub use given::Samples;
 pub use inputs::{Input, gather, safe, shard, unused};
 pub use job::{Decoded, Describe, Done, Job};
-pub use output::OutputFile;
+pub use output::{OutputFile, place};
 pub use run::Batch;
 pub use walk::{files, has_extension};
 

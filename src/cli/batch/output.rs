@@ -65,9 +65,14 @@ impl OutputFile {
         self.file.write_all(text.as_bytes())
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
-        let Some(path) = self.place else { return Ok(()) };
-        self.file.rewind()?;
-        replace(&path, self.file, (path.parent().unwrap_or(&path), ".whospoke-"), Durability::Synced)
+    pub fn finish(self) -> io::Result<()> {
+        self.place.map_or(Ok(()), |path| place(&path, self.file))
     }
+}
+
+/// Gives `path` the whole content of a file that has no name.
+pub fn place(path: &Path, mut file: File) -> io::Result<()> {
+    file.rewind()?;
+    let folder = std::path::absolute(path)?.with_file_name("");
+    replace(path, file, (&folder, ".whospoke-"), Durability::Synced)
 }

@@ -39,9 +39,9 @@ pub struct Cutter {
 }
 
 impl Cutter {
-    /// Each piece is spans in order. It keeps every channel, unless `channel` names one.
+    /// Each piece is spans in order. [`Channel::Split`] keeps every channel.
     pub fn new<'a>(source: Source, channel: Channel, pieces: impl Iterator<Item = &'a [Span]>) -> Result<Self> {
-        let reader = Reader::new(source, if channel == Channel::Mix { Channel::Split } else { channel })?;
+        let reader = Reader::new(source, channel)?;
         let sample =
             |time: Duration| ((time.as_nanos() * u128::from(reader.rate()) + 500_000_000) / 1_000_000_000) as u64;
         let ranges = |spans: &[Span]| -> Vec<_> {

@@ -1,6 +1,8 @@
 //! Which clips `split` makes, and their names.
 
 mod cut;
+pub mod list;
+pub mod manifest;
 
 pub use cut::{Cutter, Piece};
 
@@ -26,6 +28,16 @@ pub fn file_part(text: &str) -> String {
         if is_plain || (at > 0 && "-.".contains(c) && !text[at..].starts_with("..")) { c } else { '_' }
     };
     text.char_indices().take_while(|&(at, _)| at < MOST_BYTES).map(kept).collect()
+}
+
+/// The same for a name that is read back from the file's, so it loses only what a file system forbids. It is new to
+/// `taken` in any letter case.
+pub fn name_part(text: &str, taken: &mut HashSet<String>) -> String {
+    let kept = |(at, c): (usize, char)| {
+        if c.is_control() || "/\\:*?\"<>|".contains(c) || (at == 0 && ".- ".contains(c)) { '_' } else { c }
+    };
+    let part: String = text.char_indices().take_while(|&(at, _)| at < 2 * MOST_BYTES).map(kept).collect();
+    unused(if part.is_empty() { "_" } else { &part }, |part| taken.insert(part.to_lowercase()))
 }
 
 /// A clip for each speaker, or for each turn, in order of time.

@@ -30,7 +30,7 @@ pub struct Arguments {
     format: Option<Listing>,
     /// List this detector's peaks, in place of the changes that clustering confirms
     #[arg(long, ignore_case = true, value_name = "DETECTOR")]
-    #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "cluster_penalty", "overlap", "overlap_model"])]
+    #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "speakers_from", "voices", "cluster_penalty", "overlap", "overlap_model"])]
     raw: Option<Raw>,
     /// Also draw the detector's curve, its threshold and the changes, for one recording
     #[arg(long, value_name = "FILE.svg")]
@@ -46,6 +46,7 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         if self.plot.as_ref().is_some_and(|path| {
             self.options.many()
+                || self.options.method.multitrack
                 || self.options.running.channel == Channel::Split
                 || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
         }) {

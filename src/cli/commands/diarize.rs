@@ -1,49 +1,18 @@
 //! `whospoke diarize`
 
 use crate::batch::{Batch, Decoded, Describe, Input, Job, OutputFolder};
-use crate::extension::{format_for, promises_format, warn_if_misnamed};
+use crate::extension::{folder_of, format_for, promises_format, warn_if_misnamed};
 use crate::failure::{Failure, Outcome};
 use crate::formats::{summary, text};
-use crate::options::Options;
-use clap::{Args, ValueEnum};
+use crate::naming::Naming;
+use crate::options::{Options, TurnFormat};
+use clap::Args;
 use console::Term;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Instant;
 use whospoke::Diarizer;
 use whospoke::annotation::Format;
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum FormatFlag {
-    #[default]
-    Rttm,
-    Json,
-    Csv,
-    /// Audacity's labels, in a .txt file
-    #[value(alias = "txt")]
-    Audacity,
-    /// Praat's, with a tier for each speaker
-    Textgrid,
-    /// WebVTT with voice tags
-    Vtt,
-    /// SubRip subtitles that show the speaker
-    Srt,
-}
-
-impl From<FormatFlag> for Format {
-    fn from(flag: FormatFlag) -> Self {
-        match flag {
-            FormatFlag::Rttm => Self::Rttm,
-            FormatFlag::Json => Self::Json,
-            FormatFlag::Csv => Self::Csv,
-            FormatFlag::Audacity => Self::Audacity,
-            FormatFlag::Textgrid => Self::TextGrid,
-            FormatFlag::Vtt => Self::Vtt,
-            FormatFlag::Srt => Self::Srt,
-        }
-    }
-}
 
 #[derive(Args)]
 pub struct Arguments {
@@ -53,22 +22,30 @@ pub struct Arguments {
     output: Option<PathBuf>,
     /// [default: the output file's extension, or else rttm]
     #[arg(long, ignore_case = true)]
-    format: Option<FormatFlag>,
+    format: Option<TurnFormat>,
+    /// Put each speaker's voiceprint in the JSON, which is then the default format
+    #[arg(long)]
+    embeddings: bool,
     /// Replace a transcript, an input that is no audio, or files in the output folder that we did not write or that
     /// are another recording's
     #[arg(long)]
     force: bool,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    naming: Naming,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (diarizer, folder, many) = (self.options.method.diarizer()?, self.output_folder(), self.options.many());
+        let (diarizer, many) = (self.options.method.diarizer()?, self.options.many());
+        let folder = folder_of(self.output.as_deref(), many);
         let file = self.output.as_deref().filter(|_| folder.is_none());
         let chosen = format_for(self.format, file);
-        let format: Format = chosen.unwrap_or_default().into();
-        if many && folder.is_none() && format.header().is_none() {
+        let format = chosen.map_or(if self.embeddings { Format::Json } else { Format::Rttm }, Format::from);
+        if self.embeddings && format != Format::Json {
+            return Err(Failure::Usage("only JSON can hold --embeddings; give --format json, or drop it".into()));
+        } else if many && folder.is_none() && format.header().is_none() {
             return Err(Failure::Usage("a file in this format holds one recording; give -o a folder".into()));
         } else if let Some(file) = folder.filter(|folder| folder.is_file()) {
             return Err(Failure::Usage(format!(
@@ -83,7 +60,9 @@ impl Arguments {
         // A batch has a summary of its own.
         let terminal =
             Some(Term::stderr()).filter(|terminal| terminal.is_term() && !many && !self.options.running.quiet);
-        let (batch, started, last_words) = (Batch::new(&self.options)?, Instant::now(), OnceLock::new());
+        let mut batch = Batch::new(&self.options)?.naming(&self.naming)?;
+        batch.embeddings = self.embeddings;
+        let (started, last_words) = (Instant::now(), OnceLock::new());
         let header = format.header().unwrap_or("");
         let describe = |decoded: &mut Decoded| {
             let found = decoded.diarize(&diarizer)?;
@@ -118,10 +97,7 @@ impl Arguments {
         let folder = OutputFolder::open(root, batch.inputs.iter().map(name))
             .map_err(|error| Failure::of_writing(root, error))?;
         let work = |job: &Job| {
-            let (channel, overlap) = (self.options.running.channel, self.options.method.hears_overlap());
-            let settings = format!("{diarizer:?} {channel:?} {overlap} {} {:?}", job.input.id, job.options.speech);
-            let settings =
-                self.options.running.audio_stream.iter().fold(settings, |all, n| format!("{all} stream {n}"));
+            let settings = job.settings(diarizer) + &job.input.id;
             let slot = folder.slot(&name(job.input), &job.input.path, &settings);
             if slot.is_finished() {
                 return Ok(None);
@@ -132,19 +108,9 @@ impl Arguments {
                 ));
             }
             let done = job.run(&describe)?;
-            let text = Cursor::new(format.header().unwrap_or("").to_owned() + &done.text);
-            slot.write(text, self.force).map_err(|refusal| Failure::of_slot(&slot, refusal))?;
+            slot.save(&(format.header().unwrap_or("").to_owned() + &done.text), self.force)?;
             Ok(Some(done))
         };
         batch.each(work, |_| Ok(()))
-    }
-
-    fn output_folder(&self) -> Option<&Path> {
-        let many = self.options.many();
-        let is_folder = |output: &Path| {
-            let is_one_file = Format::of(output).is_some() || !many;
-            !is_one_file || output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator)
-        };
-        self.output.as_deref().filter(|&output| output != "-" && is_folder(output))
     }
 }

@@ -2,13 +2,16 @@
 
 pub mod changes;
 pub mod compare;
+pub mod convert;
 pub mod count;
 pub mod demo;
 pub mod diarize;
 pub mod fetch;
 pub mod label;
+pub mod link;
 pub mod manual;
 pub mod report;
 pub mod score;
 pub mod split;
 pub mod stages;
+pub mod stats;

@@ -1,9 +1,9 @@
 //! `whospoke score`
 
-use crate::failure::{Failure, Outcome, check_range, say, usage};
+use crate::failure::{Failure, Outcome, check_range, usage, warn};
 use crate::formats::scores;
-use crate::options::Plain;
-use crate::records;
+use crate::options::Listing;
+use crate::records::{self, Records};
 use crate::sink::print;
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use whospoke::annotation::{Protocol, Timeline};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The true turns: an RTTM file, or a folder of them
+    /// The true turns: a file in any format that whospoke writes, or a folder of them
     #[arg(long = "ref", value_name = "PATH")]
     reference: PathBuf,
     /// The turns to score, in the same way
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long)]
     skip_overlap: bool,
     #[arg(long, ignore_case = true, default_value = "text")]
-    format: Plain,
+    format: Listing,
     /// Print no warnings
     #[arg(short, long)]
     quiet: bool,
@@ -39,7 +39,7 @@ impl Arguments {
         let collar = Duration::from_secs_f64(check_range("collar", self.collar, 0.0..=3600.0).map_err(usage)?.abs());
         let mut protocol = Protocol::default();
         (protocol.collar, protocol.skip_overlap) = (collar, self.skip_overlap);
-        let (reference, hypothesis) = (records::turns(&self.reference)?, records::turns(&self.hypothesis)?);
+        let (reference, hypothesis) = self.read()?;
         let regions = self.uem.as_deref().map(|uem| records::regions(uem, &reference)).transpose()?;
         if reference.values().all(|(_, truth)| truth.turns().is_empty()) {
             return Err(Failure::of_file(
@@ -72,14 +72,27 @@ impl Arguments {
             self.warn(path, &format!("{id} has no reference, and is not scored"));
         }
         print(&match self.format {
-            Plain::Text => scores::table(protocol, self.uem.is_some(), &files),
-            Plain::Json => scores::json(protocol, self.uem.is_some(), &files),
+            Listing::Csv => scores::csv(&files),
+            Listing::Text => scores::table(protocol, self.uem.is_some(), &files),
+            Listing::Json => scores::json(protocol, self.uem.is_some(), &files),
         })
+    }
+
+    /// Two files of one recording each belong together if one has no id.
+    fn read(&self) -> Outcome<(Records<Timeline>, Records<Timeline>)> {
+        let (truth, found) =
+            (records::turns(&self.reference, self.quiet)?, records::turns(&self.hypothesis, self.quiet)?);
+        let are_single = truth.len() == 1 && found.len() == 1 && !self.reference.is_dir() && !self.hypothesis.is_dir();
+        if are_single && truth.iter().chain(&found).any(|(id, (path, _))| records::is_unnamed(id, path)) {
+            let found = truth.keys().cloned().zip(found.into_values()).collect();
+            return Ok((truth, found));
+        }
+        Ok((truth, found))
     }
 
     fn warn(&self, path: &Path, warning: &str) {
         if !self.quiet {
-            say(format!("{}: warning: {warning}", path.display()));
+            warn(path, warning);
         }
     }
 }

@@ -23,7 +23,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let options = Options::of_one(&self.input, &Running::on_one_thread(), &self.method)?;
+        let options = Options::of_one(std::slice::from_ref(&self.input), &Running::on_one_thread(), &self.method)?;
         let (batch, diarizer, totals) = (Batch::new(&options)?, self.method.diarizer()?, Totals::default());
         tracing::subscriber::with_default(tracing_subscriber::registry().with(totals.clone()), || {
             batch.list(None, false, "", |decoded| {

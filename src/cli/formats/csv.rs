@@ -1,25 +1,10 @@
 //! CSV: one header, then the rows of every recording.
 
-use std::time::Duration;
-use whospoke::annotation::Span;
 use whospoke::annotation::text::{cell, seconds};
 use whospoke::{Change, Diarization};
 
-pub const CLIPS_HEADER: &str = "file,speaker,start,end,duration\n";
 pub const COUNT_HEADER: &str = "id,speakers,probability\n";
 pub const CHANGES_HEADER: &str = "id,time,score\n";
-
-/// A clip of this `duration`, which was taken from within `extent`.
-pub fn clip(file: &str, speaker: &str, extent: &Span, duration: Duration) -> String {
-    format!(
-        "{},{},{},{},{}\n",
-        cell(file),
-        cell(speaker),
-        seconds(extent.start),
-        seconds(extent.end),
-        seconds(duration)
-    )
-}
 
 pub fn count(id: &str, found: &Diarization) -> String {
     let probability = found.posterior.iter().map(|count| count.probability).fold(0.0, f64::max);

@@ -1,7 +1,8 @@
-//! The result of scoring, as a table and as JSON.
+//! The result of scoring, as a table, JSON and CSV.
 
 use super::json;
 use serde::Serialize;
+use whospoke::annotation::text::cell;
 use whospoke::annotation::{Protocol, Score};
 
 fn region(has_uem: bool) -> &'static str {
@@ -40,6 +41,22 @@ pub fn table(protocol: Protocol, has_uem: bool, files: &[(&str, Score)]) -> Stri
             .map(|(id, score)| row(id, score, format!("{}/{}", score.hypothesis_speakers, score.reference_speakers))),
     );
     table + &row("total", &total, format!("{}/{}", total.exact_counts, total.recordings))
+}
+
+/// Rates are fractions, as in JSON. The last row is the total.
+pub fn csv(files: &[(&str, Score)]) -> String {
+    let row = |id: &str, score: &Score, counts: String| {
+        let Rates { der, miss, false_alarm, confusion, jer, count_accuracy, change_precision, change_recall, speech } =
+            Rates::of(score);
+        let rates = [der, miss, false_alarm, confusion, jer, Some(count_accuracy), change_precision, change_recall];
+        let rates = rates.map(|rate| rate.map_or(String::new(), |rate| format!("{rate:.6}"))).join(",");
+        format!("{},{speech:.3},{rates},{counts}\n", cell(id))
+    };
+    let header = "id,speech,der,miss,false_alarm,confusion,jer,count_accuracy,change_precision,change_recall,\
+                  reference_speakers,hypothesis_speakers\n";
+    let counts = |score: &Score| format!("{},{}", score.reference_speakers, score.hypothesis_speakers);
+    let rows: String = files.iter().map(|(id, score)| row(id, score, counts(score))).collect();
+    header.to_owned() + &rows + &row("total", &total(files), ",".into())
 }
 
 #[derive(Serialize)]

@@ -1,17 +1,17 @@
 //! What a run says when it is done.
 
-use console::{Color, style};
+use console::{Alignment, Color, measure_text_width, pad_str, style};
 use std::time::Duration;
 use whospoke::Timeline;
 
 /// From silent to talking all through a cell.
 const LEVELS: [char; 5] = ['·', '▂', '▄', '▆', '█'];
 const COLOURS: [Color; 6] = [Color::Blue, Color::Yellow, Color::Green, Color::Magenta, Color::Cyan, Color::Red];
-/// The columns before the timeline, and the most that it takes.
-const MARGIN: usize = 22;
+/// The columns before the timeline besides the name, and the most that the timeline takes.
+const MARGIN: usize = 18;
 const MOST_CELLS: usize = 60;
 
-fn minutes(time: Duration) -> String {
+pub fn minutes(time: Duration) -> String {
     let seconds = time.as_secs_f64().round() as u64;
     match seconds / 3600 {
         0 => format!("{}:{:02}", seconds / 60, seconds % 60),
@@ -19,9 +19,19 @@ fn minutes(time: Duration) -> String {
     }
 }
 
+/// Names as a column on a terminal.
+pub fn padded<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let names: Vec<String> = names.map(|name| name.replace(char::is_control, "?")).collect();
+    let width = names.iter().map(|name| measure_text_width(name)).fold(4, usize::max);
+    names.iter().map(|name| pad_str(name, width, Alignment::Left, None).into()).collect()
+}
+
 /// A line for each speaker that fits in `columns`.
 pub fn lanes(timeline: &Timeline, duration: Duration, columns: usize) -> String {
-    let cells = columns.saturating_sub(MARGIN).min(MOST_CELLS) as u32;
+    let names = padded(timeline.labels().iter().map(String::as_str));
+    let cells = columns
+        .saturating_sub(MARGIN + names.first().map_or(0, |name| measure_text_width(name)))
+        .min(MOST_CELLS) as u32;
     let all: Duration = timeline.turns().iter().map(|turn| turn.duration()).sum();
     let line = |speaker: usize| {
         let cell = |index: u32| {
@@ -31,7 +41,7 @@ pub fn lanes(timeline: &Timeline, duration: Duration, columns: usize) -> String 
         };
         let (time, strip) = (timeline.talk_time(speaker), (0..cells).map(cell).collect::<String>());
         let (share, strip) = (100.0 * time.div_duration_f64(all), style(strip).fg(COLOURS[speaker % COLOURS.len()]));
-        format!("  {:4}{:>8} {share:3.0}%  {}\n", timeline.labels()[speaker], minutes(time), strip.for_stderr())
+        format!("  {}{:>8} {share:3.0}%  {}\n", names[speaker], minutes(time), strip.for_stderr())
     };
     (0..timeline.speakers()).map(line).collect()
 }

@@ -1,34 +1,58 @@
-//! One HTML page to look at and listen to a result. It works from disk, and its policy forbids the network.
+//! One HTML page to listen to a result and correct it. It works from disk, and its policy forbids other sites.
 
+mod playback;
 mod sound;
 
+pub use playback::Playback;
 pub use sound::Sound;
 
 use crate::formats::json::seconds;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 use whospoke::annotation::text::markup;
-use whospoke::annotation::{Faults, Format, Protocol, Span, Timeline};
+use whospoke::annotation::{Faults, Format, Protocol, Span, Timeline, Utterance};
 use whospoke::{Change, Diarization, Result};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: [&str; 4] =
-    [include_str!("common.js"), include_str!("plots.js"), include_str!("tables.js"), include_str!("page.js")];
+const SCRIPT: [&str; 10] = [
+    include_str!("script/common.js"),
+    include_str!("script/edits.js"),
+    include_str!("script/plots.js"),
+    include_str!("script/tables.js"),
+    include_str!("script/view.js"),
+    include_str!("script/player.js"),
+    include_str!("script/lanes.js"),
+    include_str!("script/words.js"),
+    include_str!("script/review.js"),
+    include_str!("script/page.js"),
+];
 /// The usual collar, for a second DER beside the one that the marks show.
 const COLLAR: Duration = Duration::from_millis(250);
+
+/// What decided the number of speakers.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Count {
+    Found,
+    Bounded,
+    Forced,
+    /// With the turns.
+    Given,
+}
 
 pub struct Report<'a> {
     pub id: &'a str,
     pub found: &'a Diarization,
+    pub count: Count,
     /// The change test at every step. Split channels have no one curve.
     pub curve: &'a [Change],
     pub reference: Option<&'a Timeline>,
-    pub sound: &'a Sound,
-    /// From the page's folder to audio that is not embedded.
-    pub link: Option<PathBuf>,
+    pub words: Option<Vec<Utterance>>,
+    pub warnings: Vec<String>,
+    pub waveform: Value,
+    pub playback: Playback,
 }
 
 impl Report<'_> {
@@ -38,9 +62,14 @@ impl Report<'_> {
             self.curve.iter().map(|test| (seconds(test.time), test.score.round() as i64)).unzip();
         data["curve"] = json!({"times": times, "scores": scores});
         data["changes"] = self.found.changes.iter().map(|change| seconds(change.time)).collect();
-        data["waveform"] = self.sound.waveform();
+        data["waveform"] = self.waveform.clone();
+        data["count"] = json!(self.count);
+        data["warnings"] = json!(self.warnings);
+        data["audio"] = self.playback.identity()?;
+        let cue = |Utterance { span, speaker, text, .. }: &Utterance| json!({"start": seconds(span.start), "end": seconds(span.end), "speaker": speaker, "text": text});
+        data["words"] = self.words.iter().flatten().map(cue).collect();
         data["reference"] = self.reference.map(|reference| self.against(reference)).transpose()?.into();
-        let source = self.sound.data_url().or(self.link.as_deref().map(url));
+        let source = self.playback.url();
         // Filled in one pass, so that a name cannot pass for a place to fill.
         let part = |(index, part): (usize, &str)| match (index % 2, part) {
             (1, "title") => markup(self.id),
@@ -81,9 +110,4 @@ impl Report<'_> {
             "rates": [rates(Duration::ZERO)?, rates(COLLAR)?],
         }))
     }
-}
-
-fn url(path: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-    path.iter().map(|name| percent_encode(name.as_encoded_bytes(), ESCAPED).to_string()).collect::<Vec<_>>().join("/")
 }

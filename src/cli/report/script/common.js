@@ -3,11 +3,9 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const duration = Math.max(data.duration, 0.001);
-const PALETTE = 8;
-
-/** By our own name for each, in order: its colour's property, its turns, and the name that the user gave it. */
-const speakers = new Map(data.talk.map(({ speaker }, i) => [speaker, { name: speaker, colour: `--c${i % PALETTE}`, turns: [] }]));
-for (const turn of data.turns) speakers.get(turn.speaker).turns.push([turn.start, turn.end]);
+const [player, scroller, tracks] = ["player", "scroller", "tracks"].map(byId);
+/** A turn under this confidence is drawn as doubtful, and a count under this probability is a guess. */
+const [DOUBTFUL, SURE] = [0.5, 0.6];
 
 /** @type {(tag: string, properties?: object, ...children: (Node | string)[]) => HTMLElement} */
 function element(tag, properties = {}, ...children) {

@@ -26,10 +26,9 @@ function drawRuler(pen, { start, scale, width, height, colour }) {
 /** @type {Plot} */
 function drawWaveform(pen, { start, scale, width, height, colour }) {
   const inks = new Array(Math.ceil(width)).fill(colour("--soft"));
-  for (const speaker of speakers.values()) {
-    const [ink, x] = [colour(speaker.colour), (time) => Math.max(0, Math.round((time - start) * scale))];
-    for (const [from, to] of speaker.turns) inks.fill(ink, x(from), x(to));
-  }
+  const colours = new Map([...state.speakers].map(([key, speaker]) => [key, colour(speaker.colour)]));
+  const column = (time) => Math.max(0, Math.round((time - start) * scale));
+  for (const turn of state.turns) inks.fill(colours.get(turn.speaker), column(turn.start), column(turn.end));
   const place = (x) => Math.floor((start + x / scale) / data.waveform.step);
   inks.forEach((ink, x) => {
     let peak = peaks[place(x)] ?? 0;

@@ -1,0 +1,70 @@
+// Playing and seeking, and finding audio that is not in the page.
+
+let isAnimated = false;
+/** While the audio cannot be sought in yet: the time that the user wants, and whether to play from there. */
+let waiting = null;
+
+const now = () => waiting?.time ?? player.currentTime;
+
+/** @type {(time: number) => void} */
+function seek(time) {
+  if (waiting) waiting.time = time;
+  else player.currentTime = time;
+  showTime(true);
+}
+
+function play() {
+  if (waiting) waiting.plays = true;
+  // Audio that cannot play is reported by its own error event.
+  else player.play().catch(() => {});
+}
+
+/** @type {(before: number) => void} */
+function animate(before) {
+  // A user who scrolled away is left there.
+  showTime(isInView(before));
+  const time = now();
+  isAnimated = !player.paused && Boolean(requestAnimationFrame(() => animate(time)));
+}
+
+/** Goes on where the user is, from this file if there is one. @type {(file?: Blob) => void} */
+function resume(file) {
+  const { time, plays } = waiting ?? { time: now(), plays: false };
+  if (file) player.src = URL.createObjectURL(file);
+  [waiting, byId("no-audio").hidden] = [null, !player.error];
+  seek(time);
+  if (plays) play();
+}
+
+/** A server without range requests answers with the whole file, which is then played from memory. */
+async function ensureSeeking() {
+  waiting = { time: 0, plays: false };
+  const answer = await fetch(player.src, { headers: { Range: "bytes=0-0" } }).catch(() => null);
+  resume(answer?.status === 200 ? await answer.blob().catch(() => undefined) : undefined);
+}
+
+/** @type {(file: File) => Promise<boolean>} */
+async function isOurAudio(file) {
+  const middle = Math.floor(file.size / 2);
+  const bytes = new Uint8Array(await file.slice(middle, middle + data.audio.checked).arrayBuffer());
+  return file.size === data.audio.bytes && bytes.reduce((sum, byte) => (Math.imul(sum, 31) + byte) >>> 0, 0) === data.audio.checksum;
+}
+
+function watchPlayer() {
+  player.onplay = player.onpause = () => {
+    byId("play").textContent = player.paused ? "Play" : "Pause";
+    if (!isAnimated) animate(now());
+  };
+  player.onseeked = () => showTime();
+  player.onerror = () => (byId("no-audio").hidden = false);
+  byId("no-audio").hidden = player.hasAttribute("src") && !player.error;
+  byId("audio-file").hidden = !data.audio;
+  byId("audio-wanted").textContent = data.audio ? `The audio ${data.audio.name} has moved, or cannot be played. Choose it:` : "This page has no sound that the browser can play.";
+  byId("audio-file").onchange = async ({ target: { files: [file] } }) => {
+    if (!file) return;
+    const isRight = await isOurAudio(file);
+    byId("audio-refused").textContent = isRight ? "" : `${file.name} is not the file that this page was made with.`;
+    if (isRight) resume(file);
+  };
+  if (/^https?:/.test(player.src)) ensureSeeking();
+}
