@@ -10,7 +10,7 @@ RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-networks occasions tune bench bench-link bench-long bench-corpus slurm-test corpus
+.PHONY: build test lint eval eval-names eval-networks occasions tune bench bench-link bench-long bench-corpus slurm-test corpus
 
 build:
 	cargo build --release
@@ -33,6 +33,11 @@ eval: corpus build $(SETS)/.prepared
 		echo "== where two speak, by --$$flag"; \
 		$(PYTHON) scripts/score_overlap.py $(SETS) $(RESULTS)/$$flag; \
 	done
+	@echo "== diarize --channel split"
+	@$(WHOSPOKE) diarize $(SETS)/tracks --channel split --quiet -o $(RESULTS)/tracks
+	@$(SCORE) $(RESULTS)/tracks tracks
+	@echo "== confidence, and split --clean"
+	@$(PYTHON) scripts/score_confidence.py $(WHOSPOKE) $(SETS)/real $(SETS)/talks
 	@set -e; for set in real talks; do \
 		echo "== stability on $$set"; \
 		$(TOOLED) $(SHARED)/tools/stability.py $(WHOSPOKE) $(SETS)/$$set; \
@@ -42,6 +47,9 @@ eval: corpus build $(SETS)/.prepared
 		$(WHOSPOKE) changes $(SETS)/count $(SETS)/real $$flags --quiet -o $(RESULTS)/changes.json; \
 		$(SCORE) $(RESULTS)/changes.json count real; \
 	done
+
+eval-names: corpus build $(SETS)/.prepared
+	@$(PYTHON) scripts/score_names.py $(WHOSPOKE) $(SHARED) $(SETS)
 
 eval-networks: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)

@@ -1,6 +1,6 @@
 """Reads each format back with another project's parser, and expects the same turns, overlapping ones too.
 
-check_formats.py BINARY      needs ffmpeg, praatio and pyannote.metrics, and downloads the overlap model
+check_formats.py BINARY      needs ffmpeg, praat, praatio and pyannote.metrics, and downloads the overlap model
 """
 
 import csv
@@ -61,6 +61,19 @@ def tidy(turns: Iterable[Turn]) -> list[Turn]:
     return sorted((round(start, 3), round(end, 3), speaker) for start, end, speaker in turns)
 
 
+def check_praat(binary: str, folder: Path) -> None:
+    """Praat saves UTF-16 here, since a name is not ASCII."""
+    turns = '0.001\t5.250\tZoë "Z" 长\n4.000\t8.999\t<Bo> & Co\n8.999\t3600.123\tZoë "Z" 长\n'
+    (folder / "odd.txt").write_text(turns)
+    subprocess.check_call([binary, "convert", folder / "odd.txt", "-o", folder / "odd.TextGrid"])
+    saves = ['Save as text file: "long.TextGrid"', 'Save as short text file: "short.TextGrid"']
+    (folder / "save.praat").write_text("\n".join(['Read from file: "odd.TextGrid"', *saves]))
+    subprocess.check_call(["praat", "--no-pref-files", "--run", folder / "save.praat"])
+    for saved in (folder / "long.TextGrid", folder / "short.TextGrid"):
+        assert saved.read_bytes()[:2] in (b"\xfe\xff", b"\xff\xfe"), "Praat did not save UTF-16"
+        assert subprocess.check_output([binary, "convert", saved, "--format", "audacity"], text=True) == turns, saved
+
+
 def main(binary: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         audio = Path(folder, "talk.wav")
@@ -81,7 +94,8 @@ def main(binary: str) -> None:
         subtitles.write_text("".join(cues).replace(".", ","))
         subprocess.check_call([binary, "label", subtitles, "--turns", rttm, "-o", subtitles])
         assert tidy(by_ffmpeg(subtitles)) == turns, "labelled srt"
-    print(f"{len(turns)} turns come back the same from {', '.join(READERS)} and labelled srt.")
+        check_praat(binary, Path(folder))
+    print(f"{len(turns)} turns come back the same from {', '.join(READERS)}, labelled srt and Praat.")
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ fn a_bad_transcript_is_named_and_nothing_is_written() {
         folder.fails("label t.srt --turns t.rttm -o out", 1, &["t.srt", cause]);
     }
     folder.write("t.srt", SRT);
-    folder.fails("label t.srt --turns t.rttm -o out.vtt", 2, &["keeps the format"]);
+    folder.fails("label t.srt --turns t.rttm --format md -o t.srt", 2, &["overwrite"]);
     folder.write("t.rttm", "");
     folder.fails("label t.srt --turns t.rttm -o out", 1, &["t.srt", "--turns has no turns"]);
     assert_eq!(folder.files(), ["t.rttm", "t.srt"]);
@@ -120,4 +120,54 @@ fn a_transcript_without_words_replaces_nothing() {
         folder.fails(&line, 1, &["no words", &output]);
         assert_eq!(folder.read(&output), SRT);
     }
+}
+
+#[test]
+fn one_command_goes_from_a_recording_to_paragraphs() {
+    let (folder, turns) = (Folder::new(), reference());
+    let segment =
+        |(start, end, speaker): &Turn| json!({"start": start, "end": end, "text": format!(" I am *{speaker}*.")});
+    folder.write("talk.json", json!({"segments": turns.iter().map(segment).collect::<Value>()}).to_string());
+    folder.write("talk.md", "My own notes on this talk\n");
+    let line = "label talk.json --audio SAMPLE --name S2=<John> -o talk.md";
+    folder.fails(line, 1, &["talk.md", "--force"]);
+    folder.ok(&format!("{line} --force"));
+    folder.ok(line);
+    let paragraph = |(start, _, speaker): &Turn| {
+        format!("**{}** [00:00:{:02}]: I am \\*{speaker}\\*.\n", speaker.replace("S2", "&lt;John&gt;"), *start as u32)
+    };
+    assert_eq!(folder.read("talk.md"), turns.iter().map(paragraph).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_word_at_the_edge_of_a_turn_stays_with_its_sentence() {
+    let folder = prepared("Ann");
+    // The turns change at 5 s, which is in the middle of Bo's first sentence.
+    let words = [
+        (3.0, 3.6, "Are"),
+        (3.6, 4.0, "you"),
+        (4.0, 4.4, "ready?"),
+        (4.7, 5.0, "I"),
+        (5.0, 5.5, "am"),
+        (5.5, 6.2, "now."),
+    ];
+    let chunks = words.map(|(start, end, text)| json!({"timestamp": [start, end], "text": format!(" {text}")}));
+    folder.write("t.json", json!({"chunks": chunks}).to_string());
+    let text = folder.ok("label t.json --turns t.rttm --format txt");
+    assert_eq!(text, "[00:00:03] Ann: Are you ready?\n\n[00:00:04] Bo: I am now.\n");
+    assert_eq!(folder.json("label t.json --turns t.rttm")["chunks"][3]["speaker"], "Bo");
+}
+
+#[test]
+fn a_cue_of_two_people_is_split_only_where_it_is_written_anew() {
+    let folder = prepared("Ann");
+    folder.write("t.srt", "1\n00:00:02,000 --> 00:00:08,500\nShall we begin now? Yes, by all means, go on.\n");
+    assert_eq!(folder.ok("label t.srt --turns t.rttm").matches("-->").count(), 1);
+    let vtt = folder.ok("label t.srt --turns t.rttm --format vtt");
+    assert!(
+        vtt.contains("\n<v Ann>Shall we begin now?\n") && vtt.ends_with("\n<v Bo>Yes, by all means, go on.\n"),
+        "{vtt}"
+    );
+    folder.write("t.json", folder.ok("label t.srt --turns t.rttm --format json"));
+    assert_eq!(folder.ok("label t.json --turns t.rttm --format vtt"), vtt);
 }

@@ -56,7 +56,8 @@ fn a_hostile_file_name_stays_text_in_every_format() {
     assert!(["audacity", "textgrid", "vtt", "srt"].iter().all(|format| !text(format).contains("img")));
 
     folder.write("ref.rttm", "SPEAKER x 1 0 5 <NA> <NA> </script><!--<img> <NA> <NA>\n");
-    folder.ok(&format!("report {input} --ref ref.rttm -o page.html"));
+    let run = folder.run(&format!("report {input} --ref ref.rttm -o page.html"));
+    assert!(run.stderr.starts_with("ref.rttm: warning: its turns are of the recording x"), "{}", run.stderr);
     let page = folder.read("page.html");
     assert!(!page.contains("<img") && page.contains("<h1>=1+1,\"&lt;img&gt;&amp;%%data%%';</h1>"));
     assert_eq!(embedded(&page)["reference"]["speakers"][0]["name"], "</script><!--<img>");
@@ -83,6 +84,11 @@ fn a_long_recording_is_linked() {
     let run = folder.run("report audio/a#1.wav -o pages/page.html");
     assert!(run.status == 0 && run.stderr.contains("links to it"), "{}", run.stderr);
     assert!(folder.read("pages/page.html").contains("src=\"../audio/a%231.wav\""));
+
+    // A browser would play the mix of the file's channels.
+    assert!(folder.run("report audio/a#1.wav --channel 1 -o pages/page.html").stderr.contains("links to a copy"));
+    let copy = embedded(&folder.read("pages/page.html"))["audio"]["name"].as_str().unwrap().to_owned();
+    assert_eq!(hound::WavReader::open(folder.path(&format!("pages/{copy}"))).unwrap().duration(), 26 * 60 * 16_000);
 }
 
 #[test]
@@ -98,8 +104,10 @@ fn a_report_that_fails_leaves_nothing() {
 
 #[test]
 fn the_manual_and_the_completions_know_every_command() {
-    let (folder, commands) =
-        (Folder::new(), ["diarize", "changes", "count", "score", "report", "label", "split", "fetch"]);
+    let (folder, commands) = (
+        Folder::new(),
+        ["diarize", "changes", "count", "score", "report", "label", "split", "fetch", "link", "convert", "stats"],
+    );
     let page = folder.ok("man");
     assert!(commands.iter().all(|command| page.contains(&format!(".SH \"WHOSPOKE {}\"", command.to_uppercase()))));
     for shell in ["bash", "zsh", "fish"] {

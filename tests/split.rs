@@ -83,3 +83,45 @@ fn a_foreign_file_is_kept_and_wrong_turns_are_refused() {
     folder.fails("split t.wav --turns late.rttm -o out", 1, &["late.rttm", "past the end"]);
     assert_eq!(visible(&folder), ["late.rttm", "out/t_Ann.wav", "out/t_speakers.csv", "t.rttm", "t.wav"]);
 }
+
+#[test]
+fn clean_clips_hold_one_person_within_the_bounds_and_replace_older_ones() {
+    let folder = Folder::new();
+    folder.ok("split SAMPLE -o out --per-turn");
+    folder.ok("split SAMPLE -o out --clean --min-length 1.5 --max-length 4");
+    let rows = csv::Reader::from_path(folder.path("out/conversation_turns.csv")).unwrap().into_deserialize();
+    let rows: Vec<(String, String, f64, f64, f64)> = rows.map(Result::unwrap).collect();
+    for (_, speaker, start, end, length) in &rows {
+        assert!((1.5..=4.0).contains(length), "{length}");
+        assert!(reference().iter().all(|turn| turn.2 == *speaker || turn.1 <= *start || *end <= turn.0), "{start}");
+    }
+    assert!(agreement(&rows.iter().map(|row| (row.2, row.3, row.1.clone())).collect::<Vec<_>>()) > 0.6);
+    assert_eq!(visible(&folder).len(), rows.len() + 1);
+    folder.fails("split SAMPLE -o out --clean --min-length 5 --max-length 2", 2, &["max-length"]);
+}
+
+#[test]
+fn a_folder_becomes_a_data_set_and_resumes() {
+    let (folder, _) = prepared(&[(0.0, 1.0, "S1"), (1.0, 2.0, "=Ann-Lee")]);
+    for name in ["in/t.wav", "in/deep/u.wav"] {
+        std::fs::copy(folder.path("t.wav"), folder.path(name)).unwrap();
+    }
+    folder.write("t.rttm", folder.read("t.rttm") + &folder.read("t.rttm").replace(" t ", " u "));
+    let summary =
+        |kind: &str| folder.run(&format!("split in --turns t.rttm -o in/out --per-turn --manifest {kind}")).stderr;
+    assert!(summary("kaldi").starts_with("2 done") && summary("nemo").starts_with("0 done, 2 skipped"));
+    let manifest = folder.read("in/out/manifest.json");
+    let lines: Vec<serde_json::Value> = manifest.lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!(lines.iter().map(|line| &line["label"]).collect::<Vec<_>>(), ["t_S1", "=Ann-Lee", "u_S1", "=Ann-Lee"]);
+    for line in lines {
+        let clip = WavReader::open(line["audio_filepath"].as_str().unwrap()).unwrap();
+        assert_eq!((clip.spec().channels, Some(f64::from(clip.duration()) / 44_100.0)), (1, line["duration"].as_f64()));
+    }
+    assert_eq!(
+        folder.read("in/out/spk2utt"),
+        "_Ann_Lee _Ann_Lee-t_0002__Ann-Lee _Ann_Lee-u_0002__Ann-Lee\nt_S1 t_S1-t_0001_S1\nu_S1 u_S1-u_0001_S1\n"
+    );
+    assert!(folder.read("in/out/wav.scp").ends_with("/in/out/deep/u_0001_S1.wav\n"));
+    std::fs::remove_file(folder.path("in/out/t_0001_S1.wav")).unwrap();
+    assert!(summary("nemo").starts_with("1 done, 1 skipped"));
+}

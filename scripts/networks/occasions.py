@@ -27,7 +27,7 @@ FRONTEND = Path(__file__).resolve().parents[2] / "src/frontend"
 WEIGHTS, TUNING = FRONTEND / "voiceprint/occasions.bin", FRONTEND / "tuning.json"
 TAKES, SECONDS = 6, (3, 25)
 # Added to the covariance within people, relative to its mean, since a few rooms stand for all.
-SHRINKAGE = 0.5
+SHRINKAGE = 0.05
 Array = NDArray[np.float64]
 
 
@@ -93,7 +93,7 @@ def hear(binary: str, source: Path, speakers: list[Path], work: Path) -> Takes:
     return Takes(unmapped(prints), seconds, *np.array(names).T[:2])
 
 
-def whitening(takes: Takes, shrinkage: float = SHRINKAGE) -> tuple[Array, Array]:
+def whitening(takes: Takes) -> tuple[Array, Array]:
     """Long takes count for more, since short ones differ mostly by their words."""
     within = np.zeros((takes.prints.shape[1],) * 2)
     for person in np.unique(takes.person):
@@ -101,18 +101,18 @@ def whitening(takes: Takes, shrinkage: float = SHRINKAGE) -> tuple[Array, Array]
         spread = prints - np.average(prints, 0, weights)
         within += (spread.T * weights) @ spread
     variances, axes = np.linalg.eigh(within / np.trace(within) * len(within))
-    weights = axes * (variances + shrinkage) ** -0.5 @ axes.T
+    weights = axes * (variances + SHRINKAGE) ** -0.5 @ axes.T
     return weights, -takes.prints.mean(0) @ weights
 
 
 def trials(takes: Takes, weights: Array, bias: Array) -> list[Array]:
-    """The cosine and both lengths of each pair: of one person on two days, and of two people of one corpus."""
+    """The cosine and both lengths of each pair: of one person on two days, and of two who read one language alike."""
     prints = takes.prints @ weights + bias
     prints /= np.linalg.norm(prints, axis=1, keepdims=True)
     a, b = np.triu_indices(len(prints), 1)
     pairs = np.stack([(prints @ prints.T)[a, b], takes.seconds[a], takes.seconds[b]])
-    is_same, kind = takes.person[a] == takes.person[b], takes.person.astype("U2")
-    return [pairs[:, is_same & (takes.day[a] != takes.day[b])], pairs[:, ~is_same & (kind[a] == kind[b])]]
+    is_same, is_alike = takes.person[a] == takes.person[b], np.char.startswith(takes.person, "libri")
+    return [pairs[:, is_same & (takes.day[a] != takes.day[b])], pairs[:, ~is_same & is_alike[a] & is_alike[b]]]
 
 
 def log_ratios(pairs: Array, constants: Array) -> Array:

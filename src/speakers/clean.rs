@@ -10,8 +10,8 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 /// A block is clean from this confidence, and up to these log odds of a second voice.
-const SURE: f64 = 0.7;
-const MOST_OVERLAP: f32 = -0.5;
+const SURE: f64 = 0.8;
+const MOST_OVERLAP: f32 = -1.5;
 /// In frames. A longer pause ends a stretch, and a shorter one than `PAUSE` is no place to cut.
 const LONGEST_PAUSE: usize = 60;
 const PAUSE: usize = 10;

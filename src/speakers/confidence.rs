@@ -11,6 +11,8 @@ const PIECE: usize = 8;
 const FOLDS: usize = 4;
 /// For speech that is never heard alone, and so cannot be judged.
 const UNJUDGED: f64 = 0.5;
+/// The seconds at a turn's edges that may well be a neighbour's.
+const EDGES: f64 = 0.5;
 
 /// For each block in which one person speaks, that speaker and the probability of them.
 pub struct Confidence(pub Vec<Option<(usize, f64)>>);
@@ -67,10 +69,11 @@ impl Confidence {
         Self(blocks)
     }
 
-    /// The mean over the blocks of a turn.
+    /// The mean over the blocks of a turn, less the share of its edges.
     pub fn of(&self, turn: &Span, grid: &Grid) -> f64 {
         let blocks = &self.0[grid.within(turn)];
         let sum: f64 = blocks.iter().map(|block| block.map_or(UNJUDGED, |(_, chance)| chance)).sum();
-        if blocks.is_empty() { UNJUDGED } else { sum / blocks.len() as f64 }
+        let seconds = turn.end.saturating_sub(turn.start).as_secs_f64();
+        seconds / (seconds + EDGES) * if blocks.is_empty() { UNJUDGED } else { sum / blocks.len() as f64 }
     }
 }

@@ -11,6 +11,9 @@ use std::ops::Range;
 
 /// Levels are natural logs of power, so this is a decibel.
 const DB: f32 = std::f32::consts::LN_10 / 10.0;
+/// A level is that of the bands up to about 3 kHz, less the filterbank's rise for each, so that hiss counts for little.
+const VOICE: Range<usize> = 2..42;
+const EMPHASIS: f32 = 0.4 * DB;
 /// Frames that are averaged to measure a leak: more than a room delays a sound by.
 const WINDOW: usize = 30;
 /// A window counts if it is this near to its channel's usual peaks, and this far over the noise.
@@ -59,7 +62,10 @@ impl<'a> Levels<'a> {
 impl Bleed {
     /// The channels start together, and may differ in length and gain.
     pub fn new(channels: &[&LogMel]) -> Self {
-        Self::of_energies(&channels.iter().map(|channel| channel.energies()).collect::<Vec<_>>())
+        let level = |frame: &[f32]| VOICE.map(|band| (frame[band] - EMPHASIS * band as f32).exp()).sum::<f32>().ln();
+        let levels = |channel: &&LogMel| (0..channel.len()).map(|index| level(&channel.frame(index))).collect();
+        let levels: Vec<Vec<f32>> = channels.par_iter().map(levels).collect();
+        Self::of_energies(&levels.iter().map(Vec::as_slice).collect::<Vec<_>>())
     }
 
     fn of_energies(channels: &[&[f32]]) -> Self {
@@ -121,9 +127,12 @@ fn own_stretches(channel: usize, levels: &[Levels], leaks: &[Option<Vec<f32>>]) 
     let mut leaked = vec![0.0; frames.len()];
     for (source, leaks) in leaks.iter().enumerate().filter(|&(source, _)| source != channel) {
         let (Some(leaks), mut ringing) = (leaks, f32::NEG_INFINITY) else { continue };
+        // A channel has noises of its own too, so while both sources speak as usual the line lies half-way between them.
+        let isolation = levels[channel].peak - levels[source].peak - leaks[channel];
+        let leak = leaks[channel] + if isolation.is_finite() { (isolation / 2.0 - MARGIN).max(0.0) } else { 0.0 };
         for (power, &level) in leaked.iter_mut().zip(levels[source].frames) {
             ringing = level.max(ringing - DECAY);
-            *power += (ringing + leaks[channel]).exp();
+            *power += (ringing + leak).exp();
         }
     }
     let ratio = |(&level, leaked): (&f32, f32)| {
