@@ -1,6 +1,8 @@
 """Headless Chromium and Firefox behind one small interface, with real pointer and key events."""
 
+import os
 import shutil
+import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
@@ -15,7 +17,12 @@ from playwright.sync_api import Page, sync_playwright
 
 Point = tuple[float, float]
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-FIREFOX_KEYS = {"ArrowLeft": Keys.ARROW_LEFT, "ArrowRight": Keys.ARROW_RIGHT, "Enter": Keys.ENTER, "Control": Keys.CONTROL}
+FIREFOX_KEYS = {
+    "ArrowLeft": Keys.ARROW_LEFT,
+    "ArrowRight": Keys.ARROW_RIGHT,
+    "Enter": Keys.ENTER,
+    "Control": Keys.CONTROL,
+}
 CATCH_ERRORS = "window.faults = []; onerror = (fault) => faults.push(fault); onunhandledrejection = (event) => faults.push(`${event.reason}`); 0"
 
 
@@ -158,14 +165,32 @@ def chromium(downloads: Path) -> Iterator[Browser]:
 
 
 @contextmanager
+def loudspeaker(folder: Path) -> Iterator[None]:
+    """A private sound server that plays into nothing. Firefox does not play without one."""
+    socket = folder / "sound.socket"
+    modules = ["-L", "module-null-sink", "-L", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
+    flags = ["-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm", *modules]
+    private = os.environ | {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
+    with subprocess.Popen([program("pulseaudio"), *flags], env=private, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not socket.exists():
+                assert server.poll() is None, "pulseaudio did not start"
+                time.sleep(0.05)
+            os.environ["PULSE_SERVER"] = f"unix:{socket}"
+            yield
+        finally:
+            server.terminate()
+
+
+@contextmanager
 def firefox(downloads: Path) -> Iterator[Browser]:
     preferences = {"browser.download.dir": str(downloads), "browser.download.folderList": 2}
     preferences |= {"browser.download.alwaysOpenPanel": False, "media.autoplay.default": 0}
-    session = Marionette(
-        bin=program("firefox-esr", "firefox"), port=0, headless=True, prefs=preferences, gecko_log=str(downloads / "log")
-    )
-    try:
-        session.start_session()
-        yield Firefox(session, downloads)
-    finally:
-        session.cleanup()
+    binary, log = program("firefox-esr", "firefox"), str(downloads / "log")
+    with loudspeaker(downloads):
+        session = Marionette(bin=binary, port=0, headless=True, prefs=preferences, gecko_log=log)
+        try:
+            session.start_session()
+            yield Firefox(session, downloads)
+        finally:
+            session.cleanup()

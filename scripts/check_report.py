@@ -1,6 +1,6 @@
 """Drives the report in headless Chromium and Firefox.
 
-check_report.py BINARY      needs playwright and marionette_driver, and chromium, firefox and ffmpeg on the PATH
+check_report.py BINARY      needs playwright, marionette_driver, chromium, firefox, pulseaudio and ffmpeg
 """
 
 import json
@@ -23,7 +23,7 @@ TURNS = "1\t6\tS1\n5\t12\tS2\n14\t20\tS3\n22\t30\tS1\n"
 PLAYER = "document.getElementById('player')"
 # In the long recording, the pitch tells the time: it steps up every 2 s, and starts again after 80 s.
 LONG, STEP, STEPS, LOWEST_HERTZ, HERTZ = 26 * 60, 2, 40, 400, 50
-HEARD_PITCH = f"""(async () => {{
+HEARS_THE_TIME = f"""(async () => {{
   window.ear ??= (() => {{
     const context = new AudioContext();
     const ear = new AnalyserNode(context, {{ fftSize: 4096, smoothingTimeConstant: 0 }});
@@ -32,7 +32,10 @@ HEARD_PITCH = f"""(async () => {{
   }})();
   const levels = new Float32Array(ear.frequencyBinCount);
   ear.getFloatFrequencyData(levels);
-  return [{PLAYER}.currentTime, levels.indexOf(Math.max(...levels)) * ear.context.sampleRate / ear.fftSize];
+  const pitch = levels.indexOf(Math.max(...levels)) * ear.context.sampleRate / ear.fftSize;
+  const steps = {PLAYER}.currentTime / {STEP};
+  const isMiddle = Math.abs(steps % 1 - 0.5) < 0.15;
+  return isMiddle && Math.round((pitch - {LOWEST_HERTZ}) / {HERTZ}) === Math.floor(steps) % {STEPS};
 }})()"""
 
 
@@ -99,7 +102,9 @@ def asks_before_leaving(browser: Browser) -> bool:
 
 def check_found(browser: Browser, pages: Pages) -> None:
     browser.open(pages.url("found.html"))
-    assert browser.text("#headline").startswith("3 speakers (") and "recording conversation" in browser.text("#warnings")
+    assert browser.text("#headline").startswith("3 speakers (") and "recording conversation" in browser.text(
+        "#warnings"
+    )
     starts = [float(line.split()[3]) for line in pages.found.splitlines()]
     browser.click(turn(starts[2]))
     browser.wait("document.getElementById('play').textContent === 'Pause'")
@@ -133,7 +138,8 @@ def check_corrections(browser: Browser, pages: Pages) -> None:
     assert browser.text("#words").startswith("S2 ")
     browser.click(turn(22))
     browser.drag(browser.point(".handle.end"), browser.point("#tracks", 40 / 50.622))
-    assert abs(float(browser.ask("document.querySelector('.selected').dataset.end")) - 40) < 0.2
+    end = float(browser.ask("document.querySelector('.selected').dataset.end"))
+    assert abs(end - 40) < 0.2, end
     browser.press("Control", "z")
     seek(browser, 28)
     browser.press("]")
@@ -158,15 +164,10 @@ def check_long(browser: Browser, url: str) -> None:
     """The pitch that is heard must be that of the time clicked."""
     browser.open(url)
     browser.wait(f"{PLAYER}.src.startsWith('blob:') && {PLAYER}.readyState > 0")
-    browser.click("#play")
-    browser.ask(HEARD_PITCH)
-    for share in (0.93, 0.31, 0.62):
+    for share in (0.9, 0.31, 0.62):
         browser.click(".track.plot", share)
         browser.wait(f"!{PLAYER}.seeking && Math.abs({PLAYER}.currentTime - {share * LONG}) < 30")
-        start = browser.ask(f"{PLAYER}.currentTime")
-        browser.wait(f"{PLAYER}.currentTime > {start + 0.7} && Math.abs({PLAYER}.currentTime % {STEP} - 1.1) < 0.4")
-        time, pitch = browser.ask(HEARD_PITCH)
-        assert abs(pitch - LOWEST_HERTZ - HERTZ * (time // STEP % STEPS)) < HERTZ / 2, (time, pitch)
+        browser.wait(HEARS_THE_TIME)
     browser.press(" ")
 
     browser.press("+")

@@ -156,6 +156,11 @@ fn a_word_at_the_edge_of_a_turn_stays_with_its_sentence() {
     let text = folder.ok("label t.json --turns t.rttm --format txt");
     assert_eq!(text, "[00:00:03] Ann: Are you ready?\n\n[00:00:04] Bo: I am now.\n");
     assert_eq!(folder.json("label t.json --turns t.rttm")["chunks"][3]["speaker"], "Bo");
+    // The last word is stretched over a pause that lies in Bo's turn.
+    let chunks = [(4.0, 4.6, " Come"), (4.6, 8.0, " home.")];
+    let chunks = chunks.map(|(start, end, text)| json!({"timestamp": [start, end], "text": text}));
+    folder.write("t.json", json!({"chunks": chunks}).to_string());
+    assert_eq!(folder.ok("label t.json --turns t.rttm --format txt"), "[00:00:04] Ann: Come home.\n");
 }
 
 #[test]

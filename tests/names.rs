@@ -107,7 +107,8 @@ fn a_name_given_once_spreads_and_stays() {
     let folder = episodes();
     folder.ok("link in -o out -q");
     folder.write("out/a.rttm", folder.read("out/a.rttm").replace("S2", "John"));
-    folder.fails("link in -o out -q", 1, &["a.rttm", "--turns out"]);
+    let refused = folder.run("link in -o out -q");
+    assert!(refused.status == 1 && refused.stderr.starts_with("out/a.rttm: it was edited; give --turns out"));
     assert!(folder.run("link in -o out --turns out").stderr.starts_with("0 done, 2 skipped"));
     std::fs::rename(folder.path("out/voices/S1.wav"), folder.path("out/voices/Ann Lee.wav")).unwrap();
     // Other settings need a new analysis, which keeps the corrections.

@@ -6,6 +6,8 @@
 use super::Roster;
 use super::words::Word;
 use crate::Result;
+use crate::annotation::Span;
+use std::time::Duration;
 
 /// A change inside a sentence, in a transcript with punctuation and in one without.
 const IN_SENTENCE: f64 = 0.7;
@@ -18,6 +20,8 @@ const GUESSED: f64 = 0.5;
 const IN_CUE: f64 = 0.2;
 /// Settles ties as time alone would.
 const TIE: f64 = 0.01;
+/// Slow speech takes this long for a letter, and a word as long as four letters more.
+const LETTER: Duration = Duration::from_millis(70);
 
 struct Step<'a> {
     speaker: &'a str,
@@ -33,7 +37,8 @@ pub fn speakers<'a>(words: &[Word], roster: &'a Roster) -> Result<Vec<&'a str>> 
     for (index, word) in words.iter().enumerate() {
         let before = lattice.last().map_or(&[][..], Vec::as_slice);
         let best = cheapest(before);
-        let by_time = roster.speaker(&word.span, best.map(|best| before[best].speaker))?;
+        let span = spoken(word, index.checked_sub(1).is_none_or(|last| words[last].ends_sentence()));
+        let by_time = roster.speaker(&span, best.map(|best| before[best].speaker))?;
         let changed =
             best.map_or((0.0, 0), |best| (before[best].cost + change_cost(&words[index - 1], word, in_sentence), best));
         let step = |(speaker, misfit): (&'a str, f64)| {
@@ -42,7 +47,7 @@ pub fn speakers<'a>(words: &[Word], roster: &'a Roster) -> Result<Vec<&'a str>> 
             let own = misfit * if word.is_timed { 1.0 } else { GUESSED };
             Step { speaker, cost: cost + own + if speaker == by_time { 0.0 } else { TIE }, from }
         };
-        lattice.push(roster.misfits(&word.span).into_iter().map(step).collect());
+        lattice.push(roster.misfits(&span).into_iter().map(step).collect());
     }
     let mut place = lattice.last().and_then(|steps| cheapest(steps)).unwrap_or(0);
     let back = |steps: &Vec<Step<'a>>| {
@@ -53,6 +58,16 @@ pub fn speakers<'a>(words: &[Word], roster: &'a Roster) -> Result<Vec<&'a str>> 
     let mut path: Vec<&str> = lattice.iter().rev().map(back).collect();
     path.reverse();
     Ok(path)
+}
+
+/// A recogniser stretches a sentence's first or last word over the pause beside it, where another person may speak.
+fn spoken(word: &Word, starts_sentence: bool) -> Span {
+    let (Span { start, end }, longest) = (word.span.clone(), LETTER * (word.text.trim().len().min(1000) as u32 + 4));
+    match (starts_sentence, word.ends_sentence()) {
+        (true, false) if word.is_timed => start.max(end.saturating_sub(longest))..end,
+        (false, true) if word.is_timed => start..end.min(start + longest),
+        _ => start..end,
+    }
 }
 
 fn change_cost(last: &Word, next: &Word, in_sentence: f64) -> f64 {

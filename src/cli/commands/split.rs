@@ -178,7 +178,9 @@ impl Arguments {
         };
         let rows: Vec<Row> = clips.into_iter().zip(lengths).filter_map(row).collect();
         let kept: HashSet<&String> = rows.iter().map(|row| &row.file).collect();
-        earlier.iter().filter(|row| !kept.contains(&row.file)).try_for_each(|row| slot(&place(&row.file)).remove())?;
+        // One recording may be cut by several files of turns in a row, but a data set must hold no stale clips.
+        earlier.retain(|row| !kept.contains(&row.file) && (self.is_dataset() || self.options.many()));
+        earlier.iter().try_for_each(|row| slot(&place(&row.file)).remove())?;
         list.save(&list::write(&rows), self.force)?;
         Ok((rows, Some(Done { text: String::new(), duration, warnings })))
     }

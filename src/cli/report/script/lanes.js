@@ -105,8 +105,8 @@ function watchLanes() {
     drag = target.matches(".handle") ? { edge: target.matches(".start") ? "start" : "end", hasMoved: false } : null;
     if (drag) tracks.setPointerCapture(pointerId);
   };
-  tracks.onpointermove = ({ clientX, pointerId }) => {
-    if (!drag || !tracks.hasPointerCapture(pointerId)) return;
+  tracks.onpointermove = tracks.onpointerup = ({ type, clientX, pointerId }) => {
+    if (!drag || !tracks.hasPointerCapture(pointerId) || (type === "pointerup" && !drag.hasMoved)) return;
     moveEdge(drag.edge, timeAt(clientX), drag.hasMoved);
     drag.hasMoved = true;
   };

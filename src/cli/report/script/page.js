@@ -34,7 +34,7 @@ function showSelection() {
   const others = [...state.speakers].filter(([key]) => key !== turn?.speaker).map(([key, { name }]) => new Option(name, key));
   byId("speaker").replaceChildren(...options, new Option("A new speaker", ""));
   byId("speaker").selectedIndex = [...state.speakers.keys()].indexOf(turn?.speaker);
-  byId("merge").replaceChildren(new Option(turn ? `Merge ${nameOf(turn.speaker)} into…` : "Merge into…", ""), ...others);
+  byId("merge").replaceChildren(new Option("Merge into…", ""), ...others);
   for (const id of ["speaker", "merge", "start-here", "end-here", "remove"]) byId(id).disabled = !turn;
   [byId("undo").disabled, byId("redo").disabled, byId("unsaved").hidden] = [!past.length, !future.length, !isUnsaved()];
   const sureness = turn?.confidence === null ? "corrected" : `confidence ${turn?.confidence.toFixed(2)}`;

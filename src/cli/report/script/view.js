@@ -46,20 +46,14 @@ function zoomBy(factor, x) {
   const time = (scroller.scrollLeft + x) / scale();
   zoom = Math.max(1, Math.min(zoom * factor, Math.min(MOST_SCALE * duration, MOST_WIDTH) / scroller.clientWidth));
   tracks.style.width = `${100 * zoom}%`;
-  scrollToTime(time - x / scale());
-}
-
-/** @type {(time: number) => void} */
-function scrollToTime(time) {
-  scroller.scrollLeft = time * scale();
-  [viewStart, viewWidth] = [scroller.scrollLeft / scale(), scroller.clientWidth];
+  scroller.scrollLeft = time * scale() - x;
   drawPlots();
   showTime();
 }
 
 function watchView() {
   scroller.onscroll = () => {
-    if (scroller.clientWidth === viewWidth) viewStart = scroller.scrollLeft / scale();
+    if (viewWidth && scroller.clientWidth === viewWidth) viewStart = scroller.scrollLeft / scale();
     drawPlots();
   };
   scroller.onwheel = (event) => {
@@ -67,6 +61,12 @@ function watchView() {
     event.preventDefault();
     zoomBy(Math.exp(-event.deltaY / 200), event.clientX - scroller.getBoundingClientRect().left);
   };
-  new ResizeObserver(() => scroller.clientWidth && scrollToTime(viewStart)).observe(scroller);
+  new ResizeObserver(() => {
+    viewWidth = scroller.clientWidth;
+    if (!viewWidth) return;
+    scroller.scrollLeft = viewStart * scale();
+    drawPlots();
+    showTime();
+  }).observe(scroller);
   matchMedia("(prefers-color-scheme: dark)").onchange = drawPlots;
 }
