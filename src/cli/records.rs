@@ -100,6 +100,9 @@ fn load_turns(
     quiet: bool,
     read: impl Fn(&Path) -> whospoke::Result<BTreeMap<String, Timeline>>,
 ) -> Outcome<Records<Timeline>> {
+    if root.is_file() && has_extension(root, whospoke::audio::EXTENSIONS) {
+        return Err(Failure::of_file(root, "this is audio, not turns; give what `whospoke diarize` writes for it"));
+    }
     let is_first = |path: &Path| path == root || has_extension(path, &["rttm"]);
     let (first, mut others): (Vec<_>, Vec<_>) =
         found(root, "RTTM", extensions)?.into_iter().partition(|path| is_first(path));

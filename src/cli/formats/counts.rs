@@ -5,7 +5,7 @@ use crate::batch::safe;
 use std::collections::BTreeMap;
 use whospoke::{Error, Result};
 
-const MOST_SPEAKERS: usize = 1000;
+const MOST_SPEAKERS: f64 = 1000.0;
 const IDS: [&str; 6] = ["id", "file", "filename", "recording", "uri", "path"];
 const COUNTS: [&str; 5] = ["speakers", "count", "num_speakers", "n_speakers", "speaker_count"];
 
@@ -27,8 +27,9 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, usize>> {
             None if last == 1 || separator == b' ' => (row.cells[..last].join(" "), last),
             None => return Err(row.error(last, "is in a third column; head the two to use id and speakers")),
         };
-        let count = row.cells.get(column).and_then(|cell| cell.trim_end_matches(".0").parse().ok());
-        let count = count.filter(|&count| count <= MOST_SPEAKERS && !id.is_empty());
+        let count = row.cells.get(column).and_then(|cell| cell.replace(',', ".").parse::<f64>().ok());
+        let is_count = |count: &f64| count.fract() == 0.0 && (0.0..=MOST_SPEAKERS).contains(count) && !id.is_empty();
+        let count = count.filter(is_count).map(|count| count as usize);
         let count = count.ok_or_else(|| row.error(column, "is no count from 0 to 1000 beside an id; correct it"))?;
         if counts.insert(safe(id.as_ref()), count).is_some_and(|other| other != count) {
             return Err(row.error(column, &format!("is a second count for {id:.40}; keep one")));

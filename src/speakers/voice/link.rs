@@ -50,7 +50,7 @@ impl Linker {
         let mut people: Vec<Person> = Vec::new();
         for name in known.names().chain(typed) {
             places.entry(text::field(name)).or_insert_with(|| {
-                people.push(Person { name: Some(name), voice: known.people.get(name).cloned(), ..Person::default() });
+                people.push(Person { name: Some(name), ..Person::default() });
                 people.len() - 1
             });
         }
@@ -68,9 +68,14 @@ impl Linker {
             }
         }
         let names: Vec<Option<&str>> = people.iter().map(|person| person.name).collect();
-        let crowd = (people.len() as f64).ln();
-        people.iter_mut().for_each(|person| person.crowd = crowd);
-        self.relabelled(&members, &partition(people, Criterion::Evidence), &names)
+        // The samples come second, so that naming a person cannot undo their links: a sample is often cut from one
+        // of the recordings, and would count that one twice.
+        let heard = merged(&mut people, 1.0);
+        for (name, sample) in &known.people {
+            people[places[&text::field(name)]].absorb(&Person { voice: Some(sample.clone()), ..Person::default() });
+        }
+        let named = if known.people.is_empty() { heard.clone() } else { merged(&mut people, NAMING_ODDS) };
+        self.relabelled(&members, &heard.into_iter().map(|first| named[first]).collect::<Vec<_>>(), &names)
     }
 
     /// `members` has an item for each speaker of each recording, and `groups` the first item of that item's person.
@@ -90,7 +95,19 @@ impl Linker {
     }
 }
 
-#[derive(Default)]
+/// Merges each person's items into the first of them, and gives that first for each item. A name needs these `odds`.
+fn merged(people: &mut [Person], odds: f64) -> Vec<usize> {
+    let crowd = (people.iter().filter(|person| person.voice.is_some()).count() as f64).ln();
+    let items = people.iter().map(|person| Person { crowd, naming: odds.ln(), ..person.clone() });
+    let firsts = partition(items.collect(), Criterion::Evidence);
+    for (item, &first) in firsts.iter().enumerate().filter(|(item, first)| item != *first) {
+        let part = std::mem::take(&mut people[item]);
+        people[first].absorb(&part);
+    }
+    firsts
+}
+
+#[derive(Clone, Default)]
 struct Person<'a> {
     name: Option<&'a str>,
     voice: Option<Speaker>,
@@ -98,6 +115,8 @@ struct Person<'a> {
     recordings: Vec<usize>,
     /// The log of the number of speakers in all. The more there are, the less likely any two are one person.
     crowd: f64,
+    /// The nats that it costs to give an unnamed speaker this name.
+    naming: f64,
 }
 
 impl Fit for Person<'_> {}
@@ -122,7 +141,7 @@ impl Cluster for Person<'_> {
         let naming = match (self.name, other.name) {
             (Some(_), Some(_)) => return None,
             (None, None) => 0.0,
-            _ => NAMING_ODDS.ln(),
+            _ => self.naming,
         };
         let [few, many] = match self.recordings.len() <= other.recordings.len() {
             true => [&self.recordings, &other.recordings],
