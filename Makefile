@@ -2,6 +2,8 @@
 SHARED ?= ../shared
 SEED ?= 0
 VENV ?= target/venv
+DELAYS ?= 1 2 5 30
+LIVE_SETS ?= real talks field broadcast phone count
 
 PYTHON = $(VENV)/bin/python
 WHOSPOKE = target/release/whospoke
@@ -10,7 +12,7 @@ RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-names eval-networks occasions tune bench bench-link bench-long bench-corpus slurm-test corpus
+.PHONY: build test lint eval eval-live eval-names eval-networks occasions tune bench bench-link bench-live bench-long bench-corpus slurm-test corpus
 
 build:
 	cargo build --release
@@ -48,6 +50,16 @@ eval: corpus build $(SETS)/.prepared
 		$(SCORE) $(RESULTS)/changes.json count real; \
 	done
 
+eval-live: corpus build $(SETS)/.prepared
+	@set -e; for delay in $(DELAYS); do \
+		echo "== listen --delay $$delay"; \
+		for wav in $(foreach set,$(LIVE_SETS),$(SETS)/$(set)/*.wav); do \
+			rttm=$(RESULTS)-live/$$delay/$${wav#$(SETS)/}; mkdir -p $$(dirname $$rttm); \
+			$(WHOSPOKE) listen $$wav --delay $$delay --format rttm >$${rttm%.wav}.rttm; \
+		done; \
+		$(SCORE) $(RESULTS)-live/$$delay $(LIVE_SETS); \
+	done
+
 eval-names: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/score_names.py $(WHOSPOKE) $(SHARED) $(SETS)
 
@@ -60,14 +72,19 @@ occasions: corpus build $(VENV)/.installed
 # Seed 0, on which the figures are given, is never tuned on.
 tune: corpus target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
 	cargo build --release --no-default-features --features tune --example tune
-	$(TOOLED) scripts/networks/tune.py target/release/examples/tune target/tune \
-		--seeds target/sets1 target/sets2 --left-out target/sets
+	set -e; for mode in "" --live; do \
+		$(TOOLED) scripts/networks/tune.py target/release/examples/tune target/tune \
+			--seeds target/sets1 target/sets2 --left-out target/sets $$mode; \
+	done
 
 bench: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
 
 bench-long: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/bench_long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
+
+bench-live: corpus build $(SETS)/.prepared
+	@$(PYTHON) -B scripts/bench_live.py $(WHOSPOKE) $(SETS)/hour/hour.wav
 
 bench-link:
 	@cargo run --quiet --release --no-default-features --example bench_link

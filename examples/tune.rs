@@ -1,15 +1,16 @@
 //! The judge that `scripts/networks/tune.py` asks. It runs the networks once on each case, and then scores constants.
 //!
 //! The first line of standard input is a JSON list of [`Case`]s. Each further line is a [`Trial`], and is answered by
-//! a line with a [`Verdict`] for each of its cases.
+//! a line with a [`Verdict`] for each of its cases. With the argument `live`, the cases are heard as streams.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::Duration;
 use whospoke::annotation::{Protocol, Span, Timeline};
-use whospoke::tune::{Study, Tuning};
-use whospoke::{Recording, Settings};
+use whospoke::audio::Source;
+use whospoke::tune::{LiveStudy, Study, Tuning};
+use whospoke::{Diarization, Recording, Settings};
 
 /// Times are in seconds.
 #[derive(Deserialize)]
@@ -35,6 +36,17 @@ struct Verdict {
     posterior: Vec<(usize, f64)>,
 }
 
+type Diarize = Box<dyn Fn(&Tuning, &Settings) -> Diarization + Send + Sync>;
+
+fn study(case: &Case) -> whospoke::Result<Diarize> {
+    if std::env::args().any(|argument| argument == "live") {
+        let study = LiveStudy::new(Source::open(&case.audio)?)?;
+        return Ok(Box::new(move |tuning, settings| study.diarize(tuning, settings)));
+    }
+    let study = Study::new(&Recording::open(&case.audio)?);
+    Ok(Box::new(move |tuning, settings| study.diarize(tuning, settings)))
+}
+
 fn span(start: f64, end: f64) -> Span {
     Duration::from_secs_f64(start)..Duration::from_secs_f64(end)
 }
@@ -42,8 +54,7 @@ fn span(start: f64, end: f64) -> Span {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut lines = std::io::stdin().lines();
     let cases: Vec<Case> = serde_json::from_str(&lines.next().ok_or("no cases")??)?;
-    let study = |case: &Case| Ok(Study::new(&Recording::open(&case.audio)?));
-    let studies = cases.par_iter().with_max_len(1).map(study).collect::<whospoke::Result<Vec<Study>>>()?;
+    let studies = cases.par_iter().with_max_len(1).map(study).collect::<whospoke::Result<Vec<Diarize>>>()?;
     let mut protocol = Protocol::default();
     protocol.collar = Duration::from_millis(250);
     for line in lines {
@@ -51,7 +62,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let judge = |&(index, speakers): &(usize, Option<usize>)| {
             let mut settings = Settings::default();
             (settings.fast_overlap, settings.speakers) = (trial.fast_overlap, speakers);
-            let (case, found) = (&cases[index], studies[index].diarize(&trial.tuning, &settings));
+            let (case, found) = (&cases[index], studies[index](&trial.tuning, &settings));
             let reference =
                 Timeline::from_turns(case.reference.iter().map(|(start, end, who)| (span(*start, *end), who)))?;
             let regions: Vec<Span> = case.regions.iter().map(|&(start, end)| span(start, end)).collect();

@@ -4,8 +4,8 @@ set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# Both installs share the compiled dependencies.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target}
+# Both installs use the profile of the tests, so that the dependencies are not compiled again.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
 cd "$work"
 
 git clone --quiet "$repository" clone
@@ -15,8 +15,8 @@ bytes=$(wc -c <"$crate")
 [ "$bytes" -lt 10000000 ] || { echo "The crate has $bytes bytes, which is over 10 MB." >&2; exit 1; }
 mkdir crate && tar -xzf "$crate" -C crate --strip-components 1
 
-cargo install --quiet --locked --root from-git --git "file://$work/clone"
-cargo install --quiet --locked --root from-crate --path crate
+cargo install --quiet --locked --debug --root from-git --git "file://$work/clone"
+cargo install --quiet --locked --debug --root from-crate --path crate
 cp clone/fixtures/conversation.wav talk.wav
 rm -rf clone crate
 

@@ -19,6 +19,7 @@
 //! | Choose the method and its bounds | [`Settings`] |
 //! | Give the speech or the count, split channels, follow progress, or cancel | [`Options`] |
 //! | Read, write, edit and score turns, or label a transcript | [`annotation`] |
+//! | Say who is speaking in a live stream | [`Listener`] |
 //! | Ask whether two recordings are of one person | [`Voice`] |
 //! | Name known people, or find the same people in many recordings | [`KnownVoices`], [`Linker`], [`Diarization::rename`] |
 //! | Decode audio, from a file or a pipe | [`audio`] |
@@ -51,7 +52,9 @@ mod speakers;
 mod testing;
 
 pub use annotation::{Timeline, Turn};
-pub use diarizer::{Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, Options, Settings};
+pub use diarizer::{
+    Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Settings,
+};
 pub use error::{Error, Result};
 pub use frontend::Recording;
 #[cfg(feature = "overlap")]
@@ -65,6 +68,6 @@ pub use speakers::voice::{Comparison, KnownVoices, Linker, Voice};
 #[cfg(feature = "tune")]
 #[doc(hidden)]
 pub mod tune {
-    pub use crate::diarizer::study::Study;
+    pub use crate::diarizer::study::{LiveStudy, Study};
     pub use crate::speakers::tuning::Tuning;
 }

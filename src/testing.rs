@@ -44,3 +44,9 @@ pub fn stored(json: &str, key: &str) -> Vec<f64> {
     }
     flatten(&serde_json::from_str::<serde_json::Value>(json).unwrap()[key])
 }
+
+/// The samples of [`sample`], at 16 kHz.
+pub fn sample_signal() -> Vec<f32> {
+    let mut reader = hound::WavReader::open("fixtures/conversation.wav").unwrap();
+    reader.samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect()
+}

@@ -1,6 +1,6 @@
 """Fits the constants beside the weights by CMA-ES, and reports on the recordings that it left out.
 
-    tune.py JUDGE WORK --seeds SETS... --left-out SETS
+    tune.py JUDGE WORK --seeds SETS... --left-out SETS [--live]
 
 JUDGE is examples/tune.rs, built. Each SETS is a folder that prepare.py wrote. The search starts from the stored
 constants, and writes its mean over them after every generation, so it can be stopped and run again.
@@ -55,6 +55,21 @@ SPEAKERS: Ranges = {
         "least": (0.6, 2),
     },
 }
+LIVE: Ranges = {
+    "live": {
+        "search_centring": (0, 0.95),
+        "search_looseness": (0.1, 3),
+        "block_weight": (0.5, 10),
+        "change_weight": (0, 2),
+        "novelty": (-3, 5),
+        "centring": (0, 0.9),
+        "looseness": (0.2, 3),
+        "speaker_cost": (-3, 5),
+        "length_cost": (0, 3),
+        "brief_cost": (0, 20),
+        "least": (0.3, 3),
+    }
+}
 # A set's loss is ln(DER + DER_FLOOR), so that a point counts for more where there are few, plus its Brier score.
 DER_FLOOR, BRIER_WEIGHT = 3.0, 0.5
 # Real speech, and what is made of it, counts for more than the simulations.
@@ -83,9 +98,9 @@ Loss = Callable[[dict[str, list[Verdict]]], float]
 
 
 class Judge:
-    def __init__(self, program: Path, cases: list[Case]) -> None:
-        self.cases = cases
-        self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    def __init__(self, program: Path, cases: list[Case], live: bool) -> None:
+        self.cases, command = cases, [str(program)] + ["live"] * live
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         print(json.dumps([asdict(case) for case in cases]), file=self.process.stdin, flush=True)
 
     def ask(
@@ -200,10 +215,14 @@ if __name__ == "__main__":
     parser.add_argument("--left-out", type=Path, required=True)
     parser.add_argument("--generations", type=int, default=60)
     parser.add_argument("--spread", type=float, default=0.08, help="the first step, as a share of each range")
+    parser.add_argument("--live", action="store_true", help="fit the constants of `listen`, and keep the others")
     args = parser.parse_args()
-    judge = Judge(args.judge, gather(args.seeds, args.left_out, args.work))
-    search(judge, Space(SPEECH), detection_loss, args.generations // 5, args.spread)
-    search(judge, Space(SPEAKERS), loss, args.generations, args.spread)
-    search(judge, Space({"overlap": SWITCH}), detection_loss, args.generations // 8, args.spread)
+    judge = Judge(args.judge, gather(args.seeds, args.left_out, args.work), args.live)
+    if args.live:
+        search(judge, Space(LIVE), loss, args.generations, args.spread)
+    else:
+        search(judge, Space(SPEECH), detection_loss, args.generations // 5, args.spread)
+        search(judge, Space(SPEAKERS), loss, args.generations, args.spread)
+        search(judge, Space({"overlap": SWITCH}), detection_loss, args.generations // 8, args.spread)
     report(judge, left_out=False)
     report(judge, left_out=True)

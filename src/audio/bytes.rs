@@ -42,10 +42,16 @@ impl Bytes {
 
     /// The next `count` bytes, or all that are left. They stay unread.
     pub fn peek(&mut self, count: usize) -> io::Result<&[u8]> {
+        let held = self.at_least(count)?;
+        Ok(&self.buffer[self.unread.start..][..count.min(held)])
+    }
+
+    /// Waits for `count` bytes or for the end, and says how many can then be read without waiting.
+    pub fn at_least(&mut self, count: usize) -> io::Result<usize> {
         while self.unread.len() < count && !self.is_exhausted {
             self.fill()?;
         }
-        Ok(&self.buffer[self.unread.start..][..count.min(self.unread.len())])
+        Ok(self.unread.len())
     }
 
     fn fill(&mut self) -> io::Result<()> {

@@ -25,6 +25,7 @@ pub struct Decoder {
     /// Where the header of this part of the file says that it ends.
     stated_end: Option<Nanos>,
     may_be_empty: bool,
+    is_endless: bool,
     /// The last packet's samples for each channel, and the samples of silence that still go before them.
     planes: Vec<Vec<f32>>,
     gap: usize,
@@ -44,10 +45,11 @@ impl Decoder {
     /// Reads up to the first sound. What cannot be decoded that far goes to ffmpeg.
     pub fn open(source: &mut Source) -> Result<Self> {
         let audio_stream = source.audio_stream;
-        match guarded(|| Self::start(containers::of_source(source)?, audio_stream)) {
+        let decoder = match guarded(|| Self::start(containers::of_source(source)?, audio_stream)) {
             Err(Error::Undecodable(cause)) => guarded(|| Self::start(ffmpeg::open(source, &cause)?, None)),
             outcome => outcome,
-        }
+        };
+        Ok(Self { is_endless: source.is_endless, ..decoder? })
     }
 
     fn start(opened: Opened, audio_stream: Option<usize>) -> Result<Self> {
@@ -60,6 +62,7 @@ impl Decoder {
             audio_stream,
             stated_end: opened.stated,
             may_be_empty: opened.may_be_empty,
+            is_endless: false,
             planes: Vec::new(),
             gap: 0,
             silence: Vec::new(),
@@ -149,7 +152,7 @@ impl Decoder {
         // Only the gap can tell how much a loss of unknown length was.
         self.damaged += loss.map_or(0, |loss| if loss > 0 { loss } else { shift.max(0) });
         self.decoded += length;
-        check_length(self.clock.now())?;
+        check_length(if self.is_endless { 0 } else { self.clock.now() })?;
 
         let front = front.saturating_add(samples(-shift, rate)).min(end);
         for plane in self.planes.iter_mut().filter(|_| end - front < whole) {

@@ -31,6 +31,7 @@ mod opus;
 mod reader;
 mod resample;
 mod source;
+mod ticks;
 mod time;
 
 pub use channel::{Channel, MOST_CHANNELS};
@@ -41,6 +42,8 @@ pub use source::Source;
 
 pub(crate) use blocks::of_samples;
 pub(crate) use extensions::is_named_as_audio;
+pub(crate) use resample::RATES;
+pub(crate) use ticks::{Tick, Ticks};
 
 use crate::{Error, Result};
 

@@ -7,7 +7,7 @@ use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler as _, WindowFunction};
 use std::ops::RangeInclusive;
 
-const RATES: RangeInclusive<u32> = 4_000..=384_000;
+pub const RATES: RangeInclusive<u32> = 4_000..=384_000;
 /// Far above any real level, even of floats on an integer's scale, and low enough for squares to stay finite.
 const LOUDEST: f32 = 1e10;
 
@@ -26,6 +26,15 @@ pub struct Resampler {
 
 impl Resampler {
     pub fn new(rate: u32, target: u32) -> Result<Self> {
+        // A whole number of samples at both rates, times a power of two, since a large prime makes an FFT slow.
+        let mut lengths = 1..rate.min(*RATES.end());
+        let period = lengths.find(|samples| (u64::from(target) * u64::from(*samples)).is_multiple_of(rate.into()));
+        let period = period.unwrap_or(rate).max(1) as usize;
+        Self::in_chunks(rate, target, period * 1024usize.div_ceil(period).next_power_of_two())
+    }
+
+    /// It converts `chunk` samples at a time, and holds back half as many.
+    pub fn in_chunks(rate: u32, target: u32, chunk: usize) -> Result<Self> {
         let refusal = || {
             let (low, high) = RATES.into_inner();
             Error::Undecodable(format!("its sample rate of {rate} Hz is outside the limits of {low} and {high} Hz"))
@@ -34,10 +43,6 @@ impl Resampler {
             return Err(refusal());
         }
         let window = WindowFunction::BlackmanHarris2;
-        // A whole number of samples at both rates, times a power of two, since a large prime makes an FFT slow.
-        let period = (1..rate).find(|samples| (u64::from(target) * u64::from(*samples)).is_multiple_of(rate.into()));
-        let period = period.unwrap_or(rate) as usize;
-        let chunk = period * 1024usize.div_ceil(period).next_power_of_two();
         let filter = || Fft::new_custom(rate as usize, target as usize, chunk, 1, 1, window, FixedSync::Both);
         let filter = (rate != target).then(filter).transpose().map_err(|_| refusal())?;
         Ok(Self { rate, target, earlier: 0, filter, pending: Vec::new(), received: 0, produced: 0 })
@@ -48,25 +53,21 @@ impl Resampler {
         self.earlier + Nanos::from(self.received) * SECOND / Nanos::from(self.rate)
     }
 
-    /// Appends to `output` what can be converted so far. Every sample passes here, so here they are checked.
+    /// Checks the samples and the length, and appends to `output` what can be converted so far.
     pub fn push(&mut self, samples: &[f32], rate: u32, output: &mut Vec<f32>) -> Result<()> {
         if rate != self.rate {
             self.finish(output);
             *self = Self { earlier: self.length(), ..Self::new(rate, self.target)? };
         }
-        let usable = |sample: &f32| sample.abs() <= LOUDEST;
-        // The fold has no early exit, so it is vectorised.
-        if !samples.iter().fold(true, |all, sample| all & usable(sample)) {
-            let place = samples.iter().take_while(|sample| usable(sample)).count();
-            let (value, time) = (samples[place], seconds(self.length()) + place as f64 / f64::from(rate));
-            return Err(Error::Unusable(format!(
-                "the sample at {time:.3} s is {value:e}, which is no sound level; export the audio again"
-            )));
-        }
+        check_samples(samples, seconds(self.length()), rate.into())?;
+        self.push_checked(samples, output);
+        check_length(self.length())
+    }
+
+    /// The same for samples that have been checked, with no limit on the length.
+    pub fn push_checked(&mut self, samples: &[f32], output: &mut Vec<f32>) {
         self.received += samples.len() as u64;
-        check_length(self.length())?;
         self.convert(samples, output);
-        Ok(())
     }
 
     /// Appends the rest.
@@ -96,6 +97,19 @@ impl Resampler {
         }
         self.pending.drain(..self.pending.len() / taken * taken);
     }
+}
+
+/// For samples that begin at `start` seconds, with `rate` of them in a second.
+pub fn check_samples(samples: &[f32], start: f64, rate: f64) -> Result<()> {
+    let usable = |sample: &f32| sample.abs() <= LOUDEST;
+    // The fold has no early exit, so it is vectorised.
+    if samples.iter().fold(true, |all, sample| all & usable(sample)) {
+        return Ok(());
+    }
+    let place = samples.iter().take_while(|sample| usable(sample)).count();
+    let (value, time) = (samples[place], start + place as f64 / rate);
+    let cause = format!("the sample at {time:.3} s is {value:e}, which is no sound level; export the audio again");
+    Err(Error::Unusable(cause))
 }
 
 #[cfg(test)]

@@ -19,6 +19,9 @@ pub struct Source {
     copy: Option<NamedTempFile>,
     pub(super) path: Option<PathBuf>,
     pub(super) audio_stream: Option<usize>,
+    /// Of samples that have no header.
+    pub(super) raw_rate: Option<u32>,
+    pub(super) is_endless: bool,
     /// Is told the share of the recording that each read takes.
     pub(super) progress: Progress,
 }
@@ -54,6 +57,18 @@ impl Source {
         Self { audio_stream: Some(number), ..self }
     }
 
+    /// Takes the bytes as 16-bit little-endian mono samples at this rate in hertz, with no header.
+    #[must_use]
+    pub fn raw(self, rate: u32) -> Self {
+        Self { raw_rate: Some(rate), ..self }
+    }
+
+    /// Lets a pipe go on past the limit of 48 hours, for a [`Listener`](crate::Listener).
+    #[must_use]
+    pub fn endless(self) -> Self {
+        Self { is_endless: true, ..self }
+    }
+
     fn file(path: &Path) -> Result<Self> {
         let file = File::open(path)?;
         match file.metadata()? {
@@ -64,7 +79,9 @@ impl Source {
     }
 
     fn new(origin: Origin) -> Result<Self> {
-        let source = Self { origin, copy: None, path: None, audio_stream: None, progress: Progress::default() };
+        let progress = Progress::default();
+        let source =
+            Self { origin, copy: None, path: None, audio_stream: None, raw_rate: None, is_endless: false, progress };
         if source.bytes()?.peek(1)?.is_empty() { Err(Error::Empty) } else { Ok(source) }
     }
 

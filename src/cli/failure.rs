@@ -5,7 +5,6 @@ use std::fmt::{Debug, Display};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::process::ExitCode;
 use whospoke::Error;
 
 pub enum Failure {
@@ -66,7 +65,8 @@ impl Failure {
         }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Gives the exit status.
+    pub fn report(self) -> u8 {
         let (message, status) = match self {
             Self::Usage(message) => (Some(format!("whospoke: {message}")), 2),
             Self::File(message) => (Some(message), 1),
@@ -74,7 +74,7 @@ impl Failure {
             Self::ClosedPipe => (None, 0),
         };
         message.inspect(|message| say(message));
-        ExitCode::from(status)
+        status
     }
 }
 

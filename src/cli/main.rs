@@ -24,7 +24,9 @@ mod sink;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{changes, compare, convert, count, diarize, fetch, label, link, manual, score, split, stages, stats};
+use commands::{
+    changes, compare, convert, count, diarize, fetch, label, link, listen, manual, score, split, stages, stats,
+};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -40,6 +42,8 @@ struct Cli {
 enum Command {
     /// Say who spoke when
     Diarize(diarize::Arguments),
+    /// Say who is speaking in a live stream, while they speak
+    Listen(listen::Arguments),
     /// List the moments where the speaker changes
     Changes(changes::Arguments),
     /// Say how many people spoke, and how sure that is
@@ -77,6 +81,7 @@ fn main() -> ExitCode {
     whospoke::audio::silence_caught_panics();
     let outcome = match Cli::try_parse().map(|cli| cli.command) {
         Ok(Command::Diarize(arguments)) => arguments.run(),
+        Ok(Command::Listen(arguments)) => arguments.run(),
         Ok(Command::Changes(arguments)) => arguments.run(),
         Ok(Command::Count(arguments)) => arguments.run(),
         Ok(Command::Compare(arguments)) => arguments.run(),
@@ -97,5 +102,5 @@ fn main() -> ExitCode {
         }
         Err(error) => Err(error.into()),
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(Failure::report, |()| 0).into()
 }

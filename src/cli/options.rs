@@ -120,15 +120,8 @@ pub struct Method {
     /// The criterion that clusters the speech and picks the count [default: elbo]
     #[arg(long, ignore_case = true, help_heading = "Speakers")]
     criterion: Option<Criterion>,
-    /// Exactly this many, whenever there is speech enough
-    #[arg(long, value_name = "N", help_heading = "Speakers")]
-    speakers: Option<usize>,
-    /// At least this many, whenever there is speech enough
-    #[arg(long, value_name = "N", help_heading = "Speakers")]
-    min_speakers: Option<usize>,
-    /// At most this many
-    #[arg(long, value_name = "N", help_heading = "Speakers")]
-    max_speakers: Option<usize>,
+    #[command(flatten)]
+    bounds: Bounds,
     /// Exactly as many as each recording has in these turns, or in this list of ids and counts
     #[arg(long, value_name = "TURNS|LIST", help_heading = "Speakers")]
     #[arg(conflicts_with_all = ["speakers", "min_speakers", "max_speakers"])]
@@ -140,9 +133,6 @@ pub struct Method {
     /// As --overlap, with the model from this file and not from the Hugging Face cache
     #[arg(long, value_name = "FILE", help_heading = "Speakers")]
     overlap_model: Option<PathBuf>,
-    /// The weight on the cost of a speaker: higher finds fewer
-    #[arg(long, value_name = "L", help_heading = "Speakers", allow_negative_numbers = true)]
-    cluster_penalty: Option<f64>,
 
     /// Seconds of speech on each side of the change test
     #[arg(long, value_name = "S", help_heading = "Changes", allow_negative_numbers = true)]
@@ -155,6 +145,32 @@ pub struct Method {
     min_gap: Option<f64>,
 }
 
+/// What steers the count.
+#[derive(Args, Clone)]
+pub struct Bounds {
+    /// Exactly this many, whenever there is speech enough
+    #[arg(long, value_name = "N", help_heading = "Speakers")]
+    speakers: Option<usize>,
+    /// At least this many, whenever there is speech enough
+    #[arg(long, value_name = "N", help_heading = "Speakers")]
+    min_speakers: Option<usize>,
+    /// At most this many
+    #[arg(long, value_name = "N", help_heading = "Speakers")]
+    max_speakers: Option<usize>,
+    /// The weight on the cost of a speaker: higher finds fewer
+    #[arg(long, value_name = "L", help_heading = "Speakers", allow_negative_numbers = true)]
+    cluster_penalty: Option<f64>,
+}
+
+impl Bounds {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.speakers = self.speakers;
+        settings.min_speakers = self.min_speakers;
+        settings.max_speakers = self.max_speakers;
+        settings.cluster_penalty = self.cluster_penalty;
+    }
+}
+
 impl Method {
     pub fn diarizer(&self) -> Outcome<Diarizer> {
         let mut settings = Settings::default();
@@ -162,12 +178,9 @@ impl Method {
             Some(Criterion::Elbo) | None => Clustering::Elbo,
             Some(Criterion::Bic) => Clustering::Bic,
         };
-        settings.speakers = self.speakers;
-        settings.min_speakers = self.min_speakers;
-        settings.max_speakers = self.max_speakers;
+        self.bounds.apply(&mut settings);
         settings.window = self.window;
         settings.change_penalty = self.change_penalty;
-        settings.cluster_penalty = self.cluster_penalty;
         settings.min_gap = self.min_gap;
         settings.fast_overlap = self.overlap == Some(Overlap::Fast);
         if settings.fast_overlap && self.overlap_model.is_some() {
@@ -178,7 +191,7 @@ impl Method {
 
     /// The fewest and the most speakers that the flags allow.
     pub fn bounds(&self) -> [Option<usize>; 2] {
-        [self.min_speakers, self.max_speakers].map(|bound| self.speakers.or(bound))
+        [self.bounds.min_speakers, self.bounds.max_speakers].map(|bound| self.bounds.speakers.or(bound))
     }
 
     pub fn hears_overlap(&self) -> bool {

@@ -1,12 +1,13 @@
 //! Takes audio and gives a result: the settings, and the stages in order.
 //!
-//! Start reading at `stages.rs`, which is the pipeline for one signal.
+//! Start reading at `stages.rs`, which is the pipeline for one signal. `listener.rs` is that for a stream.
 
 mod channels;
 mod decision;
 mod diarization;
 mod enrolment;
 mod fingerprint;
+mod listener;
 mod naming;
 mod options;
 mod settings;
@@ -16,6 +17,7 @@ mod stages;
 pub mod study;
 
 pub use diarization::{Change, ChangeCurve, Count, Diarization};
+pub use listener::{ListenOptions, Listener, LiveTurn};
 pub use options::Options;
 pub use settings::{Clustering, Settings};
 

@@ -1,10 +1,13 @@
 //! For `make tune`: the default's stages after the networks, to be run many times under different constants.
 
-use super::{Count, Diarization, Settings};
+use super::listener::{LiveSpeakers, ticks};
+use super::{Count, Diarization, ListenOptions, Settings};
+use crate::audio::{Channel, Reader, Source};
 use crate::frontend::Recording;
 use crate::frontend::activity::Activity;
 use crate::frontend::features::{cepstra, is_telephone};
 use crate::frontend::speech::Speech;
+use crate::frontend::stream::{Heard, Stream};
 use crate::frontend::voiceprint::Voiceprints;
 use crate::progress::Progress;
 use crate::speakers::cluster::{Grid, Observations, SpeakerModel, VoiceSpeakers, decide};
@@ -12,6 +15,7 @@ use crate::speakers::overlap::fast;
 use crate::speakers::timbre::Timbre;
 use crate::speakers::tuning::Tuning;
 use crate::speakers::turns::{Labelled, assemble};
+use crate::{Result, Timeline};
 use std::time::Duration;
 
 /// What is kept of a recording.
@@ -73,11 +77,41 @@ impl Study {
     }
 }
 
+/// The same for a stream: what the networks made of each tick, and when that ended.
+pub struct LiveStudy {
+    ticks: Vec<(Vec<Heard>, Duration)>,
+}
+
+impl LiveStudy {
+    pub fn new(source: Source) -> Result<Self> {
+        let mut reader = Reader::new(source, Channel::Mix)?;
+        let (mut stream, mut ticks, mut heard) =
+            (Stream::new(1), ticks(reader.rate(), &ListenOptions::default())?, Vec::new());
+        while let Some(signals) = reader.read()? {
+            ticks.push(&signals[0], |(signals, at)| heard.push((stream.push(&signals, false), at)))?;
+        }
+        let (signals, at) = ticks.finish();
+        heard.push((stream.push(&signals, true), at));
+        Ok(Self { ticks: heard })
+    }
+
+    /// The posterior is all on the number of labels.
+    pub fn diarize(&self, tuning: &Tuning, settings: &Settings) -> Diarization {
+        let mut speakers = LiveSpeakers::new(tuning, settings, &ListenOptions::default());
+        let ticks = (1..).zip(&self.ticks);
+        let turns = ticks.flat_map(|(count, (heard, at))| speakers.advance(heard, *at, count == self.ticks.len()));
+        let timeline =
+            Timeline::labelled(turns.map(|turn| (turn.start..turn.end, turn.speaker))).support(Duration::ZERO);
+        let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
+        Diarization { posterior, ..Diarization::unheard(timeline, self.ticks[self.ticks.len() - 1].1) }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Diarizer;
-    use crate::testing::sample;
+    use crate::testing::{sample, sample_signal};
+    use crate::{Diarizer, Listener};
 
     #[test]
     fn the_tuner_sees_what_users_get() {
@@ -85,5 +119,14 @@ mod tests {
         let studied = Study::new(&recording).diarize(Tuning::built_in(), &settings);
         let found = Diarizer::new(settings).unwrap().diarize(&recording);
         assert_eq!((studied.timeline, studied.posterior), (found.timeline, found.posterior));
+    }
+
+    #[test]
+    fn the_tuner_sees_what_listeners_get() {
+        let study = LiveStudy::new(Source::open("fixtures/conversation.wav").unwrap()).unwrap();
+        let mut listener = Listener::new(16_000).unwrap();
+        let turns = [listener.push(&sample_signal()).unwrap(), listener.finish()].concat();
+        let found = Timeline::labelled(turns.into_iter().map(|turn| (turn.start..turn.end, turn.speaker)));
+        assert_eq!(study.diarize(Tuning::built_in(), &Settings::default()).timeline, found.support(Duration::ZERO));
     }
 }

@@ -8,6 +8,7 @@ mod network;
 mod recording;
 pub mod segmentation;
 pub mod speech;
+pub mod stream;
 pub mod voiceprint;
 
 pub use recording::Recording;

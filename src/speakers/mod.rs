@@ -4,6 +4,7 @@ pub mod change;
 pub mod clean;
 pub mod cluster;
 pub mod confidence;
+pub mod live;
 pub mod objective;
 pub mod overlap;
 pub mod timbre;

@@ -132,6 +132,21 @@ impl Speaker {
         self.unit = dot(&self.pooled.sum, &self.pooled.sum).max(f32::MIN_POSITIVE).powf(-0.5);
     }
 
+    /// The same turns less `share` of `centre`, with the variances [loosened](Plda::loosened) and another `cost`.
+    pub fn adapted(&self, centre: &Embedding, share: f32, looseness: f32, cost: Cost) -> Self {
+        let (Statistics { sum, seconds }, scale) = (&self.pooled, looseness.recip());
+        let sum = std::array::from_fn(|i| scale * (sum[i] - share * seconds * centre[i]));
+        let pooled = Statistics { sum, seconds: scale * seconds };
+        let mut speaker = Self { plda: self.plda.loosened(looseness), cost, pooled, ..*self };
+        speaker.refit();
+        speaker
+    }
+
+    /// Of speech, of which what is unclear counts for less.
+    pub fn seconds(&self) -> f32 {
+        self.seconds
+    }
+
     /// The posterior mean of the voice, where a voice that is known exactly has a length of 1.
     pub fn expected_voice(&self) -> Embedding {
         self.pooled.sum.map(|sum| sum * self.unit * self.fidelity)
@@ -227,6 +242,24 @@ mod tests {
         let (host, cost) = (vec![turn(1.0, 10.0); 100], Cost { each: 1.0, ..Cost::default() });
         assert!(gain(&host, &[turn(0.35, 10.0); 3], cost) > 1.0);
         assert!(gain(&host, &vec![turn(0.35, 0.5); 5000], cost) < 0.0);
+    }
+
+    #[test]
+    fn adapting_a_speaker_equals_adapting_its_turns() {
+        let (turns, centre, cost) =
+            ([turn(0.9, 3.0), turn(0.2, 7.0)], turn(0.5, 1.0), Cost { each: 2.0, ..Cost::default() });
+        let centred = turns.map(|mut own| {
+            own.add(&Statistics { sum: centre.sum, seconds: 0.0 }, -0.4 * own.seconds);
+            own
+        });
+        let expected = Speaker::new(PLDA.loosened(0.5), cost, centred.into_iter());
+        let found = Speaker::new(PLDA, Cost::default(), turns.into_iter()).adapted(&centre.sum, 0.4, 0.5, cost);
+        assert_close(
+            found.split_gain(&expected, Criterion::Evidence).unwrap(),
+            expected.split_gain(&expected, Criterion::Evidence).unwrap(),
+            1e-4,
+        );
+        found.expected_voice().into_iter().zip(expected.expected_voice()).for_each(|(a, b)| assert_close(a, b, 1e-5));
     }
 
     proptest! {

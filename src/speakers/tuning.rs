@@ -1,6 +1,7 @@
 //! The constants that belong to the built-in networks. `make tune` fits them and stores them beside the weights.
 
 use super::cluster::{Counting, Search, Transitions, Weighting};
+use super::live::Following;
 use super::objective::Plda;
 use super::turns::Smoothing;
 use crate::frontend::TUNING;
@@ -19,6 +20,7 @@ pub struct Tuning {
     pub plda: Plda,
     pub search: Search,
     pub count: Counting,
+    pub live: Following,
     /// For voices from different recordings. `scripts/networks/occasions.py` fits it.
     pub occasions: Plda,
 }

@@ -52,7 +52,9 @@ impl Blocks {
 impl Demuxer for Blocks {
     fn next(&mut self) -> Result<Option<Packet>> {
         let wanted = ((PACKET / self.samples).max(1) * self.size).min(self.left.unwrap_or(u64::MAX));
-        let blocks = self.bytes.peek(wanted as usize)?.len() as u64 / self.size;
+        // A live sender's samples must not wait for a packet to fill.
+        let least = if self.bytes.length().is_some() { wanted } else { wanted.min(self.size) };
+        let blocks = wanted.min(self.bytes.at_least(least as usize)? as u64) / self.size;
         self.left = self.left.map(|left| left - blocks * self.size);
         let data = self.bytes.next((blocks * self.size) as usize)?;
         Ok((blocks > 0).then(|| Packet::new(data, blocks * self.samples)))

@@ -72,7 +72,7 @@ impl DataChunk {
 
     /// Whether samples follow those that the header counts.
     fn has_surplus(&mut self) -> Result<bool> {
-        let rest = self.blocks.bytes.peek(4 * LEAST_SURPLUS)?;
+        let rest = self.blocks.bytes.peek(if self.size == 0 { 0 } else { 4 * LEAST_SURPLUS })?;
         let is_enough = self.size == 0 || (rest.len() >= LEAST_SURPLUS && rest.iter().any(|&byte| byte != 0));
         Ok(is_enough && self.trailer(self.blocks.left.unwrap_or(0))?.is_none())
     }

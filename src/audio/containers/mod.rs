@@ -14,6 +14,7 @@ mod mp4;
 pub mod mpeg;
 mod ogg;
 mod packet;
+mod raw;
 mod shared;
 mod wave;
 
@@ -149,6 +150,9 @@ impl Kind {
 
 pub fn of_source(source: &mut Source) -> Result<Opened> {
     let mut bytes = source.bytes()?;
+    if let Some(rate) = source.raw_rate {
+        return Choice::among([true].into_iter(), source.audio_stream).and_then(|_| raw::open(bytes, rate));
+    }
     // These can have their index behind the samples.
     if bytes.length().is_none() && matches!(Kind::of(bytes.peek(12)?), Some(Kind::Mp4 | Kind::Caf)) {
         source.on_disk(u64::MAX)?;

@@ -83,7 +83,7 @@ pub fn shard(mut inputs: Vec<Input>, index: usize, count: usize) -> Vec<Input> {
     inputs
 }
 
-pub(super) fn stem(path: &Path) -> &OsStr {
+pub fn stem(path: &Path) -> &OsStr {
     // `...wav` must not name a folder.
     path.file_stem()
         .filter(|&stem| stem != "." && stem != "..")

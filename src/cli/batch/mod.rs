@@ -14,7 +14,7 @@ mod walk;
 pub use digest::{digest, digest_all, fingerprint};
 pub use folder::{OutputFolder, Refusal, Slot};
 pub use given::Samples;
-pub use inputs::{Input, gather, safe, shard, unused};
+pub use inputs::{Input, gather, safe, shard, stem, unused};
 pub use job::{Decoded, Describe, Done, Job};
 pub use output::{OutputFile, place};
 pub use run::Batch;

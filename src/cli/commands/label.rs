@@ -4,7 +4,7 @@ use crate::batch::{Batch, Decoded, Job, safe};
 use crate::extension::{format_for, warn_if_misnamed};
 use crate::failure::{Failure, Outcome};
 use crate::naming::Naming;
-use crate::options::{Method, Options};
+use crate::options::{FINDING_TURNS, Method, Options};
 use crate::overwrite::{keep_inputs, keep_text};
 use crate::records::{self, Given};
 use crate::running::Running;
@@ -42,7 +42,8 @@ pub struct Arguments {
     /// SRT, WebVTT, or the JSON of openai-whisper, faster-whisper, whisper.cpp, WhisperX or Transformers
     transcript: PathBuf,
     /// Who spoke when: a file in any format that whospoke writes, a folder of them, or - for standard input
-    #[arg(long, group = "who", conflicts_with_all = ["Method", "channel", "audio_stream"])]
+    #[arg(long, group = "who", conflicts_with_all = FINDING_TURNS)]
+    #[arg(conflicts_with_all = ["multitrack", "voices", "channel", "audio_stream"])]
     turns: Option<PathBuf>,
     /// Diarize this recording. Under --multitrack, give a folder, or repeat it for each track
     #[arg(long, value_name = "INPUT", group = "who")]

@@ -9,6 +9,7 @@ pub mod diarize;
 pub mod fetch;
 pub mod label;
 pub mod link;
+pub mod listen;
 pub mod manual;
 pub mod report;
 pub mod score;

@@ -4,6 +4,7 @@ pub mod counts;
 pub mod csv;
 pub mod json;
 pub mod list;
+pub mod live;
 pub mod points;
 pub mod scores;
 pub mod statistics;

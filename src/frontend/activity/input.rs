@@ -9,7 +9,7 @@ use std::ops::Range;
 
 /// The half steps over which the level is a mean, and the floor a minimum.
 const LEVEL_REACH: usize = 25;
-const FLOOR_REACH: usize = 64;
+pub const FLOOR_REACH: usize = 64;
 
 /// Two numbers for each band, with a band of zeros on each side.
 pub type Frame = [[f32; 2]; BANDS + 2];

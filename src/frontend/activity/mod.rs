@@ -1,6 +1,9 @@
 //! The activity network: for every 40 ms, whether one or two people speak, and how clearly.
 
 mod input;
+mod live;
+
+pub use live::LiveActivity;
 
 use super::features::LogMel;
 use super::network::{Map, Network};
@@ -31,6 +34,18 @@ pub struct Moment {
     pub clarity: f32,
 }
 
+impl Moment {
+    fn new(&[speech, overlap, clarity]: &[f32; 3]) -> Self {
+        Self { speech, overlap, clarity: 1.0 / (1.0 + (-clarity).exp()) }
+    }
+}
+
+fn input(log_mel: &LogMel, frames: Range<isize>) -> Map {
+    let values = vectorised!(normalised(log_mel, frames.clone())).into_flattened().into_flattened();
+    Map { values, row_size: size_of::<Frame>() / size_of::<f32>(), first: frames.start, spacing: 1 }
+}
+
+#[derive(Default)]
 pub struct Activity {
     pub moments: Vec<Moment>,
     /// The recording's frames.
@@ -47,13 +62,8 @@ impl Activity {
             }
             let first = batch * BATCH * STEP;
             let frames = NETWORK.field(first, first + moments.len() * HALF_STEP - STEP);
-            let values = vectorised!(normalised(log_mel, frames.clone())).into_flattened().into_flattened();
-            let input =
-                Map { values, row_size: size_of::<Frame>() / size_of::<f32>(), first: frames.start, spacing: 1 };
-            let logits = NETWORK.run(input, log_mel.len());
-            for (moment, &[speech, overlap, clarity]) in moments.iter_mut().zip(logits.as_chunks().0) {
-                *moment = Moment { speech, overlap, clarity: 1.0 / (1.0 + (-clarity).exp()) };
-            }
+            let logits = NETWORK.run(input(log_mel, frames), log_mel.len());
+            moments.iter_mut().zip(logits.as_chunks().0).for_each(|(moment, logits)| *moment = Moment::new(logits));
             progress.advance(moments.len() as f64 / halves as f64);
         });
         Self { moments, length: log_mel.len() }

@@ -41,6 +41,12 @@ impl LogMel {
         &self.energies
     }
 
+    /// Drops the first `count` frames.
+    pub fn forget(&mut self, count: usize) {
+        self.bands.drain(..count);
+        self.energies.drain(..count);
+    }
+
     /// Adds `count` frames, to be filled `batch` at a time.
     pub(super) fn grow(&mut self, count: usize, batch: usize) -> impl IndexedParallelIterator<Item = Slots<'_>> {
         let start = self.len();

@@ -91,10 +91,17 @@ impl Layer {
         Self { convolution, shape }
     }
 
+    /// The rows that `input` gives, and the rows of it that later output does not need.
+    pub fn reach(&self, input: &Map) -> [usize; 2] {
+        let Shape { shape: [taps, ..], stride, gap, .. } = self.shape;
+        let rows = input.rows().saturating_sub((taps - 1) * gap).div_ceil(stride[0]);
+        [rows, rows * stride[0]]
+    }
+
     /// The output lacks the rows whose taps would fall outside `input`. The recording has `length` frames.
     pub fn apply(&self, input: &Map, length: usize) -> Map {
-        let Shape { shape: [taps, height, inputs, outputs], stride, gap, past, margin, .. } = self.shape;
-        let rows = (input.rows() - (taps - 1) * gap - 1) / stride[0] + 1;
+        let Shape { shape: [_, height, inputs, outputs], stride, gap, past, margin, .. } = self.shape;
+        let [rows, _] = self.reach(input);
         let bands = (input.row_size / inputs - height) / stride[1] + 1;
         let row_size = (bands + 2 * margin) * outputs;
         let mut places = Vec::with_capacity(rows * bands);

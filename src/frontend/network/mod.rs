@@ -1,8 +1,10 @@
 //! Runs a convolutional network that a file of weights describes. Both built-in networks are such files.
 
 mod layer;
+mod running;
 
 pub use layer::Map;
+pub use running::Running;
 
 use layer::{Layer, Shape};
 use serde::Deserialize;

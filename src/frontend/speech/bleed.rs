@@ -62,13 +62,18 @@ impl<'a> Levels<'a> {
 impl Bleed {
     /// The channels start together, and may differ in length and gain.
     pub fn new(channels: &[&LogMel]) -> Self {
-        let level = |frame: &[f32]| VOICE.map(|band| (frame[band] - EMPHASIS * band as f32).exp()).sum::<f32>().ln();
-        let levels = |channel: &&LogMel| (0..channel.len()).map(|index| level(&channel.frame(index))).collect();
+        let levels = |channel: &&LogMel| (0..channel.len()).map(|index| Self::level(channel, index)).collect();
         let levels: Vec<Vec<f32>> = channels.par_iter().map(levels).collect();
         Self::of_energies(&levels.iter().map(Vec::as_slice).collect::<Vec<_>>())
     }
 
-    fn of_energies(channels: &[&[f32]]) -> Self {
+    pub fn level(log_mel: &LogMel, frame: usize) -> f32 {
+        let bands = log_mel.frame(frame);
+        VOICE.map(|band| (bands[band] - EMPHASIS * band as f32).exp()).sum::<f32>().ln()
+    }
+
+    /// From the [level](Self::level) of each channel's frames.
+    pub fn of_energies(channels: &[&[f32]]) -> Self {
         let length = channels.iter().map(|frames| frames.len()).max().unwrap_or(0);
         let levels: Vec<Levels> = channels.par_iter().map(|frames| Levels::new(frames, length)).collect();
         // Each copy that is set aside gives its windows back to the others, so the leaks are measured again.

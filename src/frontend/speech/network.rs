@@ -46,10 +46,15 @@ pub struct Detection {
 }
 
 impl Speech {
-    pub fn by_network(activity: &Activity, Detection { switch, contrast, expectation }: Detection) -> Self {
+    pub fn by_network(activity: &Activity, detection: Detection) -> Self {
         let likely = || activity.moments.iter().filter(|moment| moment.speech > 0.0);
         let usual = likely().map(|moment| f64::from(moment.clarity)).sum::<f64>() / likely().count().max(1) as f64;
-        let log_odds = |moment: &Moment| moment.speech + contrast * (moment.clarity - expectation * usual as f32);
+        Self::beside(usual as f32, activity, detection)
+    }
+
+    /// The same where speech has this `usual` clarity.
+    pub fn beside(usual: f32, activity: &Activity, Detection { switch, contrast, expectation }: Detection) -> Self {
+        let log_odds = |moment: &Moment| moment.speech + contrast * (moment.clarity - expectation * usual);
         Self { frames: switch.stretches(activity, log_odds).into_iter().flatten().collect() }
     }
 

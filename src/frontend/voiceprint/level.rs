@@ -23,6 +23,17 @@ pub fn sliding(energies: &[f32], speech: &Speech, activity: &Activity) -> Vec<f3
     (0..sums.len()).map(level).collect()
 }
 
+/// The same from the `energies` of the latest frames alone, for a stream, where the speech is not yet known.
+///
+/// A frame counts by its amplitude, so that pauses count for little. That raises the mean by about `LIFT`.
+pub fn latest(energies: &[f32]) -> f32 {
+    const LIFT: f32 = 1.2;
+    let near = &energies[energies.len().saturating_sub(REACH * STEP)..];
+    let weighted = near.iter().map(|&energy| (energy, (energy / 2.0).exp()));
+    let [sum, total] = weighted.fold([0.0; 2], |all, (energy, weight)| [all[0] + weight * energy, all[1] + weight]);
+    sum / total - LIFT
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,8 +1,10 @@
 //! The voiceprint network. It runs once over the recording, and the voiceprint of any span is the mean of its steps'.
 
 mod level;
+mod live;
 mod occasions;
 
+pub use live::LiveVoiceprints;
 pub use occasions::{across_occasions, version};
 
 use super::activity::Activity;
@@ -31,6 +33,7 @@ const MARGIN: usize = 2;
 
 type Voiceprint = [f32; DIMENSIONS];
 
+#[derive(Clone, Default)]
 pub struct Voiceprints(Vec<Voiceprint>);
 
 impl Voiceprints {
@@ -48,13 +51,20 @@ impl Voiceprints {
             let next = speech.frames.get(speech.frames.partition_point(|&frame| (frame as isize) < frames.start));
             if next.is_some_and(|&frame| (frame as isize) < frames.end) && !progress.is_cancelled() {
                 let outputs = NETWORK.run(vectorised!(input(log_mel, frames, levels)), log_mel.len());
-                for (voice, pair) in voices.iter_mut().zip(outputs.as_chunks::<{ 2 * DIMENSIONS }>().0) {
-                    *voice = std::array::from_fn(|i| (pair[i] + pair[DIMENSIONS + i]) / 2.0);
-                }
+                voices.iter_mut().zip(outputs.as_chunks().0).for_each(|(voice, pair)| *voice = mean(pair));
             }
             progress.advance(voices.len() as f64 / levels.len() as f64);
         });
         Self(voices)
+    }
+
+    pub fn extend(&mut self, later: &Self) {
+        self.0.extend_from_slice(&later.0);
+    }
+
+    /// Drops this many of the first frames, which are whole steps.
+    pub fn forget(&mut self, frames: usize) {
+        self.0.drain(..frames / STEP);
     }
 
     /// The sum over `frames` of their steps' voiceprints.
@@ -67,6 +77,10 @@ impl Voiceprints {
         });
         total
     }
+}
+
+fn mean(pair: &[f32; 2 * DIMENSIONS]) -> Voiceprint {
+    std::array::from_fn(|i| (pair[i] + pair[DIMENSIONS + i]) / 2.0)
 }
 
 /// The recording's first and last frames repeat beyond its ends.

@@ -23,6 +23,12 @@ pub struct Transitions {
 impl Transitions {
     /// For speech that was found by its level.
     pub const UNTRAINED: Self = Self { in_speech: 0.0015, after_pause: 0.5, half_pause: 0.5 };
+
+    /// At a block that follows this many quiet frames.
+    pub fn redraw(self, quiet: usize) -> f32 {
+        let pause = (quiet as f32 / (self.half_pause * FRAME_RATE as f32)).powi(2);
+        self.in_speech + (self.after_pause - self.in_speech) * pause / (1.0 + pause)
+    }
 }
 
 pub struct Grid {
@@ -34,12 +40,9 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(speech: &Speech, Transitions { in_speech, after_pause, half_pause }: Transitions) -> Self {
+    pub fn new(speech: &Speech, transitions: Transitions) -> Self {
         let blocks = speech.blocks(BLOCK);
-        let redraw = |block: &Range<usize>| {
-            let pause = (speech.pause_before(block.start) as f32 / (half_pause * FRAME_RATE as f32)).powi(2);
-            in_speech + (after_pause - in_speech) * pause / (1.0 + pause)
-        };
+        let redraw = |block: &Range<usize>| transitions.redraw(speech.pause_before(block.start));
         let middles = blocks.iter().map(|block| speech.frames[block.start.midpoint(block.end)]).collect();
         Self { redraw: blocks.iter().map(redraw).collect(), middles, blocks }
     }

@@ -14,7 +14,7 @@ pub use bic::GaussianSpeakers;
 pub use constraints::LocalSpeakers;
 pub use count::{Outcome, decide};
 pub use grid::{Grid, Transitions, mended, pieces};
-pub use observations::{Observations, View, Weighting};
+pub use observations::{Observations, View, Weighting, normalising};
 pub use voices::{Counting, Search, VoiceSpeakers};
 
 use crate::models::hmm::smooth;

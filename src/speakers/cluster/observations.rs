@@ -10,6 +10,7 @@ use crate::speakers::objective::{DIMENSIONS, Embedding, Statistics, dot};
 use crate::speakers::timbre::Timbre;
 use rayon::prelude::*;
 use serde::Deserialize;
+use std::ops::Range;
 
 /// The blocks on each side that give a voiceprint's length.
 const LENGTH_REACH: usize = 3;
@@ -41,24 +42,36 @@ pub struct View {
 impl Observations<'_> {
     pub fn of_blocks(self, grid: &Grid, speech: &Speech, weighting: Weighting) -> View {
         let statistics = |block: &Run| {
-            let span = speech.span(block);
-            let moments = span.clone().step_by(HALF_STEP).map(|frame| self.activity.at(frame));
-            let count = moments.len() as f32;
-            let (clarity, odds) = moments.fold((0.0, 0.0), |sums, own| (sums.0 + own.clarity, sums.1 + own.overlap));
-            let overlap = 1.0 / (1.0 + (-odds / count).exp());
-            let weight = (clarity / count).powf(weighting.clarity_power) * (1.0 - weighting.overlap_discount * overlap);
-            let scale = weight / FRAME_RATE as f32;
-            let (seconds, mut sum) = (scale * span.len() as f32, [0.0; DIMENSIONS]);
-            let (voice, rest) = sum.split_at_mut(voiceprint::DIMENSIONS);
-            voice.copy_from_slice(&self.prints.sum(span.clone()).map(|sum| scale * sum));
-            if let Some(timbre) = self.timbre {
-                rest[..COEFFICIENTS].copy_from_slice(&timbre.mean(span).map(|mean| seconds * mean));
-            }
+            let Statistics { sum, seconds } = self.of_frames(speech.span(block), weighting);
             (sum, seconds)
         };
         let (sums, seconds) = grid.blocks.par_iter().with_min_len(256).map(statistics).unzip();
         View { sums, seconds }.normalised()
     }
+
+    /// The voiceprint is not yet [normalised](normalising).
+    pub fn of_frames(self, span: Range<usize>, weighting: Weighting) -> Statistics {
+        let moments = span.clone().step_by(HALF_STEP).map(|frame| self.activity.at(frame));
+        let count = moments.len() as f32;
+        let (clarity, odds) = moments.fold((0.0, 0.0), |sums, own| (sums.0 + own.clarity, sums.1 + own.overlap));
+        let overlap = 1.0 / (1.0 + (-odds / count).exp());
+        let weight = (clarity / count).powf(weighting.clarity_power) * (1.0 - weighting.overlap_discount * overlap);
+        let scale = weight / FRAME_RATE as f32;
+        let (seconds, mut sum) = (scale * span.len() as f32, [0.0; DIMENSIONS]);
+        let (voice, rest) = sum.split_at_mut(voiceprint::DIMENSIONS);
+        voice.copy_from_slice(&self.prints.sum(span.clone()).map(|sum| scale * sum));
+        if let Some(timbre) = self.timbre {
+            rest[..COEFFICIENTS].copy_from_slice(&timbre.mean(span).map(|mean| seconds * mean));
+        }
+        Statistics { sum, seconds }
+    }
+}
+
+/// Noise and echo shorten a voiceprint, so each is multiplied by this factor, from the `mean` of those around it.
+#[inline(always)]
+pub fn normalising(mut mean: Embedding) -> f32 {
+    mean[voiceprint::DIMENSIONS..].fill(0.0);
+    (dot(&mean, &mean) / voiceprint::DIMENSIONS as f32).max(f32::EPSILON).sqrt().recip()
 }
 
 impl View {
@@ -88,15 +101,10 @@ impl View {
         }
     }
 
-    /// Noise and echo shorten a voiceprint, so each is divided by the length of the mean around it.
     fn normalised(mut self) -> Self {
-        let mut squares = vec![0.0; self.sums.len()];
-        vectorised!(self.slide(LENGTH_REACH, |block, mut mean| {
-            mean[voiceprint::DIMENSIONS..].fill(0.0);
-            squares[block] = dot(&mean, &mean) / voiceprint::DIMENSIONS as f32;
-        }));
-        for (sum, square) in self.sums.iter_mut().zip(squares) {
-            let scale = square.max(f32::EPSILON).sqrt().recip();
+        let mut scales = vec![0.0; self.sums.len()];
+        vectorised!(self.slide(LENGTH_REACH, |block, mean| scales[block] = normalising(mean)));
+        for (sum, scale) in self.sums.iter_mut().zip(scales) {
             sum[..voiceprint::DIMENSIONS].iter_mut().for_each(|value| *value *= scale);
         }
         self

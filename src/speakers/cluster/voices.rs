@@ -43,9 +43,9 @@ pub struct Counting {
     timbre: f32,
     centring: f32,
     /// The seconds of speech on each side that give the centre of both views.
-    reach: f64,
+    pub reach: f64,
     /// A narrow band draws voices together, so on a telephone line the variances are multiplied by this.
-    telephone: f32,
+    pub telephone: f32,
     /// A longer recording has more odd stretches to choose from, so as in BIC the cost of a speaker grows with its
     /// length: `length_cost` and `brief_cost` are multiplied by ln(1 + minutes of speech).
     speaker_cost: f32,

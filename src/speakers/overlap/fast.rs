@@ -13,7 +13,8 @@ pub fn reconstruct(firsts: &Timeline, blocks: &[Labelled], activity: &Activity, 
     overlaid(firsts, second_speakers(blocks, &switch.stretches(activity, |moment| moment.overlap)))
 }
 
-fn second_speakers(blocks: &[Labelled], doubled: &[Range<usize>]) -> Vec<Labelled> {
+/// For the frames of `blocks` that are `doubled`.
+pub fn second_speakers(blocks: &[Labelled], doubled: &[Range<usize>]) -> Vec<Labelled> {
     let turns: Vec<&[Labelled]> = blocks.chunk_by(|a, b| a.1 == b.1).collect();
     let span = |turn: &[Labelled]| turn[0].0.start..turn[turn.len() - 1].0.end;
     let mut seconds = Vec::new();

@@ -55,7 +55,7 @@ impl KnownVoices {
     }
 
     /// The odds of each known person to someone else. Beforehand, a speaker is as likely to be known as not.
-    pub(super) fn odds(&self, voice: &Voice) -> Vec<f64> {
+    pub(crate) fn odds(&self, voice: &Voice) -> Vec<f64> {
         let heard = voice.speaker();
         self.people.values().map(|person| log_ratio(person, &heard).exp() / self.people.len() as f64).collect()
     }

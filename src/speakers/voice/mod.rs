@@ -6,7 +6,7 @@ mod link;
 mod recognise;
 
 pub use blocks::BlockVoices;
-pub use known::KnownVoices;
+pub use known::{KnownVoices, NAMING_ODDS};
 pub use link::Linker;
 pub use recognise::recognising;
 
@@ -85,6 +85,12 @@ impl Voice {
     fn new(direction: [f32; DIMENSIONS], seconds: f32) -> Self {
         let length = direction.iter().map(|x| x * x).sum::<f32>().max(f32::MIN_POSITIVE).sqrt();
         Self { embedding: direction.map(|x| x / length), seconds }
+    }
+
+    /// Of a speaker whose voiceprints are not centred.
+    pub(crate) fn of_speaker(speaker: &Speaker) -> Self {
+        let voice = speaker.expected_voice();
+        Self::new(voiceprint::across_occasions(std::array::from_fn(|i| voice[i])), speaker.seconds())
     }
 
     /// With more speech of the same recording.
