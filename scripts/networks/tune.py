@@ -62,18 +62,22 @@ LIVE: Ranges = {
         "block_weight": (0.5, 10),
         "change_weight": (0, 2),
         "novelty": (-3, 5),
+        "split_cost": (0, 8),
         "centring": (0, 0.9),
         "looseness": (0.2, 3),
         "speaker_cost": (-3, 5),
         "length_cost": (0, 3),
         "brief_cost": (0, 20),
         "least": (0.3, 3),
+        "label_cost": (0, 5),
     }
 }
 # A set's loss is ln(DER + DER_FLOOR), so that a point counts for more where there are few, plus its Brier score.
 DER_FLOOR, BRIER_WEIGHT = 3.0, 0.5
 # Real speech, and what is made of it, counts for more than the simulations.
 WEIGHTS = defaultdict(lambda: 1.0, real=4.0, talks=3.0, worn=2.0, magazine=0.7, hour=0.4, repeated=0.3)
+# A stream's errors lie in finding each newcomer, which the sets of many speakers show best.
+LIVE_WEIGHTS = {"real": 2, "talks": 1, "field": 1, "broadcast": 1, "meeting": 0.5, "phone": 1.5, "count": 2.5}
 
 
 @dataclass
@@ -123,11 +127,11 @@ def error_rates(verdicts: list[Verdict]) -> Vector:
     return np.asarray(100 * np.sum([v.errors for v in verdicts], 0) / sum(v.speech for v in verdicts))
 
 
-def loss(groups: dict[str, list[Verdict]]) -> float:
+def loss(groups: dict[str, list[Verdict]], weights: dict[str, float] = WEIGHTS) -> float:
     own = [
         np.log(error_rates(v).sum() + DER_FLOOR) + BRIER_WEIGHT * np.mean([x.brier for x in v]) for v in groups.values()
     ]
-    return float(np.average(own, weights=[WEIGHTS[group] for group in groups]))
+    return float(np.average(own, weights=[weights[group] for group in groups]))
 
 
 def detection_loss(groups: dict[str, list[Verdict]]) -> float:
@@ -217,9 +221,12 @@ if __name__ == "__main__":
     parser.add_argument("--spread", type=float, default=0.08, help="the first step, as a share of each range")
     parser.add_argument("--live", action="store_true", help="fit the constants of `listen`, and keep the others")
     args = parser.parse_args()
-    judge = Judge(args.judge, gather(args.seeds, args.left_out, args.work), args.live)
+    cases = [
+        case for case in gather(args.seeds, args.left_out, args.work) if case.group in LIVE_WEIGHTS or not args.live
+    ]
+    judge = Judge(args.judge, cases, args.live)
     if args.live:
-        search(judge, Space(LIVE), loss, args.generations, args.spread)
+        search(judge, Space(LIVE), lambda groups: loss(groups, LIVE_WEIGHTS), args.generations, args.spread)
     else:
         search(judge, Space(SPEECH), detection_loss, args.generations // 5, args.spread)
         search(judge, Space(SPEAKERS), loss, args.generations, args.spread)

@@ -4,7 +4,7 @@ use super::clusters::Clusters;
 use crate::annotation::numbered_labels;
 use crate::speakers::objective::Speaker;
 use crate::speakers::voice::{KnownVoices, NAMING_ODDS, Voice};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
@@ -45,7 +45,17 @@ impl Labels {
         let person = clusters.person(cluster);
         self.recognised(clusters, cluster)
             .or_else(|| self.held(clusters, person))
+            .or_else(|| self.alike(clusters, person).filter(|own| !own.1 && !self.are_too_few()).map(|own| own.0))
             .map_or(Who::New(person), Who::Labelled)
+    }
+
+    /// The label of whoever is most like this person, and whether that is surely someone else.
+    fn alike(&self, clusters: &Clusters, person: usize) -> Option<(usize, bool)> {
+        let holders: BTreeSet<usize> = clusters.holders().into_values().map(|holder| holder.0).collect();
+        let labelled: BTreeMap<usize, usize> =
+            holders.into_iter().filter_map(|holder| Some((holder, self.held(clusters, holder)?))).collect();
+        let (other, differs) = clusters.most_alike(person, |other| labelled.contains_key(&other))?;
+        Some((labelled[&other], differs))
     }
 
     /// The label that this person has had longest, of those that are theirs. A name comes before any other.
@@ -99,9 +109,7 @@ impl Labels {
         let spare = anonymous.find(|(label, holder)| {
             self.held(clusters, holder.0).is_some_and(|own| own != *label && own >= self.named)
         });
-        let alike =
-            || self.held(clusters, clusters.most_alike(cluster, |person| self.held(clusters, person).is_some())?);
-        spare.map(|own| own.0).or_else(alike)
+        spare.map(|own| own.0).or_else(|| self.alike(clusters, clusters.person(cluster)).map(|own| own.0))
     }
 
     fn add(&mut self) -> usize {

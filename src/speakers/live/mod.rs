@@ -6,6 +6,7 @@
 
 mod clusters;
 mod labels;
+mod past;
 mod window;
 
 pub use labels::Labels;
@@ -34,12 +35,16 @@ pub struct Following {
     /// The latest blocks become a cluster if their gain, plus `change_weight`·ln P(a change there), is over `novelty`.
     change_weight: f32,
     novelty: f32,
+    /// The gain that splits a cluster.
+    split_cost: f32,
     centring: f32,
     looseness: f32,
     speaker_cost: f32,
     length_cost: f32,
     brief_cost: f32,
     least: f32,
+    /// A label cannot be taken back, so a person gets their own only at this gain over everyone who has one.
+    label_cost: f32,
 }
 
 /// Follows the speakers of one channel.
