@@ -5,6 +5,7 @@ VENV ?= target/venv
 DELAYS ?= 1 2 5 30
 LIVE_SETS ?= real talks field broadcast phone count
 
+PACKAGING = target/packaging
 PYTHON = $(VENV)/bin/python
 WHOSPOKE = target/release/whospoke
 SETS = target/sets$(filter-out 0,$(SEED))
@@ -12,7 +13,8 @@ RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint eval eval-live eval-names eval-networks occasions tune bench bench-link bench-live bench-long bench-corpus slurm-test corpus
+.PHONY: build test lint dist corpus eval eval-live eval-names eval-networks occasions tune
+.PHONY: bench bench-corpus bench-link bench-live bench-long bench-python ray-test slurm-test
 
 build:
 	cargo build --release
@@ -21,8 +23,21 @@ test:
 	cargo test
 
 lint:
-	cargo fmt --check
-	cargo clippy --all-targets -- -D warnings
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+
+# Zig links the wheel against glibc 2.17, whatever this machine has.
+dist:
+	python3 -m venv $(PACKAGING)
+	$(PACKAGING)/bin/pip install --quiet 'maturin[zig]==1.17.1'
+	rm -rf dist
+	. $(PACKAGING)/bin/activate && maturin build --release --zig --compatibility manylinux2014 --out dist
+	$(PACKAGING)/bin/maturin sdist --out dist
+	cargo rustc --release --locked --bin whospoke -- -C target-feature=+crt-static -C strip=symbols
+	cp $(WHOSPOKE) dist/whospoke-linux-$$(uname -m)
+	$(PACKAGING)/bin/pip install --quiet --force-reinstall dist/*.whl
+	$(PACKAGING)/bin/whospoke diarize fixtures/conversation.wav >target/wheel.rttm
+	dist/whospoke-linux-$$(uname -m) diarize fixtures/conversation.wav | cmp - target/wheel.rttm
 
 eval: corpus build $(SETS)/.prepared
 	@rm -rf $(RESULTS)
@@ -85,6 +100,13 @@ bench-long: corpus build $(SETS)/.prepared
 
 bench-live: corpus build $(SETS)/.prepared
 	@$(PYTHON) -B scripts/bench_live.py $(WHOSPOKE) $(SETS)/hour/hour.wav
+
+bench-python: corpus dist $(SETS)/.prepared
+	@$(PACKAGING)/bin/python scripts/bench_python.py $(WHOSPOKE) $(SETS)/hour/hour.wav
+
+ray-test: dist
+	$(PACKAGING)/bin/pip install --quiet 'ray[data]'
+	$(PACKAGING)/bin/python scripts/check_ray.py $(WHOSPOKE)
 
 bench-link:
 	@cargo run --quiet --release --no-default-features --example bench_link

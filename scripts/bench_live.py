@@ -58,12 +58,16 @@ def main(binary: str, audio: str, hours: str = "24") -> None:
 
     whole = cost("diarize")
     for delay in ("1", "2", "30"):
-        print(f"--delay {delay}: {cost('listen', '--delay', delay) / whole:.2f} times the CPU time of diarize", flush=True)
+        print(
+            f"--delay {delay}: {cost('listen', '--delay', delay) / whole:.2f} times the CPU time of diarize", flush=True
+        )
     with wave.open(audio) as file:
         samples, rate = file.readframes(file.getnframes()), file.getframerate()
     print(f"In real time, a line comes at most {lateness(binary, samples, rate):.3f} s after its `at`", flush=True)
     times, peak = wear(binary, samples, rate, round(float(hours) * 3600 * 2 * rate / len(samples)))
-    print(f"{hours} hours: {peak:.0f} MB, and the last round takes {times[-1] / times[0]:.2f} times as long as the first")
+    print(
+        f"{hours} hours: {peak:.0f} MB, and the last round takes {times[-1] / times[0]:.2f} times as long as the first"
+    )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ FIREFOX_KEYS = {
     "Enter": Keys.ENTER,
     "Control": Keys.CONTROL,
 }
-CATCH_ERRORS = "window.faults = []; onerror = (fault) => faults.push(fault); onunhandledrejection = (event) => faults.push(`${event.reason}`); 0"
+CATCH_ERRORS = """window.faults = []; onerror = (fault) => faults.push(fault);
+    onunhandledrejection = (event) => faults.push(`${event.reason}`); 0"""
 
 
 class Browser(ABC):

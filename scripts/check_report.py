@@ -15,6 +15,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
+
 from browsers import Browser, chromium, firefox
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
@@ -172,7 +173,8 @@ def check_long(browser: Browser, url: str) -> None:
 
     browser.press("+")
     browser.press("+")
-    view = "{ const view = document.getElementById('scroller'); [view.scrollLeft, view.clientWidth].map((x) => x / view.scrollWidth) }"
+    view = """{ const view = document.getElementById('scroller');
+        [view.scrollLeft, view.clientWidth].map((x) => x / view.scrollWidth) }"""
     before = browser.ask(view)
     browser.resize(900)
     browser.ask("new Promise((done) => setTimeout(done, 500))")

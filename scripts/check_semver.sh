@@ -21,7 +21,7 @@ command -v cargo-semver-checks >/dev/null ||
         cargo-semver-checks@0.51.0
 # Whatever the version numbers say, nothing may break.
 for features in --default-features --only-explicit-features; do
-    cargo semver-checks --baseline-root "$work/released" --release-type minor "$features"
+    cargo semver-checks --package whospoke --baseline-root "$work/released" --release-type minor "$features"
 done
 
 cp -r "$work/released/examples" Cargo.lock "$work/client"

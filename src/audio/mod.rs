@@ -41,6 +41,7 @@ pub use reader::Reader;
 pub use source::Source;
 
 pub(crate) use blocks::of_samples;
+pub(crate) use channel::Mixer;
 pub(crate) use extensions::is_named_as_audio;
 pub(crate) use resample::RATES;
 pub(crate) use ticks::{Tick, Ticks};

@@ -1,26 +1,27 @@
 //! The command line: takes arguments, and gives output, messages and an exit status. It alone prints.
 //!
-//! It is a crate of its own, so it can use only the library's public API.
+//! It is a crate of its own, so it can use only the library's public API. The Python extension compiles these
+//! modules too, which is how the wheel has the command.
 
 #![deny(unsafe_code)]
 
-mod batch;
-mod clips;
-mod commands;
-mod demo;
-mod extension;
-mod failure;
-mod formats;
-mod linking;
-mod meter;
-mod naming;
-mod options;
-mod overwrite;
-mod plot;
-mod records;
-mod report;
-mod running;
-mod sink;
+pub mod batch;
+pub mod clips;
+pub mod commands;
+pub mod demo;
+pub mod extension;
+pub mod failure;
+pub mod formats;
+pub mod linking;
+pub mod meter;
+pub mod naming;
+pub mod options;
+pub mod overwrite;
+pub mod plot;
+pub mod records;
+pub mod report;
+pub mod running;
+pub mod sink;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -28,6 +29,7 @@ use commands::{
     changes, compare, convert, count, diarize, fetch, label, link, listen, manual, score, split, stages, stats,
 };
 use failure::Failure;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Says who spoke when in a recording, where the speaker changes, and how many people spoke.
@@ -77,9 +79,15 @@ enum Command {
     Stages(stages::Arguments),
 }
 
+#[allow(dead_code, reason = "the Python extension has another start")]
 fn main() -> ExitCode {
+    run(std::env::args_os()).into()
+}
+
+/// Gives the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     whospoke::audio::silence_caught_panics();
-    let outcome = match Cli::try_parse().map(|cli| cli.command) {
+    let outcome = match Cli::try_parse_from(arguments).map(|cli| cli.command) {
         Ok(Command::Diarize(arguments)) => arguments.run(),
         Ok(Command::Listen(arguments)) => arguments.run(),
         Ok(Command::Changes(arguments)) => arguments.run(),
@@ -102,5 +110,5 @@ fn main() -> ExitCode {
         }
         Err(error) => Err(error.into()),
     };
-    outcome.map_or_else(Failure::report, |()| 0).into()
+    outcome.map_or_else(Failure::report, |()| 0)
 }

@@ -17,13 +17,22 @@ pub type Records<T> = BTreeMap<String, (PathBuf, T)>;
 
 /// In any format.
 pub fn turns(root: &Path, quiet: bool) -> Outcome<Records<Timeline>> {
-    load_turns(root, &EXTENSIONS[..EXTENSIONS.len() - 1], quiet, |path| Format::read_any(path))
+    turns_with(root, printing(quiet))
+}
+
+/// The same, and tells `warn` of each file that is passed over.
+pub fn turns_with(root: &Path, warn: impl FnMut(&Path, String)) -> Outcome<Records<Timeline>> {
+    load_turns(root, &EXTENSIONS[..EXTENSIONS.len() - 1], warn, |path| Format::read_any(path))
+}
+
+fn printing(quiet: bool) -> impl FnMut(&Path, String) {
+    move |path, warning| _ = (!quiet).then(|| warn(path, warning))
 }
 
 /// The same, or `.lab` files, as the turns of one speaker.
 pub fn speech(root: &Path, quiet: bool) -> Outcome<Records<Timeline>> {
     let spoken = |spans: Vec<Span>| Timeline::from_turns(spans.into_iter().map(|span| (span, "speech")));
-    load_turns(root, &EXTENSIONS, quiet, |path| match has_extension(path, &["lab"]) {
+    load_turns(root, &EXTENSIONS, printing(quiet), |path| match has_extension(path, &["lab"]) {
         true => Ok([(stem(path), spoken(lab::read(path)?)?)].into()),
         false => Format::read_any(path)?.into_iter().map(|(id, turns)| Ok((id, spoken(turns.speech())?))).collect(),
     })
@@ -97,7 +106,7 @@ fn twice(id: &str, path: &Path, other: &Path) -> Failure {
 fn load_turns(
     root: &Path,
     extensions: &[&str],
-    quiet: bool,
+    mut warn: impl FnMut(&Path, String),
     read: impl Fn(&Path) -> whospoke::Result<BTreeMap<String, Timeline>>,
 ) -> Outcome<Records<Timeline>> {
     if root.is_file() && has_extension(root, whospoke::audio::EXTENSIONS) {
@@ -111,7 +120,7 @@ fn load_turns(
         return Err(Failure::of_file(root, "no RTTM files or other turns in this folder; name the file that has them"));
     }
     let (has_rttm, mut all) = (!first.is_empty(), load(first, &read)?);
-    let pass_over = |path: &Path, cause: String| _ = (!quiet).then(|| warn(path, format!("it is not used: {cause}")));
+    let mut pass_over = |path: &Path, cause: String| warn(path, format!("it is not used: {cause}"));
     for path in others {
         let recordings = match read(&path) {
             Ok(recordings) => recordings,

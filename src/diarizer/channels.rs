@@ -98,7 +98,7 @@ fn together(parts: Vec<Diarization>) -> Diarization {
         Timeline::labelled(tracks.into_iter().map(|(span, label)| (span, label.to_owned())))
     };
     let duration = parts.iter().map(|part| part.duration).max().unwrap_or_default();
-    let mut all = Diarization::unheard(joined(|part| &part.timeline), duration);
+    let mut all = Diarization::of_turns(joined(|part| &part.timeline), duration);
     all.clean = joined(|part| &part.clean);
     all.confidence = pooled(parts.iter().flat_map(Diarization::rated), &all.timeline);
     // A change from one channel to another needs no test.

@@ -58,11 +58,11 @@ impl Diarization {
     }
 
     pub(crate) fn silence(duration: Duration) -> Self {
-        Self::unheard(Timeline::default(), duration)
+        Self::of_turns(Timeline::default(), duration)
     }
 
-    /// Of turns in which no speech was found.
-    pub(super) fn unheard(timeline: Timeline, duration: Duration) -> Self {
+    /// For turns from elsewhere, in a recording of this length. Their count is certain, and their confidence is 0.
+    pub fn of_turns(timeline: Timeline, duration: Duration) -> Self {
         let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
         let confidence = vec![0.0; timeline.turns().len()];
         let (changes, warnings, names, voices, channels, clean) = Default::default();
@@ -93,7 +93,7 @@ pub(super) fn pooled<'a>(parts: impl Iterator<Item = Rated<'a>>, timeline: &Time
 }
 
 /// A number of speakers, and how likely it is.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Count {
     /// How many people speak.
@@ -103,7 +103,7 @@ pub struct Count {
 }
 
 /// A moment when another person starts to speak.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Change {
     /// From the start of the recording.

@@ -8,6 +8,7 @@ use crate::frontend::segmentation::Segmentation;
 use crate::progress::Progress;
 use crate::speakers::voice::KnownVoices;
 use crate::{Error, Result};
+use ndarray::ArrayView2;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -82,6 +83,27 @@ impl Options {
     /// If the rate or the length is past a limit, or a sample is not finite; or if cancelled.
     pub fn decode_samples(&self, samples: &[f32], rate: u32) -> Result<Recording> {
         Recording::of_samples(samples, rate, self.model(), &self.progress(0.0..self.decoding()))
+    }
+
+    /// The same for an array in any layout, with a row for each channel. It follows `channel`, and makes no copy.
+    ///
+    /// ```
+    /// use whospoke::ndarray::Array2;
+    ///
+    /// let interleaved = Array2::<i16>::zeros((48_000, 2));
+    /// let mixed = whospoke::Options::default().decode_array(interleaved.t(), 32768.0, 48_000)?;
+    /// assert_eq!((mixed.len(), mixed[0].duration().as_millis()), (1, 1000));
+    /// # Ok::<(), whospoke::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Options::decode_samples`], and if it has no channels, over 64, or not the one that is asked for.
+    pub fn decode_array<T>(&self, samples: ArrayView2<T>, full_scale: f64, rate: u32) -> Result<Vec<Recording>>
+    where
+        T: Copy + Into<f64> + Sync,
+    {
+        let progress = self.progress(0.0..self.decoding());
+        Recording::of_array((samples, full_scale.recip()), rate, self.channel, self.model(), &progress)
     }
 
     fn model(&self) -> Option<&dyn Segmentation> {

@@ -66,7 +66,7 @@ pub fn diarize(
         (telephone, overlap, context.own.into_iter().fold(speech, |speech, own| speech.among(own)))
     });
     if speech.frames.is_empty() {
-        return Ok(Diarization::unheard(context.turns.cloned().unwrap_or_default(), recording.duration()));
+        return Ok(Diarization::of_turns(context.turns.cloned().unwrap_or_default(), recording.duration()));
     }
 
     let (grid, locals, cepstra) = info_span!("statistics").in_scope(|| {

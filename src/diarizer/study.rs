@@ -103,7 +103,7 @@ impl LiveStudy {
         let timeline =
             Timeline::labelled(turns.map(|turn| (turn.start..turn.end, turn.speaker))).support(Duration::ZERO);
         let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
-        Diarization { posterior, ..Diarization::unheard(timeline, self.ticks[self.ticks.len() - 1].1) }
+        Diarization { posterior, ..Diarization::of_turns(timeline, self.ticks[self.ticks.len() - 1].1) }
     }
 }
 

@@ -1,10 +1,12 @@
 //! A recording, reduced to the features that every later stage reads.
 
-use crate::audio::{self, Channel, Reader, Source};
+use crate::audio::{self, Channel, MOST_CHANNELS, Mixer, Reader, Source};
+use crate::error::check_range;
 use crate::frontend::features::{Filterbank, LogMel};
 use crate::frontend::segmentation::{Segmentation, Segmenter, Window};
 use crate::progress::Progress;
 use crate::{Error, Result};
+use ndarray::{ArrayView2, Axis, aview1};
 use std::path::Path;
 use std::time::Duration;
 
@@ -56,17 +58,30 @@ impl Recording {
         model: Option<&dyn Segmentation>,
         progress: &Progress,
     ) -> Result<Self> {
-        let mut analysis = Analysis::new(model);
-        let duration = audio::of_samples(samples, rate, progress, |signals| analysis.push(&signals[0]))?;
-        Ok(analysis.finish(duration))
+        let row = aview1(samples).insert_axis(Axis(0));
+        Ok(Self::of_array((row, 1.0), rate, Channel::Mix, model, progress)?.remove(0))
+    }
+
+    /// One recording, or one for each channel that is split.
+    pub(crate) fn of_array<T: Copy + Into<f64> + Sync>(
+        samples: (ArrayView2<T>, f64),
+        rate: u32,
+        channel: Channel,
+        model: Option<&dyn Segmentation>,
+        progress: &Progress,
+    ) -> Result<Vec<Self>> {
+        let mut mixer = Mixer::new(channel, check_range("channels", samples.0.nrows(), 1..=MOST_CHANNELS)?);
+        let mut analyses: Vec<Analysis> = (0..mixer.count()).map(|_| Analysis::new(model)).collect();
+        let duration = audio::of_samples(samples, rate, &mut mixer, progress, |signals| push(&mut analyses, signals))?;
+        mixer.finish()?;
+        Ok(analyses.into_iter().map(|analysis| analysis.finish(duration)).collect())
     }
 
     /// One recording, or one for each channel that is split. The first holds the warnings.
     pub(crate) fn decode(source: Source, channel: Channel, model: Option<&dyn Segmentation>) -> Result<Vec<Self>> {
         let mut reader = Reader::new(source, channel)?;
         let mut analyses: Vec<Analysis> = (0..reader.signals()).map(|_| Analysis::new(model)).collect();
-        let duration = reader
-            .resample(|signals| analyses.iter_mut().zip(signals).for_each(|(analysis, block)| analysis.push(block)))?;
+        let duration = reader.resample(|signals| push(&mut analyses, signals))?;
         let warnings = reader.finish()?;
         let mut recordings: Vec<Self> = analyses.into_iter().map(|analysis| analysis.finish(duration)).collect();
         recordings[0].warnings = warnings;
@@ -98,6 +113,10 @@ impl std::fmt::Debug for Recording {
         let mut fields = f.debug_struct("Recording");
         fields.field("duration", &self.duration).field("warnings", &self.warnings).finish_non_exhaustive()
     }
+}
+
+fn push(analyses: &mut [Analysis], signals: &[Vec<f32>]) {
+    analyses.iter_mut().zip(signals).for_each(|(analysis, block)| analysis.push(block));
 }
 
 /// One signal at 16 kHz, on its way to a recording.

@@ -1,0 +1,31 @@
+"""What goes wrong, and how the caller is told."""
+
+import importlib
+import sys
+import warnings
+from types import FrameType, ModuleType
+
+
+class InputError(ValueError):
+    """Audio, turns or a transcript cannot be used. The message gives the file, the cause and a remedy."""
+
+
+class WhospokeWarning(UserWarning):
+    """Something was wrong but did not stop the work, such as a file that is cut off."""
+
+
+def warn(message: str) -> None:
+    """At the caller's line, however deep in this package it arose."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, WhospokeWarning, stacklevel=level)
+
+
+def extra(name: str) -> ModuleType:
+    """Imports a package that is not installed with this one."""
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(f"this needs {name}; run `pip install {name}`", name=name) from error
