@@ -56,7 +56,8 @@ fn longest(mut spans: Vec<Span>) -> Vec<Span> {
 
 /// For each person, the recording with most of their clean speech, and the best of that.
 fn chosen(recordings: &[Linked]) -> BTreeMap<String, (usize, Vec<Span>)> {
-    let mut best: BTreeMap<String, ((bool, Duration), usize, Vec<Span>)> = BTreeMap::new();
+    type Merit = (bool, Duration);
+    let mut best: BTreeMap<String, (Merit, usize, Vec<Span>)> = BTreeMap::new();
     for (place, Linked { analysis, turns, .. }) in recordings.iter().enumerate() {
         let alone = turns.without_overlap();
         for (is_clean, part) in [(true, &alone.crop(&analysis.clean)), (false, &alone)] {
