@@ -57,13 +57,11 @@ SPEAKERS: Ranges = {
 }
 LIVE: Ranges = {
     "live": {
-        "search_centring": (0, 0.95),
         "search_looseness": (0.1, 3),
-        "block_weight": (0.5, 10),
+        "block_weight": (1, 20),
         "change_weight": (0, 2),
-        "novelty": (-3, 5),
+        "novelty": (-6, 3),
         "split_cost": (0, 8),
-        "centring": (0, 0.9),
         "looseness": (0.2, 3),
         "speaker_cost": (-3, 5),
         "length_cost": (0, 3),

@@ -132,11 +132,10 @@ impl Speaker {
         self.unit = dot(&self.pooled.sum, &self.pooled.sum).max(f32::MIN_POSITIVE).powf(-0.5);
     }
 
-    /// The same turns less `share` of `centre`, with the variances [loosened](Plda::loosened) and another `cost`.
-    pub fn adapted(&self, centre: &Embedding, share: f32, looseness: f32, cost: Cost) -> Self {
+    /// The same turns, with the variances [loosened](Plda::loosened) and another `cost`.
+    pub fn loosened(&self, looseness: f32, cost: Cost) -> Self {
         let (Statistics { sum, seconds }, scale) = (&self.pooled, looseness.recip());
-        let sum = std::array::from_fn(|i| scale * (sum[i] - share * seconds * centre[i]));
-        let pooled = Statistics { sum, seconds: scale * seconds };
+        let pooled = Statistics { sum: sum.map(|sum| scale * sum), seconds: scale * seconds };
         let mut speaker = Self { plda: self.plda.loosened(looseness), cost, pooled, ..*self };
         speaker.refit();
         speaker
@@ -245,15 +244,10 @@ mod tests {
     }
 
     #[test]
-    fn adapting_a_speaker_equals_adapting_its_turns() {
-        let (turns, centre, cost) =
-            ([turn(0.9, 3.0), turn(0.2, 7.0)], turn(0.5, 1.0), Cost { each: 2.0, ..Cost::default() });
-        let centred = turns.map(|mut own| {
-            own.add(&Statistics { sum: centre.sum, seconds: 0.0 }, -0.4 * own.seconds);
-            own
-        });
-        let expected = Speaker::new(PLDA.loosened(0.5), cost, centred.into_iter());
-        let found = Speaker::new(PLDA, Cost::default(), turns.into_iter()).adapted(&centre.sum, 0.4, 0.5, cost);
+    fn loosening_a_speaker_equals_fitting_a_looser_model() {
+        let (turns, cost) = ([turn(0.9, 3.0), turn(0.2, 7.0)], Cost { each: 2.0, ..Cost::default() });
+        let expected = Speaker::new(PLDA.loosened(0.5), cost, turns.into_iter());
+        let found = Speaker::new(PLDA, Cost::default(), turns.into_iter()).loosened(0.5, cost);
         assert_close(
             found.split_gain(&expected, Criterion::Evidence).unwrap(),
             expected.split_gain(&expected, Criterion::Evidence).unwrap(),

@@ -29,7 +29,6 @@ use window::Window;
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Following {
-    search_centring: f32,
     search_looseness: f32,
     block_weight: f32,
     /// The latest blocks become a cluster if their gain, plus `change_weight`·ln P(a change there), is over `novelty`.
@@ -37,7 +36,6 @@ pub struct Following {
     novelty: f32,
     /// The gain that splits a cluster.
     split_cost: f32,
-    centring: f32,
     looseness: f32,
     speaker_cost: f32,
     length_cost: f32,
@@ -101,8 +99,10 @@ impl Follower {
         let firsts = assemble(spans.clone(), self.tuning.turns, due.end - offset);
         let firsts = firsts.turns().iter().map(|turn| (turn.start + offset..turn.end + offset, turn.speaker));
         let mut turns: Vec<(Span, usize)> = firsts.collect();
+        let previous = self.finds_overlap.then(|| self.clusters.previous()).flatten();
         if self.finds_overlap {
             let earlier = self.clusters.blocks().take_while(|(frames, _)| frames.end <= origin);
+            let earlier = previous.map(|cluster| (0..0, cluster)).into_iter().chain(earlier);
             let earlier: Vec<Labelled> = earlier.map(|(frames, cluster)| (frames, number(who(cluster)))).collect();
             let all: Vec<Labelled> = earlier
                 .into_iter()
@@ -127,7 +127,8 @@ impl Follower {
         turns.sort_by_key(|(span, _)| span.start);
         for (span, own) in &mut turns {
             let is_theirs = |cluster: usize| answers.get(&cluster) == Some(&people[*own]);
-            let cluster = self.clusters.nearest(frames_in(span).start, is_theirs).expect("each answer has a block");
+            let cluster = self.clusters.nearest(frames_in(span).start, is_theirs).or(previous);
+            let cluster = cluster.expect("each answer is for one of these");
             *own = labels.give(people[*own], &mut self.clusters, cluster, span.end - span.start);
         }
         turns

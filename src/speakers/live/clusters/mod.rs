@@ -22,6 +22,7 @@ use std::ops::Range;
 const TAIL: Range<usize> = 3..25;
 /// The clusters of this many of the latest blocks are judged again.
 const CHANGED: usize = 8;
+
 struct Cluster {
     /// Its turns before the kept blocks.
     past: Past,
@@ -45,8 +46,7 @@ pub struct Clusters {
     pieces: usize,
     blocks: Vec<Block>,
     owners: Vec<usize>,
-    /// The mean of the latest voiceprints, and all the seconds of speech.
-    centre: Embedding,
+    /// Of speech.
     seconds: f64,
     /// How the count sees a cluster: its looseness and its cost.
     counting: (f32, Cost),
@@ -70,7 +70,6 @@ impl Clusters {
             pieces: 0,
             blocks: Vec::new(),
             owners: Vec::new(),
-            centre: Statistics::EMPTY.sum,
             seconds: 0.0,
             counting: (1.0, Cost::default()),
         }
@@ -81,11 +80,7 @@ impl Clusters {
         if new.is_empty() {
             return;
         }
-        for Statistics { sum, seconds } in new.iter().map(|block| &block.statistics) {
-            self.seconds += f64::from(*seconds);
-            let reach = self.seconds.min(2.0 * self.tuning.count.reach).max(f64::EPSILON) as f32;
-            self.centre.iter_mut().zip(sum).for_each(|(centre, sum)| *centre += (sum - seconds * *centre) / reach);
-        }
+        self.seconds += new.iter().map(|block| f64::from(block.statistics.seconds)).sum::<f64>();
         let (live, growth) = (self.tuning.live, if too_few { 0.0 } else { (self.seconds as f32 / 60.0).ln_1p() });
         let each = if too_few { live.speaker_cost.min(0.0) } else { live.speaker_cost + live.length_cost * growth };
         let looseness = live.looseness * if telephone { self.tuning.count.telephone } else { 1.0 };
@@ -128,12 +123,7 @@ impl Clusters {
     }
 
     fn searched(&self, speaker: &Speaker) -> Speaker {
-        speaker.adapted(
-            &self.centre,
-            self.tuning.live.search_centring,
-            self.tuning.live.search_looseness,
-            Cost::default(),
-        )
+        speaker.loosened(self.tuning.live.search_looseness, Cost::default())
     }
 
     /// Gives the kept blocks these owners. A cluster that is left with nothing goes into the one that took its last.
@@ -201,10 +191,8 @@ impl Clusters {
             speakers.map(|(speaker, turns)| (speaker.expected_voice(), turns as f32 + 1.0)).unzip();
         let (live, mut table, mut redraws) = (self.tuning.live, Vec::new(), Vec::new());
         vectorised!(for (statistics, redraw) in speech {
-            let mut own = *statistics;
-            own.add(&Statistics { sum: self.centre, seconds: 0.0 }, -live.search_centring * statistics.seconds);
             for voice in &voices {
-                table.push(live.block_weight * dot(&own.sum, voice));
+                table.push(live.block_weight * dot(&statistics.sum, voice));
             }
             redraws.push(redraw);
         });
@@ -245,6 +233,13 @@ impl Clusters {
     /// The kept blocks, with their clusters.
     pub fn blocks(&self) -> impl Iterator<Item = Labelled> {
         self.blocks.iter().map(|block| block.frames.clone()).zip(self.owners.iter().copied())
+    }
+
+    /// Whoever spoke before the person of the first kept block, however long ago.
+    pub fn previous(&self) -> Option<usize> {
+        let person = self.person(*self.owners.first()?);
+        let others = self.all.iter().filter(|(id, own)| own.person != person && !self.owners.contains(id));
+        others.max_by(|a, b| a.1.heard.total_cmp(&b.1.heard)).map(|other| *other.0)
     }
 
     /// Of the clusters that pass the test, the one with a kept block nearest to this frame.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 impl Clusters {
     fn counted(&self, speaker: &Speaker) -> Speaker {
-        speaker.adapted(&self.centre, self.tuning.live.centring, self.counting.0, self.counting.1)
+        speaker.loosened(self.counting.0, self.counting.1)
     }
 
     /// Each person, as the clusters that pass the test.
@@ -37,7 +37,7 @@ impl Clusters {
         self.all[&id].person
     }
 
-    /// The cluster as it was heard, with no centre taken away.
+    /// The cluster under the unchanged speaker model.
     pub fn voice(&self, id: usize) -> &Speaker {
         &self.all[&id].whole
     }
