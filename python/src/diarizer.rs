@@ -2,7 +2,7 @@
 
 use crate::audio::Audio;
 use crate::cli::naming::after_tracks;
-use crate::errors::{natural, raised, warn};
+use crate::errors::{in_file, natural, raised, warn};
 use crate::result::Fields;
 use crate::turns::Timeline;
 use crate::voices::KnownVoices;
@@ -21,8 +21,8 @@ impl OverlapModel {
     /// Without a path, it comes from the cache or is downloaded.
     #[new]
     fn new(py: Python, path: Option<PathBuf>) -> PyResult<Self> {
-        let load = || path.map_or_else(whospoke::OverlapModel::fetch, whospoke::OverlapModel::load);
-        py.detach(load).map(Arc::new).map(Self).map_err(raised)
+        let load = || path.as_ref().map_or_else(whospoke::OverlapModel::fetch, whospoke::OverlapModel::load);
+        py.detach(load).map(Arc::new).map(Self).map_err(|error| in_file(path.as_deref(), error))
     }
 }
 

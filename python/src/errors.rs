@@ -14,33 +14,31 @@ const KEYWORDS: [(&str, &str); 2] =
     [("`Channel::One(1)`", "`channel=1`"), ("use `OverlapModel::load`", "give `overlap_model`")];
 
 pub fn raised(error: Error) -> PyErr {
-    let message = KEYWORDS.iter().fold(error.to_string(), |message, (rust, python)| message.replace(rust, python));
-    let (path, cause) = match error {
-        Error::File { path, cause, .. } => (Some(path), *cause),
-        cause => (None, cause),
-    };
+    match error {
+        Error::File { path, cause, .. } => in_file(Some(&path), *cause),
+        error => in_file(None, error),
+    }
+}
+
+/// For an error from a function that does not know the file.
+pub fn in_file(path: Option<&Path>, cause: Error) -> PyErr {
+    let message = path.map_or(cause.to_string(), |path| format!("{}: {cause}", path.display()));
+    let message = KEYWORDS.iter().fold(message, |message, (rust, python)| message.replace(rust, python));
     match cause {
         // With a number, Python picks the subclass, such as FileNotFoundError.
         Error::Io(cause) => match cause.raw_os_error() {
             Some(number) => {
                 let text = format!("cannot be read ({}); check the path and its permissions", cause.kind());
-                let path = path.map(|path| path.into_os_string());
+                let path = path.map(|path| path.as_os_str().to_owned());
                 PyOSError::new_err((number, text, path, cfg!(windows).then_some(number)))
             }
             None => PyOSError::new_err(message),
         },
         Error::Fetch(_) => PyConnectionError::new_err(message),
         Error::Setting { name: "rate", .. } => PyValueError::new_err(format!("sample_{message}")),
-        Error::Setting { .. } | Error::Invalid(_) => PyValueError::new_err(message),
+        Error::Setting { .. } => PyValueError::new_err(message),
+        Error::Invalid(_) if path.is_none() => PyValueError::new_err(message),
         _ => InputError::new_err(message),
-    }
-}
-
-/// For an error about content, from a function that does not know the file.
-pub fn in_file(path: Option<&Path>, error: Error) -> PyErr {
-    match path {
-        Some(path) => InputError::new_err(format!("{}: {error}", path.display())),
-        None => raised(error),
     }
 }
 

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
-from ._errors import InputError
+from ._errors import InputError, check_numbers
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -86,4 +86,6 @@ def name(audio: object) -> str:
 def channel_number(channel: Channel, words: tuple[str, ...] = ("mix", "split")) -> int | None:
     if isinstance(channel, str) and channel not in words:
         raise ValueError(f"channel is {channel!r}; give {', '.join(map(repr, words))} or a number, counted from 1")
-    return None if isinstance(channel, str) else channel
+    number = None if isinstance(channel, str) else channel
+    check_numbers(True, channel=number)
+    return number

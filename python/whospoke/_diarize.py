@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from . import _audio, _native
 from ._audio import Audio, Channel, File
-from ._errors import warn
+from ._errors import check_numbers, warn
 from ._result import Diarization, result
 from ._turns import Regions, Turns, timeline
 from ._voices import Samples, Voices, known
@@ -81,6 +81,8 @@ def diarize(
         raise ValueError("overlap='fast' uses no model file; drop it or overlap_model")
     if multitrack and channel == "split":
         raise ValueError("each track is one signal; drop multitrack or channel='split'")
+    check_numbers(True, audio_stream=audio_stream, jobs=jobs)
+    check_numbers(False, window=window, change_penalty=change_penalty, min_gap=min_gap)
     tracks, id = named(audio) if multitrack else {"": audio}, _audio.name(audio)
     inputs = [_audio.reduced(track, sample_rate) for track in tracks.values()]
     wants_model = overlap in (True, "model") or overlap_model is not None
@@ -111,6 +113,8 @@ def diarize(
 
 def bounds(exact: int | None, least: int | None, most: int | None, penalty: float | None, fast: bool) -> dict[str, Any]:
     counts = {"speakers": exact, "min_speakers": least, "max_speakers": most}
+    check_numbers(True, **counts)
+    check_numbers(False, cluster_penalty=penalty)
     return counts | {"cluster_penalty": penalty, "fast_overlap": fast}
 
 

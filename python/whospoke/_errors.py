@@ -1,6 +1,7 @@
 """What goes wrong, and how the caller is told."""
 
 import importlib
+import numbers
 import sys
 import warnings
 from types import FrameType, ModuleType
@@ -21,6 +22,13 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, WhospokeWarning, stacklevel=level)
+
+
+def check_numbers(whole: bool, **keywords: object) -> None:
+    """The extension takes its keywords in one dict, so its own error would not say which is wrong."""
+    for name, value in keywords.items():
+        if value is not None and not isinstance(value, numbers.Integral if whole else numbers.Real):
+            raise TypeError(f"{name} is {value!r}; give a {'whole ' * whole}number")
 
 
 def extra(name: str) -> ModuleType:
