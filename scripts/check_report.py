@@ -173,12 +173,12 @@ def check_long(browser: Browser, url: str) -> None:
 
     browser.press("+")
     browser.press("+")
-    view = """{ const view = document.getElementById('scroller');
-        [view.scrollLeft, view.clientWidth].map((x) => x / view.scrollWidth) }"""
-    before = browser.ask(view)
+    view = "document.getElementById('scroller')"
+    start, shown = (f"{view}.{side} / {view}.scrollWidth" for side in ("scrollLeft", "clientWidth"))
+    before = browser.ask(f"[{start}, {shown}]")
+    assert before[0] > 0.3, before
     browser.resize(900)
-    browser.ask("new Promise((done) => setTimeout(done, 500))")
-    assert before[0] > 0.3 and np.allclose(browser.ask(view), before, atol=0.002), before
+    browser.wait(f"innerWidth <= 900 && Math.hypot({start} - {before[0]}, {shown} - {before[1]}) < 0.002")
     browser.resize(1400)
 
 

@@ -24,10 +24,16 @@ function drawPlots() {
   });
 }
 
+/** The scroll event comes a frame later, and the width can change before it. @type {(x: number) => void} */
+function scrollToPixel(x) {
+  scroller.scrollLeft = x;
+  viewStart = scroller.scrollLeft / scale();
+}
+
 /** Moves the playhead. If `follow`, the view goes with it. @type {(follow?: boolean) => void} */
 function showTime(follow = false) {
   const [time, x] = [now(), now() * scale()];
-  if (follow && !isInView(time)) scroller.scrollLeft = x - scroller.clientWidth / 10;
+  if (follow && !isInView(time)) scrollToPixel(x - scroller.clientWidth / 10);
   byId("playhead").style.transform = `translateX(${x}px)`;
   byId("clock").textContent = `${clock(time, 1)} / ${clock(data.duration, 1)}`;
   byId("split").disabled = !canSplit(time);
@@ -46,7 +52,7 @@ function zoomBy(factor, x) {
   const time = (scroller.scrollLeft + x) / scale();
   zoom = Math.max(1, Math.min(zoom * factor, Math.min(MOST_SCALE * duration, MOST_WIDTH) / scroller.clientWidth));
   tracks.style.width = `${100 * zoom}%`;
-  scroller.scrollLeft = time * scale() - x;
+  scrollToPixel(time * scale() - x);
   drawPlots();
   showTime();
 }
