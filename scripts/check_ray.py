@@ -41,6 +41,9 @@ def main(binary: str) -> None:
     sample = ROOT / "fixtures/conversation.wav"
     turns = json.loads(subprocess.check_output([binary, "diarize", sample, "--format", "json"]))["turns"]
     with tempfile.TemporaryDirectory() as work:
+        # Without this file, Ray asks the clouds' metadata addresses where it runs, even when it reports nothing.
+        Path(work, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        os.environ["HOME"] = work
         (corpus := Path(work, "corpus")).mkdir()
         for copy in range(COPIES):
             (corpus / f"{copy:03}.wav").symlink_to(sample)
