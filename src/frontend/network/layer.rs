@@ -99,20 +99,22 @@ impl Layer {
     }
 
     /// The output lacks the rows whose taps would fall outside `input`. The recording has `length` frames.
-    pub fn apply(&self, input: &Map, length: usize) -> Map {
+    /// `values` lends the output its memory.
+    pub fn apply(&self, input: &Map, length: usize, mut values: Vec<f32>) -> Map {
         let Shape { shape: [_, height, inputs, outputs], stride, gap, past, margin, .. } = self.shape;
         let [rows, _] = self.reach(input);
         let bands = (input.row_size / inputs - height) / stride[1] + 1;
         let row_size = (bands + 2 * margin) * outputs;
-        let mut places = Vec::with_capacity(rows * bands);
-        for row in 0..rows {
-            places.extend((0..bands).step_by(self.shape.together()).map(|band| {
+        let places = (0..rows).flat_map(|row| {
+            (0..bands).step_by(self.shape.together()).map(move |band| {
                 let source = stride[0] * row * input.row_size + stride[1] * band * inputs;
                 (source, row * row_size + (margin + band) * outputs)
-            }));
-        }
+            })
+        });
         let (first, spacing) = (input.first + (past * input.spacing) as isize, input.spacing * stride[0]);
-        let mut map = Map { values: vec![0.0; rows * row_size], row_size, first, spacing };
+        values.clear();
+        values.resize(rows * row_size, 0.0);
+        let mut map = Map { values, row_size, first, spacing };
         self.convolution.apply(&input.values, places, gap * input.row_size, &mut map.values);
         if self.shape.residual {
             let skipped = input.at(first, rows);

@@ -8,9 +8,15 @@ pub use running::Running;
 
 use layer::{Layer, Shape};
 use serde::Deserialize;
+use std::cell::Cell;
 use std::ops::Range;
 
 const VERSION: u32 = 2;
+
+thread_local! {
+    /// Layers write into these in turn. With new memory for each, page faults would take a fifth of all the time.
+    static SPARE: Cell<[Vec<f32>; 2]> = Cell::default();
+}
 
 /// A file of weights is this, as one line of JSON, and then each layer's numbers in half precision.
 #[derive(Deserialize)]
@@ -48,7 +54,15 @@ impl Network {
 
     /// The outputs for a [field](Self::field) of a recording of `length` frames, a step after another.
     pub fn run(&self, input: Map, length: usize) -> Vec<f32> {
-        self.layers.iter().fold(input, |map, layer| layer.apply(&map, length)).values
+        let ([first, mut spare], (stem, rest)) = (SPARE.take(), self.layers.split_first().expect("it has layers"));
+        let mut map = stem.apply(&input, length, first);
+        for layer in rest {
+            let next = layer.apply(&map, length, spare);
+            spare = std::mem::replace(&mut map, next).values;
+        }
+        let outputs = map.values.clone();
+        SPARE.set([map.values, spare]);
+        outputs
     }
 }
 

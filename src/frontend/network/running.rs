@@ -34,7 +34,7 @@ impl Running {
                 None => held.insert(new),
             };
             let [(1..), used] = layer.reach(input) else { return Vec::new() };
-            new = layer.apply(input, length.unwrap_or(isize::MAX as usize));
+            new = layer.apply(input, length.unwrap_or(isize::MAX as usize), Vec::new());
             input.values.drain(..used * input.row_size);
             input.first += (used * input.spacing) as isize;
         }

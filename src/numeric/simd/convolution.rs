@@ -4,11 +4,17 @@ use super::cell::{Pair, pair, pairs_are_fast};
 use super::math::{largest_magnitude, rounded};
 use super::matrix::{Matrix, Place};
 use super::vectorised;
+use std::cell::RefCell;
 
 /// The integer that the largest input becomes. The weights get the other bits of a 32-bit sum.
 const LARGEST_INPUT: f32 = 4095.0;
 /// Stands in for the size of all zeros, by which we would divide.
 const TINY: f32 = 1e-10;
+
+thread_local! {
+    /// Kept between calls, since the allocator would give their pages back to the system each time.
+    static SCRATCH: RefCell<(Vec<Pair>, Vec<Place>)> = RefCell::default();
+}
 
 pub enum Convolution {
     Floats(Matrix),
@@ -32,15 +38,23 @@ impl Convolution {
     }
 
     /// As [`Matrix::apply_taps`], for rows and taps that begin at even places.
-    pub fn apply(&self, input: &[f32], mut places: Vec<Place>, tap_stride: usize, output: &mut [f32]) {
-        match self {
-            Self::Floats(matrix) => matrix.apply_taps(input, 1.0, &places, tap_stride, output),
-            Self::Pairs(matrix) => {
-                let (pairs, unit) = vectorised!(paired(input));
-                places.iter_mut().for_each(|place| place.0 /= 2);
-                matrix.apply_taps(&pairs, unit, &places, tap_stride / 2, output);
+    pub fn apply(&self, input: &[f32], places: impl Iterator<Item = Place>, tap_stride: usize, output: &mut [f32]) {
+        SCRATCH.with_borrow_mut(|(pairs, listed)| {
+            listed.clear();
+            match self {
+                Self::Floats(matrix) => {
+                    places.for_each(|place| listed.push(place));
+                    matrix.apply_taps(input, 1.0, listed, tap_stride, output);
+                }
+                Self::Pairs(matrix) => {
+                    pairs.resize(pairs.len().max(input.len() / 2), 0);
+                    let pairs = &mut pairs[..input.len() / 2];
+                    let unit = vectorised!(fill_pairs(input, pairs));
+                    places.for_each(|(source, target)| listed.push((source / 2, target)));
+                    matrix.apply_taps(pairs, unit, listed, tap_stride / 2, output);
+                }
             }
-        }
+        });
     }
 }
 
@@ -62,16 +76,16 @@ fn quantised([taps, width, columns]: [usize; 3], weight: impl Fn(usize, usize) -
         .with_units(|column| units[column])
 }
 
-/// The input as integers, and what 1 is worth among them.
+/// Writes the input as integers, and gives what 1 is worth among them.
 #[inline(always)]
-fn paired(input: &[f32]) -> (Vec<Pair>, f32) {
+fn fill_pairs(input: &[f32], pairs: &mut [Pair]) -> f32 {
     let largest = largest_magnitude(input).max(TINY);
     let (scale, input) = (LARGEST_INPUT / largest, input.as_chunks::<2>().0);
-    let mut pairs = vec![0; input.len()];
+    let pairs = &mut pairs[..input.len()];
     for i in 0..input.len() {
         pairs[i] = pair(rounded(input[i][0] * scale), rounded(input[i][1] * scale));
     }
-    (pairs, largest / LARGEST_INPUT)
+    largest / LARGEST_INPUT
 }
 
 #[cfg(test)]
@@ -91,7 +105,7 @@ mod tests {
             let scaled: Vec<f32> = input.iter().map(|x| x * size).collect();
             let weight = |k: usize, column: usize| weights[k * columns + column];
             let mut output = vec![f32::NAN; 3 * columns];
-            let places = (0..3).map(|row| (6 * row, columns * row)).collect();
+            let places = (0..3).map(|row| (6 * row, columns * row));
             Convolution::Pairs(quantised([taps, width, columns], weight)).apply(&scaled, places, 200, &mut output);
             for (i, found) in output.iter().enumerate() {
                 let term = |k: usize| input[6 * (i / columns) + k / width * 200 + k % width] * weight(k, i % columns);
@@ -106,7 +120,7 @@ mod tests {
         let convolution = Convolution::Pairs(quantised([1, 512, 3], |_, column| [0.7, -0.7, 0.0][column]));
         for level in [3.0, -3.0, 0.0] {
             let mut output = [f32::NAN; 3];
-            convolution.apply(&[level; 512], vec![(0, 0)], 0, &mut output);
+            convolution.apply(&[level; 512], [(0, 0)].into_iter(), 0, &mut output);
             for (found, weight) in output.into_iter().zip([0.7, -0.7, 0.0]) {
                 assert_close(found, 512.0 * level * weight, 1.0);
             }
