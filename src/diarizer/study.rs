@@ -102,8 +102,7 @@ impl LiveStudy {
         let turns = ticks.flat_map(|(count, (heard, at))| speakers.advance(heard, *at, count == self.ticks.len()));
         let timeline =
             Timeline::labelled(turns.map(|turn| (turn.start..turn.end, turn.speaker))).support(Duration::ZERO);
-        let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
-        Diarization { posterior, ..Diarization::of_turns(timeline, self.ticks[self.ticks.len() - 1].1) }
+        Diarization::of_turns(timeline, self.ticks[self.ticks.len() - 1].1)
     }
 }
 

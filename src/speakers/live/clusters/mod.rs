@@ -173,10 +173,8 @@ impl Clusters {
 
     /// One step of the variational HMM, from clusters that were fitted before the new blocks came.
     fn resegment(&mut self) {
-        let searched: Vec<Speaker> = self.all.values().map(|cluster| self.searched(&cluster.whole)).collect();
-        let speakers = searched.iter().zip(self.all.values().map(|cluster| cluster.past.turns()));
+        let speakers = self.all.values().map(|cluster| (&cluster.searched, cluster.past.turns()));
         let owners = self.likeliest(speakers, self.blocks.iter().map(|block| (&block.statistics, block.redraw)));
-        self.all.values_mut().zip(searched).for_each(|(cluster, searched)| cluster.searched = searched);
         let ids: Vec<usize> = self.all.keys().copied().collect();
         self.assign(owners.into_iter().map(|owner| ids[owner]).collect());
     }

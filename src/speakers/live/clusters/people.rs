@@ -19,10 +19,16 @@ impl Clusters {
         people
     }
 
+    /// The same, as the count sees them.
+    fn counted_people(&self, has: impl Fn(usize) -> bool) -> BTreeMap<usize, Speaker> {
+        let mut people = self.people(has);
+        people.values_mut().for_each(|person| *person = self.counted(person));
+        people
+    }
+
     /// Gives the cluster to the person who explains it better than a new one does, and then that person to another.
     pub(super) fn regroup(&mut self, id: usize) {
-        let mut people = self.people(|other| other != id);
-        people.values_mut().for_each(|person| *person = self.counted(person));
+        let mut people = self.counted_people(|other| other != id);
         let (mut own, mut person) = (self.counted(&self.all[&id].whole), self.new_id());
         self.all.entry(id).and_modify(|cluster| cluster.person = person);
         while let Some((other, _)) = closest(&own, people.iter().map(|(&id, own)| (id, own))).filter(|own| own.1 < 0.0)
@@ -49,8 +55,7 @@ impl Clusters {
 
     /// Of these people, the one who is hardest to tell from `person`, and whether the two are surely different.
     pub fn most_alike(&self, person: usize, among: impl Fn(usize) -> bool) -> Option<(usize, bool)> {
-        let mut people = self.people(|other| among(self.person(other)));
-        people.values_mut().for_each(|person| *person = self.counted(person));
+        let people = self.counted_people(|other| among(self.person(other)));
         let (other, gain) = closest(&self.counted(&self.voice_of(person)), people.iter().map(|(&id, own)| (id, own)))?;
         Some((other, gain > self.tuning.live.label_cost))
     }
