@@ -4,10 +4,6 @@ use crate::{Error, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// Each network's rough share of the work after decoding.
-pub const ACTIVITY: f64 = 0.2;
-pub const VOICEPRINTS: f64 = 0.6;
-
 #[derive(Clone, Default)]
 pub struct Progress {
     listener: Option<Arc<dyn Fn(f64) + Send + Sync>>,

@@ -50,3 +50,13 @@ pub fn sample_signal() -> Vec<f32> {
     let mut reader = hound::WavReader::open("fixtures/conversation.wav").unwrap();
     reader.samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect()
 }
+
+/// The instruction sets that this processor has.
+pub fn levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let mut levels = vec![Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend([Level::new().as_avx2().map(Level::Avx2), Some(Level::baseline())].into_iter().flatten());
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
+}

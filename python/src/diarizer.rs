@@ -84,6 +84,7 @@ pub fn diarize(py: Python, inputs: Vec<Audio>, keywords: Keywords) -> PyResult<F
     let one = given("channel", keywords.channel)?.map_or(Channel::Mix, Channel::One);
     let audio_stream = given("audio_stream", keywords.audio_stream)?;
     let decodings = inputs.iter().map(|audio| audio.decoding(py)).collect::<PyResult<Vec<_>>>()?;
+    let file = if let [only] = &inputs[..] { only.path() } else { None };
 
     let worker = Worker { jobs: given("jobs", keywords.jobs)?, progress: keywords.progress };
     let (found, warnings) = worker.run(py, |mut options| {
@@ -93,6 +94,9 @@ pub fn diarize(py: Python, inputs: Vec<Audio>, keywords: Keywords) -> PyResult<F
         options.speech = keywords.speech.as_ref().map(|speech| speech.get().0.speech());
         options.turns = keywords.turns.as_ref().map(|turns| turns.get().0.clone());
         options.voices = keywords.voices.as_ref().map(|known| known.get().0.clone());
+        if let Some(path) = file {
+            return Ok((diarizer.diarize_file(path, &options)?, Vec::new()));
+        }
         let (mut channels, mut owners) = (Vec::new(), Vec::new());
         for (input, decode) in decodings.into_iter().enumerate() {
             let own = decode(&options)?;

@@ -1,4 +1,4 @@
-//! Signals at 16 kHz, in blocks. Each block is decoded while the one before it is used.
+//! Signals at 16 kHz, in blocks.
 
 use super::RATE;
 use super::channel::Mixer;
@@ -54,15 +54,13 @@ pub fn stream(
         }
         Ok(true)
     };
-    let (mut ready, mut more) = (vec![Vec::new(); count], fill(&mut lanes)?);
     loop {
-        ready.iter_mut().for_each(Vec::clear);
-        std::mem::swap(&mut ready, &mut lanes.samples);
+        let more = fill(&mut lanes)?;
+        consume(&lanes.samples);
         if !more {
-            consume(&ready);
             return Ok(Duration::from_millis((lanes.resamplers[0].length() / MILLISECOND) as u64));
         }
-        more = rayon::join(|| fill(&mut lanes), || consume(&ready)).0?;
+        lanes.samples.iter_mut().for_each(Vec::clear);
     }
 }
 

@@ -26,6 +26,7 @@ mod containers;
 mod decode;
 mod extensions;
 mod ffmpeg;
+mod filter;
 mod guard;
 mod opus;
 mod reader;

@@ -102,7 +102,7 @@ impl Reader {
 
     /// Reads to the end, hands the signals to `consume` at [`RATE`](super::RATE), and gives their length.
     ///
-    /// A block is about 10 s long. The next one is decoded meanwhile, on the current [rayon] pool.
+    /// A block is about 10 s long.
     ///
     /// # Errors
     /// As for [`Reader::read`], and if the rate or the length is past a limit or a sample is not finite.

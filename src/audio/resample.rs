@@ -1,10 +1,9 @@
 //! Streaming conversion to another rate, with the filter's delay taken out so that times hold.
 
 use super::check_length;
+use super::filter::Filter;
 use super::time::{Nanos, SECOND, seconds};
 use crate::{Error, Result};
-use rubato::audioadapter_buffers::direct::InterleavedSlice;
-use rubato::{Fft, FixedSync, Resampler as _, WindowFunction};
 use std::ops::RangeInclusive;
 
 pub const RATES: RangeInclusive<u32> = 4_000..=384_000;
@@ -17,35 +16,32 @@ pub struct Resampler {
     /// The length of the input before its rate last changed.
     earlier: Nanos,
     /// None when the rate is right already.
-    filter: Option<Fft<f32>>,
+    filter: Option<Filter>,
+    /// The input from the margin before the next output on.
     pending: Vec<f32>,
     received: u64,
-    /// Counts the delay too.
     produced: u64,
 }
 
 impl Resampler {
     pub fn new(rate: u32, target: u32) -> Result<Self> {
-        // A whole number of samples at both rates, times a power of two, since a large prime makes an FFT slow.
-        let mut lengths = 1..rate.min(*RATES.end());
-        let period = lengths.find(|samples| (u64::from(target) * u64::from(*samples)).is_multiple_of(rate.into()));
-        let period = period.unwrap_or(rate).max(1) as usize;
-        Self::in_chunks(rate, target, period * 1024usize.div_ceil(period).next_power_of_two())
+        Self::with(rate, target, Filter::new)
     }
 
-    /// It converts `chunk` samples at a time, and holds back half as many.
+    /// It converts `chunk` samples at a time, which must be whole at both rates, and holds back about half as many.
     pub fn in_chunks(rate: u32, target: u32, chunk: usize) -> Result<Self> {
-        let refusal = || {
-            let (low, high) = RATES.into_inner();
-            Error::Undecodable(format!("its sample rate of {rate} Hz is outside the limits of {low} and {high} Hz"))
-        };
+        Self::with(rate, target, |rate, target| Filter::in_chunks(rate, target, chunk))
+    }
+
+    fn with(rate: u32, target: u32, filter: impl FnOnce(usize, usize) -> Filter) -> Result<Self> {
         if !RATES.contains(&rate) || !RATES.contains(&target) {
-            return Err(refusal());
+            let (low, high) = RATES.into_inner();
+            let cause = format!("its sample rate of {rate} Hz is outside the limits of {low} and {high} Hz");
+            return Err(Error::Undecodable(cause));
         }
-        let window = WindowFunction::BlackmanHarris2;
-        let filter = || Fft::new_custom(rate as usize, target as usize, chunk, 1, 1, window, FixedSync::Both);
-        let filter = (rate != target).then(filter).transpose().map_err(|_| refusal())?;
-        Ok(Self { rate, target, earlier: 0, filter, pending: Vec::new(), received: 0, produced: 0 })
+        let filter = (rate != target).then(|| filter(rate as usize, target as usize));
+        let pending = vec![0.0; filter.as_ref().map_or(0, Filter::lead)];
+        Ok(Self { rate, target, earlier: 0, filter, pending, received: 0, produced: 0 })
     }
 
     /// The length of the input so far.
@@ -73,8 +69,8 @@ impl Resampler {
     /// Appends the rest.
     pub fn finish(&mut self, output: &mut Vec<f32>) {
         let Some(filter) = &self.filter else { return };
-        let wanted = self.received * u64::from(self.target) / u64::from(self.rate) + filter.output_delay() as u64;
-        let silence = vec![0.0; filter.input_frames_max()];
+        let (wanted, silence) =
+            (self.received * u64::from(self.target) / u64::from(self.rate), vec![0.0; filter.lead()]);
         while self.produced < wanted {
             self.convert(&silence, output);
         }
@@ -85,17 +81,10 @@ impl Resampler {
     fn convert(&mut self, samples: &[f32], output: &mut Vec<f32>) {
         let Some(filter) = &mut self.filter else { return output.extend_from_slice(samples) };
         self.pending.extend_from_slice(samples);
-        let (taken, given) = (filter.input_frames_next(), filter.output_frames_next());
-        let mut converted = vec![0.0; given];
-        for chunk in self.pending.chunks_exact(taken) {
-            let from = InterleavedSlice::new(chunk, 1, taken).expect("one channel of its own length");
-            let mut to = InterleavedSlice::new_mut(&mut converted, 1, given).expect("one channel of its own length");
-            filter.process_into_buffer(&from, &mut to, None).expect("the sizes are the filter's own");
-            let delay = (filter.output_delay() as u64).saturating_sub(self.produced) as usize;
-            output.extend_from_slice(&converted[delay.min(given)..]);
-            self.produced += given as u64;
-        }
-        self.pending.drain(..self.pending.len() / taken * taken);
+        let before = output.len();
+        let used = filter.convert(&self.pending, output);
+        self.pending.drain(..used);
+        self.produced += (output.len() - before) as u64;
     }
 }
 
@@ -131,11 +120,13 @@ mod tests {
 
     #[test]
     fn a_tone_keeps_its_length_pitch_and_time() {
-        for rate in [8_000, 11_025, 16_000, 22_050, 44_100, 48_000, 96_000] {
-            let output = resampled(&tone(100.0, rate), rate);
-            assert_eq!(output.len(), 16_000);
-            // One sample late would be an error of 0.04.
-            output.iter().zip(tone(100.0, RATE)).skip(500).take(15_000).for_each(|(&a, b)| assert_close(a, b, 0.04));
+        for rate in [4_000, 8_000, 11_025, 16_000, 22_050, 32_003, 44_100, 48_000, 384_000] {
+            for hertz in [100.0, 0.45 * f64::from(rate.min(RATE))] {
+                let output = resampled(&tone(hertz, rate), rate);
+                assert_eq!(output.len(), 16_000);
+                let pairs = output.into_iter().zip(tone(hertz, RATE));
+                pairs.skip(600).take(14_800).for_each(|(a, b)| assert_close(a, b, 2e-4));
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::diarization::pooled;
 use super::{Change, Context, Count, Diarization, Settings, stages};
 use crate::Result;
 use crate::annotation::{Span, Timeline};
-use crate::frontend::Recording;
+use crate::frontend::Summary;
 use crate::frontend::features::frames_in;
 use crate::frontend::speech::Bleed;
 use crate::selection::best;
@@ -13,23 +13,22 @@ use std::ops::{Range, RangeInclusive};
 
 /// The `allowed` counts hold for the total, except that each channel with speech keeps a speaker.
 pub fn diarize(
-    channels: &[Recording],
+    mut channels: Vec<Summary>,
     settings: &Settings,
     allowed: &RangeInclusive<usize>,
     context: &Context,
 ) -> Result<Diarization> {
-    if let [only] = channels {
-        return stages::diarize(only, settings, allowed, context);
+    if channels.len() == 1 {
+        return stages::diarize(channels.remove(0), settings, allowed, context);
     }
-    let bleed = Bleed::new(&channels.iter().map(|channel| &channel.log_mel).collect::<Vec<_>>());
+    let bleed = Bleed::new(&channels.iter().map(|channel| &channel.bleed[..]).collect::<Vec<_>>());
     let given = context.turns.map(|turns| by_channel(turns, &bleed));
-    let progress = context.progress.part(1.0 / channels.len() as f64);
     let part = |channel: usize, counts: RangeInclusive<usize>| {
         let turns = given.as_ref().map(|given| &given[channel]);
         // Speech that is given holds for every channel.
         let own = Some(&bleed.own[channel][..]).filter(|_| context.speech.is_none());
-        let context = Context { turns, own, progress: progress.clone(), ..*context };
-        stages::diarize(&channels[channel], settings, &counts, &context)
+        let context = Context { turns, own, ..context.clone() };
+        stages::diarize(channels[channel].clone(), settings, &counts, &context)
     };
     let mut parts: Vec<Diarization> =
         (0..channels.len()).map(|channel| part(channel, 1..=*allowed.end())).collect::<Result<_>>()?;

@@ -6,16 +6,22 @@ use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// Raise it with any change of code that changes results.
-const MODEL_VERSION: u32 = 3;
+const MODEL_VERSION: u32 = 4;
 
 impl Diarizer {
     /// A hash of the built-in networks and the tuned constants. A result that was stored under another is stale.
     pub fn model_fingerprint() -> u64 {
         static FINGERPRINT: LazyLock<u64> = LazyLock::new(|| {
             let mut hash = Xxh3Default::new();
-            [&MODEL_VERSION.to_le_bytes(), activity::WEIGHTS, voiceprint::version().as_bytes(), TUNING.as_bytes()]
-                .into_iter()
-                .for_each(|part: &[u8]| hash.update(part));
+            [
+                &MODEL_VERSION.to_le_bytes(),
+                activity::WEIGHTS,
+                voiceprint::WEIGHTS,
+                voiceprint::VERSION.as_bytes(),
+                TUNING.as_bytes(),
+            ]
+            .into_iter()
+            .for_each(|part: &[u8]| hash.update(part));
             hash.digest()
         });
         *FINGERPRINT

@@ -22,13 +22,17 @@ pub use options::Options;
 pub use settings::{Clustering, Settings};
 
 use crate::audio::Source;
-use crate::frontend::Recording;
-use crate::frontend::features::{cepstra, frame_time, is_telephone};
+use crate::frontend::features::frame_time;
 use crate::frontend::speech::Speech;
+use crate::frontend::{Needs, Recording, Summary};
 use crate::speakers::change::{Detector, Point, strongest};
 use crate::{Error, Result};
 use stages::Context;
+use std::ops::RangeInclusive;
 use std::path::Path;
+
+/// The rough share of the work that is done once the audio has been summarised.
+const SUMMARISING: f64 = 0.85;
 
 /// Diarizes recordings under settings that have been checked.
 ///
@@ -58,7 +62,21 @@ impl Diarizer {
     /// [`Error::File`] if the file cannot be used, and as for [`Diarizer::diarize_with`].
     pub fn diarize_file(&self, path: impl AsRef<Path>, options: &Options) -> Result<Diarization> {
         self.settings.counts_under(options)?;
-        self.diarize_with(&options.decode(Source::open(path)?)?, options)
+        self.diarize_source(Source::open(path)?, options)
+    }
+
+    /// Diarizes audio as it is decoded. The result is that of [`Options::decode`] and [`Diarizer::diarize_with`], but
+    /// no spectrogram is kept, and other threads need not wait for the decoder.
+    ///
+    /// # Errors
+    /// As for those two.
+    pub fn diarize_source(&self, source: Source, options: &Options) -> Result<Diarization> {
+        let counts = self.settings.counts_under(options)?;
+        options.check()?;
+        options.with_context(SUMMARISING, |context| {
+            let needs = stages::needs(&self.settings, context, options.has_model());
+            self.conclude(options.summarise(source, needs, SUMMARISING)?, &counts, options, context)
+        })
     }
 
     /// Diarizes what [`Options::decode`] gave: one recording, or the channels of one, each with speakers of its own.
@@ -71,11 +89,29 @@ impl Diarizer {
     pub fn diarize_with(&self, channels: &[Recording], options: &Options) -> Result<Diarization> {
         let counts = self.settings.counts_under(options)?;
         options.check()?;
-        let mut found =
-            options.after_decoding(|context| channels::diarize(channels, &self.settings, &counts, context))?;
+        options.after_decoding(|context| {
+            let progress = context.progress.part(SUMMARISING / channels.len() as f64);
+            let summary = |recording: &Recording| {
+                let needs = stages::needs(&self.settings, context, recording.has_windows());
+                recording.summary(Needs { bleed: channels.len() > 1, ..needs }, &progress)
+            };
+            self.conclude(channels.iter().map(summary).collect(), &counts, options, context)
+        })
+    }
+
+    fn conclude(
+        &self,
+        channels: Vec<Summary>,
+        counts: &RangeInclusive<usize>,
+        options: &Options,
+        context: &Context,
+    ) -> Result<Diarization> {
+        context.progress.check()?;
+        let warnings: Vec<String> = channels.iter().flat_map(|channel| channel.warnings.clone()).collect();
+        let mut found = channels::diarize(channels, &self.settings, counts, context)?;
         let gap = (self.settings.min_gap.unwrap_or(0.0) * 1000.0).ceil() as usize;
         found.changes = strongest(found.changes, gap, |change| (change.time.as_millis() as usize, change.score));
-        found.warnings = channels.iter().flat_map(Recording::warnings).cloned().chain(found.warnings).collect();
+        found.warnings = warnings.into_iter().chain(found.warnings).collect();
         let mut found = options.voices.iter().fold(found, |found, known| found.named(known));
         found.voices.retain(|_, _| options.embeddings);
         Ok(found)
@@ -92,9 +128,12 @@ impl Diarizer {
     /// [`Error::Cancelled`].
     pub fn change_curve(&self, recording: &Recording, detector: Detector, options: &Options) -> Result<ChangeCurve> {
         options.after_decoding(|context| {
-            let (log_mel, test) = (&recording.log_mel, self.settings.raw_test(detector));
-            let speech = Speech::loud(log_mel, context.speech);
-            let curve = test.curve(&cepstra(log_mel, &speech.frames, is_telephone(log_mel, &speech.frames)), &speech);
+            let summary = recording.summary(Needs::UNTRAINED, &context.progress.part(0.5));
+            context.progress.check()?;
+            let speech = Speech::by_level(&summary).within(context.speech, summary.energies.len());
+            let cepstra = summary.features.cepstra(&speech.frames, summary.features.is_telephone(&speech.frames));
+            let test = self.settings.raw_test(detector);
+            let curve = test.curve(&|indices| cepstra.rows(indices), &speech);
             Ok(ChangeCurve { scores: timed(&curve, &speech), peaks: timed(&test.peaks(&curve, &speech), &speech) })
         })
     }

@@ -3,8 +3,8 @@
 use super::Context;
 use crate::annotation::{LATEST, Span, Timeline, support};
 use crate::audio::{Channel, Source};
-use crate::frontend::Recording;
 use crate::frontend::segmentation::Segmentation;
+use crate::frontend::{Analysis, Needs, Recording, Summary};
 use crate::progress::Progress;
 use crate::speakers::voice::KnownVoices;
 use crate::{Error, Result};
@@ -15,8 +15,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 /// The rough share of one recording's work that decoding takes.
-const DECODING: f64 = 0.3;
-const DECODING_WITH_OVERLAP: f64 = 0.92;
+const DECODING: f64 = 0.2;
+const DECODING_WITH_OVERLAP: f64 = 0.85;
 
 /// What belongs to one recording or one call, where [`Settings`](crate::Settings) holds for all. Start from the default.
 ///
@@ -73,8 +73,13 @@ impl Options {
     /// # Errors
     /// If it is not audio, is past a limit, has samples that are not finite, or lacks the channel or the stream; or if cancelled.
     pub fn decode(&self, source: Source) -> Result<Vec<Recording>> {
+        Ok(self.summarise(source, Recording::NEEDS, self.decoding())?.into_iter().map(Recording::new).collect())
+    }
+
+    /// This is the first `share` of the call's work.
+    pub(super) fn summarise(&self, source: Source, needs: Needs, share: f64) -> Result<Vec<Summary>> {
         let source = self.audio_stream.into_iter().fold(source, Source::with_audio_stream);
-        Recording::decode(source.reporting(self.progress(0.0..self.decoding())), self.channel, self.model())
+        self.analysis(needs).of_source(source.reporting(self.progress(0.0..share)))
     }
 
     /// The same for mono samples with full scale at ±1, and their rate in hertz. `channel` and `audio_stream` play no part.
@@ -103,18 +108,27 @@ impl Options {
         T: Copy + Into<f64> + Sync,
     {
         let progress = self.progress(0.0..self.decoding());
-        Recording::of_array((samples, full_scale.recip()), rate, self.channel, self.model(), &progress)
+        let summaries = self.analysis(Recording::NEEDS).of_array((samples, full_scale.recip()), rate, &progress)?;
+        Ok(summaries.into_iter().map(Recording::new).collect())
     }
 
-    fn model(&self) -> Option<&dyn Segmentation> {
+    fn analysis(&self, needs: Needs) -> Analysis {
+        Analysis { channel: self.channel, needs, model: self.model() }
+    }
+
+    pub(super) fn has_model(&self) -> bool {
+        self.model().is_some()
+    }
+
+    fn model(&self) -> Option<Arc<dyn Segmentation>> {
         #[cfg(feature = "overlap")]
-        return self.overlap.as_deref().map(|model| model as _);
+        return self.overlap.as_ref().map(|model| model.shared());
         #[cfg(not(feature = "overlap"))]
         None
     }
 
     fn decoding(&self) -> f64 {
-        if self.model().is_some() { DECODING_WITH_OVERLAP } else { DECODING }
+        if self.has_model() { DECODING_WITH_OVERLAP } else { DECODING }
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -125,6 +139,11 @@ impl Options {
 
     /// Runs `work` as the part of a call that follows decoding.
     pub(super) fn after_decoding<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        self.with_context(self.decoding(), work)
+    }
+
+    /// The context's progress starts where this share of the call is `done`.
+    pub(super) fn with_context<T>(&self, done: f64, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
         let rounded = |time: Duration| Duration::from_millis((time.min(LATEST).as_micros() as u64 + 500) / 1000);
         let in_order = |regions: &Vec<Span>| {
             support(regions.iter().map(|region| rounded(region.start)..rounded(region.end)), Duration::ZERO)
@@ -137,7 +156,7 @@ impl Options {
             clean: self.clean.as_ref(),
             known: self.voices.as_deref(),
             wants_voices: self.embeddings || self.voices.is_some(),
-            progress: self.progress(self.decoding()..1.0),
+            progress: self.progress(done..1.0),
         };
         context.progress.check()?;
         // The stages' shares are rough, so the rest is reported at the end.
@@ -163,7 +182,7 @@ impl std::fmt::Debug for Options {
         fields.field("speech", &self.speech).field("speakers", &self.speakers).field("channel", &self.channel);
         fields
             .field("audio_stream", &self.audio_stream)
-            .field("overlap", &self.model().is_some())
+            .field("overlap", &self.has_model())
             .field("voices", &self.voices.as_ref().map(|known| known.names().collect::<Vec<_>>()))
             .field("turns", &self.turns)
             .field("clean", &self.clean)

@@ -4,12 +4,10 @@ use super::decision::{Decision, Question};
 use super::{Clustering, Diarization, Settings};
 use crate::Result;
 use crate::annotation::{Span, Timeline};
-use crate::frontend::Recording;
-use crate::frontend::activity::Activity;
-use crate::frontend::features::{cepstra, frame_time, is_telephone};
+use crate::frontend::features::frame_time;
 use crate::frontend::speech::Speech;
-use crate::frontend::voiceprint::Voiceprints;
-use crate::progress::{ACTIVITY, Progress, VOICEPRINTS};
+use crate::frontend::{Needs, Summary};
+use crate::progress::Progress;
 use crate::speakers::clean::Heard;
 use crate::speakers::cluster::{GaussianSpeakers, Grid, LocalSpeakers, Observations, Transitions, VoiceSpeakers};
 use crate::speakers::overlap::{Overlap, fast};
@@ -36,45 +34,54 @@ pub struct Context<'a> {
     pub progress: Progress,
 }
 
-/// Fails only if the work is cancelled.
+/// What the stages read. `has_model` says that the overlap model listens, which may find speech anywhere.
+pub fn needs(settings: &Settings, context: &Context, has_model: bool) -> Needs {
+    let untrained = settings.clustering != Clustering::Elbo;
+    Needs {
+        spectrogram: false,
+        features: true,
+        untrained,
+        activity: settings.fast_overlap || context.clean.is_some(),
+        prints: !untrained || context.wants_voices,
+        everywhere: untrained || has_model || context.speech.is_some() || context.turns.is_some(),
+        bleed: true,
+    }
+}
+
+/// Fails only if the work is cancelled. Each large part of `summary` is dropped after its last use.
 pub fn diarize(
-    recording: &Recording,
+    summary: Summary,
     settings: &Settings,
     counts: &RangeInclusive<usize>,
     context: &Context,
 ) -> Result<Diarization> {
-    let (log_mel, spoken, progress) = (&recording.log_mel, context.turns.map(Timeline::speech), &context.progress);
-    let regions = spoken.as_deref().or(context.speech);
+    let (spoken, progress) = (context.turns.map(Timeline::speech), &context.progress);
+    let (regions, length) = (spoken.as_deref().or(context.speech), summary.energies.len());
     let (tuning, trained) = (Tuning::built_in(), settings.clustering == Clustering::Elbo);
     let transitions = if trained { tuning.transitions } else { Transitions::UNTRAINED };
-    let smoothing = if trained && recording.windows.is_empty() { tuning.turns } else { Smoothing::UNTRAINED };
-
-    let needs_prints = trained || context.wants_voices;
-    let activity = (needs_prints || settings.fast_overlap || context.clean.is_some())
-        .then(|| info_span!("activity").in_scope(|| Activity::new(log_mel, &progress.part(ACTIVITY))));
-    let (for_speech, for_overlap) =
-        (activity.as_ref().filter(|_| trained), activity.as_ref().filter(|_| settings.fast_overlap));
+    let smoothing = if trained && summary.windows.is_none() { tuning.turns } else { Smoothing::UNTRAINED };
     progress.check()?;
 
-    let (telephone, overlap, speech) = info_span!("speech").in_scope(|| {
-        let heard = for_speech
-            .map_or_else(|| Speech::by_level(log_mel), |activity| Speech::by_network(activity, tuning.speech));
-        let heard = heard.within(regions, log_mel.len());
-        let overlap = Overlap::new(&recording.windows, log_mel.len(), &heard, regions);
-        let alone = overlap.as_ref().map(|overlap| overlap.alone(&heard));
-        let (telephone, speech) = (is_telephone(log_mel, &heard.frames), alone.unwrap_or(heard));
-        (telephone, overlap, context.own.into_iter().fold(speech, |speech, own| speech.among(own)))
-    });
+    let stage = info_span!("speech").entered();
+    let heard = if trained { Speech::by_network(&summary.activity, tuning.speech) } else { Speech::by_level(&summary) };
+    let Summary { energies, features, activity, prints, windows, duration, .. } = summary;
+    let (heard, activity) = (heard.within(regions, length), &*activity);
+    let overlap = windows.as_ref().map(|windows| Overlap::new(windows, length, &heard, regions));
+    let (telephone, alone) = (features.is_telephone(&heard.frames), overlap.as_ref().map(|own| own.alone(&heard)));
+    let speech = context.own.into_iter().fold(alone.unwrap_or(heard), |speech, own| speech.among(own));
+    drop(stage);
     if speech.frames.is_empty() {
-        return Ok(Diarization::of_turns(context.turns.cloned().unwrap_or_default(), recording.duration()));
+        return Ok(Diarization::of_turns(context.turns.cloned().unwrap_or_default(), duration));
     }
 
-    let (grid, locals, cepstra) = info_span!("statistics").in_scope(|| {
+    let statistics = info_span!("statistics");
+    let (grid, locals, cepstra) = statistics.in_scope(|| {
         let mut grid = Grid::new(&speech, transitions);
-        let locals = LocalSpeakers::new(&recording.windows, &grid, &speech);
+        let locals = LocalSpeakers::new(windows.as_ref().map_or(&[], |windows| &windows.heard), &grid, &speech);
         locals.adjust_transitions(&mut grid);
-        (grid, locals, cepstra(log_mel, &speech.frames, telephone))
+        (grid, locals, features.cepstra(&speech.frames, telephone))
     });
+    let cepstra = |indices| cepstra.rows(indices);
 
     let cuts: Vec<usize> = info_span!("changes").in_scope(|| {
         let test = settings.cutting_test();
@@ -83,60 +90,51 @@ pub fn diarize(
     });
     progress.check()?;
 
-    let prints = activity.as_ref().filter(|_| needs_prints).map(|activity| {
-        info_span!("network").in_scope(|| Voiceprints::new(log_mel, &speech, activity, &progress.part(VOICEPRINTS)))
-    });
+    let (stage, penalty) = (statistics.entered(), settings.cluster_penalty);
+    let timbre = trained.then(|| Timbre::new(&cepstra, &speech, activity));
+    let gaussians = (!trained).then(|| GaussianSpeakers::new(&grid, &cepstra, penalty));
+    drop(features);
+    let heard = Observations { activity, prints: &prints, timbre: timbre.as_ref() };
+    let voices = context.wants_voices.then(|| BlockVoices::new(heard, &grid, &speech, tuning));
+    let blocks = trained.then(|| heard.of_blocks(&grid, &speech, tuning.blocks));
+    drop((prints, timbre));
+    let points = blocks.map(|blocks| VoiceSpeakers::new(&grid, blocks, telephone, tuning, penalty));
+    drop(stage);
     progress.check()?;
-    let heard = activity.as_ref().zip(prints.as_ref());
-    let heard = heard.map(|(activity, prints)| Observations { activity, prints, timbre: None, telephone });
-    let voices = heard.filter(|_| context.wants_voices).map(|heard| BlockVoices::new(heard, &grid, &speech, tuning));
-    let known = context.known.zip(voices.as_ref());
 
     let to_turns = |blocks: &[Labelled]| {
         let one_at_a_time = |spans: Vec<Labelled>| match regions {
-            Some(regions) => fill(&spans, regions, recording.duration()),
-            None => assemble(spans, smoothing, recording.duration()),
+            Some(regions) => fill(&spans, regions, duration),
+            None => assemble(spans, smoothing, duration),
         };
-        match (&overlap, for_overlap) {
-            (Some(overlap), _) => within(overlap.reconstruct(blocks, one_at_a_time), context.own),
-            (None, Some(activity)) => {
+        match &overlap {
+            Some(overlap) => within(overlap.reconstruct(blocks, one_at_a_time), context.own),
+            None if settings.fast_overlap => {
                 fast::reconstruct(&one_at_a_time(blocks.to_vec()), blocks, activity, tuning.overlap)
             }
-            (None, None) => one_at_a_time(blocks.to_vec()),
+            None => one_at_a_time(blocks.to_vec()),
         }
     };
     let question =
         Question { grid: &grid, speech: &speech, cuts: &cuts, counts, given: context.turns, to_turns: &to_turns };
-    let (penalty, statistics) = (settings.cluster_penalty, info_span!("statistics"));
-    let Decision { timeline, posterior, changes, confidence } = match heard.filter(|_| trained) {
-        Some(heard) => {
-            let model = statistics.in_scope(|| {
-                let timbre = Some(&Timbre::new(cepstra, &speech, heard.activity));
-                VoiceSpeakers::new(&grid, &speech, Observations { timbre, ..heard }, tuning, penalty)
-            });
-            question.ask(&recognising(locals.constrain(model), known))
-        }
-        None => {
-            let model = statistics.in_scope(|| GaussianSpeakers::new(&grid, cepstra, penalty));
-            question.ask(&recognising(locals.constrain(model), known))
-        }
-    };
+    let known = context.known.zip(voices.as_ref());
+    let Decision { timeline, posterior, changes, confidence } = points
+        .map(|model| question.ask(&recognising(locals.constrain(model), known)))
+        .or_else(|| gaussians.map(|model| question.ask(&recognising(locals.constrain(model), known))))
+        .expect("each criterion has a model");
 
     progress.check()?;
-    let clean = |(activity, lengths)| {
-        let heard = Heard { grid: &grid, speech: &speech, activity, energies: log_mel.energies() };
-        heard.clean(&timeline, &confidence, lengths)
-    };
+    let heard = Heard { grid: &grid, speech: &speech, activity, energies: &energies };
     Ok(Diarization {
         confidence: timeline.turns().iter().map(|turn| confidence.of(&turn.span(), &grid)).collect(),
-        clean: activity.as_ref().zip(context.clean).map(clean).unwrap_or_default(),
+        clean: context.clean.map(|lengths| heard.clean(&timeline, &confidence, lengths)).unwrap_or_default(),
         voices: voices.map(|voices| voices.of_speakers(&timeline, &grid)).unwrap_or_default(),
-        warnings: for_speech.and_then(|activity| faintness(speech.faint_share(activity))).into_iter().collect(),
+        warnings: trained.then(|| faintness(speech.faint_share(activity))).flatten().into_iter().collect(),
         timeline,
         posterior,
         changes,
         telephone,
-        ..Diarization::silence(recording.duration())
+        ..Diarization::silence(duration)
     })
 }
 

@@ -3,12 +3,11 @@
 use super::listener::{LiveSpeakers, ticks};
 use super::{Count, Diarization, ListenOptions, Settings};
 use crate::audio::{Channel, Reader, Source};
-use crate::frontend::Recording;
 use crate::frontend::activity::Activity;
-use crate::frontend::features::{cepstra, is_telephone};
 use crate::frontend::speech::Speech;
 use crate::frontend::stream::{Heard, Stream};
 use crate::frontend::voiceprint::Voiceprints;
+use crate::frontend::{Needs, Recording, Summary};
 use crate::progress::Progress;
 use crate::speakers::cluster::{Grid, Observations, SpeakerModel, VoiceSpeakers, decide};
 use crate::speakers::overlap::fast;
@@ -16,13 +15,14 @@ use crate::speakers::timbre::Timbre;
 use crate::speakers::tuning::Tuning;
 use crate::speakers::turns::{Labelled, assemble};
 use crate::{Result, Timeline};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// What is kept of a recording.
 pub struct Study {
-    activity: Activity,
+    activity: Arc<Activity>,
     /// These three hardly depend on the constants, and are slow to find. The cuts are frames of the recording.
-    prints: Voiceprints,
+    prints: Arc<Voiceprints>,
     timbre: Timbre,
     cuts: Vec<usize>,
     telephone: bool,
@@ -31,22 +31,15 @@ pub struct Study {
 
 impl Study {
     pub fn new(recording: &Recording) -> Self {
-        let (log_mel, test) = (&recording.log_mel, Settings::default().cutting_test());
-        let activity = Activity::new(log_mel, &Progress::default());
+        let needs = Needs { features: true, prints: true, everywhere: true, ..Needs::default() };
+        let Summary { features, activity, prints, duration, .. } = recording.summary(needs, &Progress::default());
         let speech = Speech::by_network(&activity, Tuning::built_in().speech);
-        let prints = Voiceprints::new(log_mel, &speech, &activity, &Progress::default());
-        let telephone = is_telephone(log_mel, &speech.frames);
-        let cepstra = cepstra(log_mel, &speech.frames, telephone);
+        let (telephone, test) = (features.is_telephone(&speech.frames), Settings::default().cutting_test());
+        let cepstra = features.cepstra(&speech.frames, telephone);
+        let cepstra = |indices| cepstra.rows(indices);
         let cuts = test.peaks(&test.curve(&cepstra, &speech), &speech);
         let cuts = cuts.iter().map(|cut| speech.frames[cut.index]).collect();
-        Self {
-            timbre: Timbre::new(cepstra, &speech, &activity),
-            cuts,
-            prints,
-            activity,
-            telephone,
-            duration: recording.duration(),
-        }
+        Self { timbre: Timbre::new(&cepstra, &speech, &activity), cuts, prints, activity, telephone, duration }
     }
 
     /// Only the turns and the posterior are filled in.
@@ -59,13 +52,9 @@ impl Study {
         let grid = Grid::new(&speech, tuning.transitions);
         let cuts: Vec<usize> =
             self.cuts.iter().map(|&cut| speech.frames.partition_point(|&frame| frame < cut)).collect();
-        let heard = Observations {
-            activity: &self.activity,
-            prints: &self.prints,
-            timbre: Some(&self.timbre),
-            telephone: self.telephone,
-        };
-        let model = VoiceSpeakers::new(&grid, &speech, heard, tuning, None);
+        let heard = Observations { activity: &self.activity, prints: &self.prints, timbre: Some(&self.timbre) };
+        let model =
+            VoiceSpeakers::new(&grid, heard.of_blocks(&grid, &speech, tuning.blocks), self.telephone, tuning, None);
         let outcome = decide(&model, &model.oversplit(&cuts), &settings.counts());
         let blocks: Vec<Labelled> = grid.blocks.iter().map(|block| speech.span(block)).zip(outcome.labels).collect();
         let mut timeline = assemble(blocks.clone(), tuning.turns, self.duration);

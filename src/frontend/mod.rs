@@ -3,15 +3,19 @@
 //! It knows no speakers.
 
 pub mod activity;
+mod analysis;
 pub mod features;
 mod network;
 mod recording;
 pub mod segmentation;
 pub mod speech;
 pub mod stream;
+mod summary;
 pub mod voiceprint;
 
+pub use analysis::Analysis;
 pub use recording::Recording;
+pub use summary::{Needs, Summary};
 
 /// The constants that were fitted to the built-in networks, as JSON.
 pub static TUNING: &str = include_str!("tuning.json");

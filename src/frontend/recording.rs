@@ -1,21 +1,25 @@
-//! A recording, reduced to the features that every later stage reads.
+//! A recording as its spectrogram, from which any diarizer can take what it needs.
 
-use crate::audio::{self, Channel, MOST_CHANNELS, Mixer, Reader, Source};
-use crate::error::check_range;
-use crate::frontend::features::{Filterbank, LogMel};
-use crate::frontend::segmentation::{Segmentation, Segmenter, Window};
+use super::features::LogMel;
+use super::segmentation::{Segmentation, Windows};
+use super::summary::{STRETCH, Summariser};
+use super::{Analysis, Needs, Summary};
+use crate::audio::{Channel, Source};
 use crate::progress::Progress;
 use crate::{Error, Result};
-use ndarray::{ArrayView2, Axis, aview1};
+use ndarray::{Axis, aview1};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-/// Audio that is ready to diarize. It holds a log-mel spectrogram, 48 MB an hour, and never the samples.
+/// Audio that is ready to diarize, under any settings and as often as you like.
+///
+/// It holds a log-mel spectrogram, 48 MB an hour, and never the samples.
+/// [`Diarizer::diarize_file`](crate::Diarizer::diarize_file) does without one.
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) log_mel: LogMel,
-    /// Empty unless the overlap model listened.
-    pub(crate) windows: Vec<Window>,
+    windows: Option<Arc<Windows>>,
     duration: Duration,
     warnings: Vec<String>,
 }
@@ -47,45 +51,45 @@ impl Recording {
         &self.warnings
     }
 
-    fn of_file(path: &Path, model: Option<&dyn Segmentation>) -> Result<Self> {
-        let channels = Source::open(path).and_then(|source| Self::decode(source, Channel::Mix, model));
-        Ok(channels.map_err(Error::flattened)?.remove(0))
+    fn of_file(path: &Path, model: Option<Arc<dyn Segmentation>>) -> Result<Self> {
+        let summaries = Source::open(path).and_then(|source| Self::mixing(model).of_source(source));
+        Ok(Self::new(summaries.map_err(Error::flattened)?.remove(0)))
     }
 
     pub(crate) fn of_samples(
         samples: &[f32],
         rate: u32,
-        model: Option<&dyn Segmentation>,
+        model: Option<Arc<dyn Segmentation>>,
         progress: &Progress,
     ) -> Result<Self> {
         let row = aview1(samples).insert_axis(Axis(0));
-        Ok(Self::of_array((row, 1.0), rate, Channel::Mix, model, progress)?.remove(0))
+        Ok(Self::new(Self::mixing(model).of_array((row, 1.0), rate, progress)?.remove(0)))
     }
 
-    /// One recording, or one for each channel that is split.
-    pub(crate) fn of_array<T: Copy + Into<f64> + Sync>(
-        samples: (ArrayView2<T>, f64),
-        rate: u32,
-        channel: Channel,
-        model: Option<&dyn Segmentation>,
-        progress: &Progress,
-    ) -> Result<Vec<Self>> {
-        let mut mixer = Mixer::new(channel, check_range("channels", samples.0.nrows(), 1..=MOST_CHANNELS)?);
-        let mut analyses: Vec<Analysis> = (0..mixer.count()).map(|_| Analysis::new(model)).collect();
-        let duration = audio::of_samples(samples, rate, &mut mixer, progress, |signals| push(&mut analyses, signals))?;
-        mixer.finish()?;
-        Ok(analyses.into_iter().map(|analysis| analysis.finish(duration)).collect())
+    /// Of the summaries that become recordings.
+    pub(crate) const NEEDS: Needs = Needs { spectrogram: true, features: false, untrained: false, ..Needs::UNTRAINED };
+
+    fn mixing(model: Option<Arc<dyn Segmentation>>) -> Analysis {
+        Analysis { channel: Channel::Mix, model, needs: Self::NEEDS }
     }
 
-    /// One recording, or one for each channel that is split. The first holds the warnings.
-    pub(crate) fn decode(source: Source, channel: Channel, model: Option<&dyn Segmentation>) -> Result<Vec<Self>> {
-        let mut reader = Reader::new(source, channel)?;
-        let mut analyses: Vec<Analysis> = (0..reader.signals()).map(|_| Analysis::new(model)).collect();
-        let duration = reader.resample(|signals| push(&mut analyses, signals))?;
-        let warnings = reader.finish()?;
-        let mut recordings: Vec<Self> = analyses.into_iter().map(|analysis| analysis.finish(duration)).collect();
-        recordings[0].warnings = warnings;
-        Ok(recordings)
+    pub(crate) fn new(Summary { spectrogram, windows, duration, warnings, .. }: Summary) -> Self {
+        Self { log_mel: spectrogram, windows, duration, warnings }
+    }
+
+    pub(crate) fn has_windows(&self) -> bool {
+        self.windows.is_some()
+    }
+
+    /// What an [`Analysis`] of the audio would give. It is cut short if the work is cancelled.
+    pub(crate) fn summary(&self, needs: Needs, progress: &Progress) -> Summary {
+        let (mut summariser, length) = (Summariser::new(needs), self.log_mel.len());
+        for first in (0..length).step_by(STRETCH).take_while(|_| !progress.is_cancelled()) {
+            summariser.push(&self.log_mel.part(first..length.min(first + STRETCH)));
+            progress.advance(STRETCH.min(length - first) as f64 / length as f64);
+        }
+        let (windows, warnings) = (self.windows.clone(), self.warnings.clone());
+        Summary { windows, warnings, duration: self.duration, ..summariser.finish() }
     }
 }
 
@@ -96,7 +100,7 @@ impl super::segmentation::OverlapModel {
     /// # Errors
     /// The same.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Recording> {
-        Recording::of_file(path.as_ref(), Some(self))
+        Recording::of_file(path.as_ref(), Some(self.shared()))
     }
 
     /// As [`Recording::from_samples`], with this model listening.
@@ -104,7 +108,7 @@ impl super::segmentation::OverlapModel {
     /// # Errors
     /// The same.
     pub fn listen(&self, samples: &[f32], rate: u32) -> Result<Recording> {
-        Recording::of_samples(samples, rate, Some(self), &Progress::default())
+        Recording::of_samples(samples, rate, Some(self.shared()), &Progress::default())
     }
 }
 
@@ -112,35 +116,5 @@ impl std::fmt::Debug for Recording {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = f.debug_struct("Recording");
         fields.field("duration", &self.duration).field("warnings", &self.warnings).finish_non_exhaustive()
-    }
-}
-
-fn push(analyses: &mut [Analysis], signals: &[Vec<f32>]) {
-    analyses.iter_mut().zip(signals).for_each(|(analysis, block)| analysis.push(block));
-}
-
-/// One signal at 16 kHz, on its way to a recording.
-struct Analysis<'a> {
-    /// Those that the next frames need.
-    samples: Vec<f32>,
-    log_mel: LogMel,
-    segmenter: Option<Segmenter<'a>>,
-}
-
-impl<'a> Analysis<'a> {
-    fn new(model: Option<&'a dyn Segmentation>) -> Self {
-        Self { samples: Vec::new(), log_mel: LogMel::default(), segmenter: model.map(Segmenter::new) }
-    }
-
-    fn push(&mut self, block: &[f32]) {
-        self.segmenter.iter_mut().for_each(|segmenter| segmenter.push(block));
-        let _stage = tracing::info_span!("filterbank").entered();
-        self.samples.extend_from_slice(block);
-        Filterbank::shared().consume(&mut self.samples, &mut self.log_mel);
-    }
-
-    fn finish(self, duration: Duration) -> Recording {
-        let windows = self.segmenter.map(Segmenter::finish).unwrap_or_default();
-        Recording { log_mel: self.log_mel, windows, duration, warnings: Vec::new() }
     }
 }

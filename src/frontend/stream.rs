@@ -1,7 +1,7 @@
 //! The front end on a stream: the same filterbank and networks, in memory that does not grow.
 
 use super::activity::{HALF_STEP, LiveActivity, Moment};
-use super::features::{Filterbank, LogMel, is_telephone};
+use super::features::{Filterbank, LogMel, halves, is_telephone};
 use super::speech::Bleed;
 use super::voiceprint::{LiveVoiceprints, Voiceprints};
 
@@ -64,7 +64,7 @@ impl Stream {
         let mut heard: Vec<Heard> =
             channels.map(|(channel, signal)| channel.push(signal, is_split, has_ended)).collect();
         if is_split && heard.iter().flat_map(|heard| &heard.moments).any(|moment| moment.speech > FOREIGN / 2.0) {
-            let bleed = Bleed::of_energies(&self.0.iter().map(|channel| &channel.levels[..]).collect::<Vec<_>>());
+            let bleed = Bleed::new(&self.0.iter().map(|channel| &channel.levels[..]).collect::<Vec<_>>());
             let Channel { log_mel, origin, levels, .. } = &self.0[0];
             let start = origin + log_mel.len() - levels.len();
             for (heard, own) in heard.iter_mut().zip(bleed.own) {
@@ -106,7 +106,9 @@ impl Channel {
     fn forget(&mut self) {
         let spoken = std::mem::take(&mut self.spoken);
         if !spoken.is_empty() {
-            self.narrow += spoken.len() as i64 * if is_telephone(&self.log_mel, &spoken) { 1 } else { -1 };
+            let (halves, mean) = (halves(), |bands: &[f32]| bands.iter().sum::<f32>() / bands.len() as f32);
+            let means = |frame: usize| halves.clone().map(|half| mean(&self.log_mel.frame(frame)[half]));
+            self.narrow += spoken.len() as i64 * if is_telephone(&spoken, means) { 1 } else { -1 };
         }
         self.log_mel.forget(STRETCH);
         self.origin += STRETCH;
@@ -117,8 +119,6 @@ impl Channel {
 mod tests {
     use super::*;
     use crate::frontend::activity::Activity;
-    use crate::frontend::speech::Speech;
-    use crate::progress::Progress;
     use crate::testing::{assert_close, sample, sample_signal};
 
     #[test]
@@ -131,13 +131,12 @@ mod tests {
             all.moments.extend(heard.moments);
             all.prints.extend(&heard.prints);
         }
-        let (log_mel, progress) = (sample().log_mel, Progress::default());
-        let whole = Activity::new(&log_mel, &progress);
-        assert_eq!(all.moments.len(), whole.moments.len());
-        all.moments.iter().zip(&whole.moments).for_each(|(a, b)| assert_close(a.speech, b.speech, 0.1));
+        let log_mel = sample().log_mel;
+        let whole = Activity::new(&log_mel, 0..log_mel.len());
+        assert!(all.moments == whole.moments);
 
         // The two take their level from different frames.
-        let prints = Voiceprints::new(&log_mel, &Speech::by_level(&log_mel), &whole, &progress);
+        let prints = Voiceprints::new(&log_mel, &whole, 0..log_mel.len(), true);
         for frames in [100..300, log_mel.len() - 300..log_mel.len()] {
             let [a, b] = [&all.prints, &prints].map(|prints| prints.sum(frames.clone()));
             let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();

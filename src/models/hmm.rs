@@ -1,17 +1,23 @@
 //! A hidden Markov model in which at each step the state stays, or is drawn anew from a prior.
 
 use crate::numeric::simd::{fold_sum, softmax, vectorised};
+use std::ops::Range;
 
 /// Forward-backward, in time linear in the states. It gives the log likelihood, summed over all paths.
 ///
 /// `table` is [steps, states], with log likelihoods on entry and each step's posterior on return. `redraw` is the
 /// probability of a new draw before each step; the first always has one.
 pub fn smooth(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> f64 {
-    vectorised!(forward_backward(table, prior, redraw))
+    smooth_part(table, prior, redraw, 0..usize::MAX)
+}
+
+/// The same, with the log likelihood of the `counted` steps alone, given those before them.
+pub(crate) fn smooth_part(table: &mut [f32], prior: &[f32], redraw: &[f32], counted: Range<usize>) -> f64 {
+    vectorised!(forward_backward(table, prior, redraw, counted))
 }
 
 #[inline(always)]
-fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> f64 {
+fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32], counted: Range<usize>) -> f64 {
     let states = prior.len();
     let redraw = |step: usize| if step == 0 { 1.0 } else { redraw[step] };
     let (mut forward, mut previous) = (vec![0.0; table.len()], &vec![0.0; states][..]);
@@ -22,7 +28,9 @@ fn forward_backward(table: &mut [f32], prior: &[f32], redraw: &[f32]) -> f64 {
             alpha[s] = emitted[s] * ((1.0 - draw) * previous[s] + draw * prior[s]);
         }
         let total = fold_sum(alpha);
-        log_likelihood += f64::from(scale) + f64::from(total).ln();
+        if counted.contains(&step) {
+            log_likelihood += f64::from(scale) + f64::from(total).ln();
+        }
         for s in 0..states {
             alpha[s] /= total;
             emitted[s] /= total;
@@ -71,6 +79,9 @@ mod tests {
             }
             let mut table = logs.clone();
             assert_close(smooth(&mut table, &prior, &redraw), total.ln(), 1e-3);
+            let part = |counted| smooth_part(&mut logs.clone(), &prior, &redraw, counted);
+            assert_close(part(0..2), smooth(&mut logs[..6].to_vec(), &prior, &redraw), 1e-6);
+            assert_close(part(0..2) + part(2..5), total.ln(), 1e-3);
             table.iter().zip(marginals).for_each(|(&a, b)| assert_close(a, b / total, 1e-4));
         }
     }

@@ -1,6 +1,6 @@
 //! Change points: one Gaussian or two, for the cepstra in a window on each side (Chen and Gopalakrishnan 1998).
 
-use crate::frontend::features::{COEFFICIENTS, FRAME_RATE, frames};
+use crate::frontend::features::{COEFFICIENTS, FRAME_RATE, Rows, frames};
 use crate::frontend::speech::Speech;
 use crate::models::moments::{Moments, NormalInverseWishart, gather};
 use crate::selection::{Criterion, Fit, split_gain};
@@ -63,7 +63,7 @@ pub fn frame_sums(rows: &[[f32; COEFFICIENTS]]) -> [[f32; SIZE]; SIZE] {
 
 impl ChangeTest {
     /// The score at every step. Any window is a difference of two running sums, so its length costs nothing.
-    pub fn curve(&self, rows: &[[f32; COEFFICIENTS]], speech: &Speech) -> Vec<Point> {
+    pub fn curve(&self, rows: Rows, speech: &Speech) -> Vec<Point> {
         let blocks = speech.blocks(STEP);
         match self.detector {
             Detector::Bic => self.slide(rows, &blocks, Criterion::WeightedBic(self.penalty), Moments::likelihood),
@@ -76,7 +76,7 @@ impl ChangeTest {
 
     fn slide<F: Fit>(
         &self,
-        rows: &[[f32; COEFFICIENTS]],
+        rows: Rows,
         blocks: &[Range<usize>],
         criterion: Criterion,
         fit: impl Fn(Moments) -> F + Sync,
@@ -88,7 +88,7 @@ impl ChangeTest {
             let (first, end) = (places[0].saturating_sub(width), blocks.len().min(places[places.len() - 1] + width));
             let mut running = vec![Moments::empty(COEFFICIENTS)];
             for block in &blocks[first..end] {
-                let mut sums = Moments::from_sums(frame_sums(&rows[block.clone()]).as_flattened());
+                let mut sums = Moments::from_sums(frame_sums(&rows(block.clone())).as_flattened());
                 sums.add(&running[running.len() - 1], 1.0);
                 running.push(sums);
             }
@@ -154,7 +154,7 @@ mod tests {
         let (rows, speech) = two_sources();
         for detector in [Detector::Bic, Detector::Evidence] {
             let test = ChangeTest { detector, window: 3.0, penalty: 1.0, min_gap: 3.0 };
-            let peaks = test.peaks(&test.curve(&rows, &speech), &speech);
+            let peaks = test.peaks(&test.curve(&|own| rows[own].to_vec(), &speech), &speech);
             assert_eq!(peaks.iter().map(|peak| peak.index).collect::<Vec<_>>(), [3000], "{detector:?}");
         }
     }
@@ -162,8 +162,8 @@ mod tests {
     #[test]
     fn the_curve_from_running_sums_equals_direct_tests() {
         let (rows, speech) = two_sources();
-        let curve =
-            ChangeTest { detector: Detector::Bic, window: 1.0, penalty: 1.5, min_gap: 0.0 }.curve(&rows, &speech);
+        let curve = ChangeTest { detector: Detector::Bic, window: 1.0, penalty: 1.5, min_gap: 0.0 }
+            .curve(&|own| rows[own].to_vec(), &speech);
         assert_eq!((curve[0].index, curve.len()), (60, 689));
         let fit = |from: usize, to: usize| Moments::from_sums(frame_sums(&rows[from..to]).as_flattened()).likelihood();
         for Point { index, score } in curve {

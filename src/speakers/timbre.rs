@@ -5,7 +5,7 @@
 //! left large is what changes between people (within-class covariance normalisation, Hatch et al. 2006).
 
 use crate::frontend::activity::Activity;
-use crate::frontend::features::COEFFICIENTS;
+use crate::frontend::features::{COEFFICIENTS, Rows};
 use crate::frontend::speech::Speech;
 use nalgebra::{SMatrix, SVector};
 use std::ops::Range;
@@ -18,6 +18,7 @@ const STEP: usize = 8;
 const STRETCH: usize = 48;
 /// Added to each variance of the standardised cepstra's differences, so that little speech still has a covariance.
 const RIDGE: f32 = 0.04;
+const BATCH: usize = 256;
 
 /// Cepstra that are summed by their clarity, since a frame of noise says nothing of the speaker, and that clarity.
 type Sum = (Cepstrum, f32);
@@ -35,10 +36,10 @@ fn mean<'a>(sums: impl IntoIterator<Item = &'a Sum>) -> Option<Cepstrum> {
 }
 
 impl Timbre {
-    /// `cepstra` has a row for each frame of `speech`.
-    pub fn new(cepstra: Vec<[f32; COEFFICIENTS]>, speech: &Speech, activity: &Activity) -> Self {
+    pub fn new(cepstra: Rows, speech: &Speech, activity: &Activity) -> Self {
         let mut sums = vec![(Cepstrum::zeros(), 0.0); activity.length.div_ceil(STEP)];
-        for (row, &frame) in cepstra.into_iter().zip(&speech.frames) {
+        let batch = |first: usize| cepstra(first..speech.frames.len().min(first + BATCH));
+        for (row, &frame) in (0..speech.frames.len()).step_by(BATCH).flat_map(batch).zip(&speech.frames) {
             let (clarity, (sum, weight)) = (activity.at(frame).clarity, &mut sums[frame / STEP]);
             *sum += Cepstrum::from(row) * clarity;
             *weight += clarity;
@@ -74,7 +75,7 @@ mod tests {
             row
         };
         let (speech, activity) = (Speech { frames: (0..4800).collect() }, Activity::of_runs(&[(9.0, 1.0, 1200)]));
-        let found = Timbre::new((0..4800).map(row).collect(), &speech, &activity).mean(0..STRETCH);
+        let found = Timbre::new(&|own| own.map(row).collect(), &speech, &activity).mean(0..STRETCH);
         assert_close(found[0], 2.0 / (0.99 * 16.0 + RIDGE).sqrt(), 0.01);
         assert_close(found[1], 1.0 / (0.01 * 4.0 + RIDGE).sqrt(), 0.1);
     }

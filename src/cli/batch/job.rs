@@ -18,10 +18,12 @@ pub struct Job<'a> {
     pub(super) batch: &'a Batch<'a>,
 }
 
-/// One input, decoded.
+/// One input, which is decoded when it is first used.
 pub struct Decoded<'a> {
     pub job: &'a Job<'a>,
-    pub channels: Vec<Recording>,
+    /// Empty until they are [kept](Decoded::keep).
+    channels: Vec<Recording>,
+    duration: Duration,
     warnings: Vec<String>,
 }
 
@@ -55,21 +57,14 @@ impl Job<'_> {
         format!("{diarizer:?} {:?} {stream:?} {voices:?} {:?} {tracks:?}", self.options, batch.naming)
     }
 
-    pub fn decode(&self) -> Outcome<Decoded<'_>> {
-        let decode = |path| self.options.decode(self.source(path)?).map_err(|error| Failure::of_error(path, error));
-        let files: Vec<&Path> = self.input.files().map(|path| path.as_path()).collect();
-        let files: Vec<Outcome<Vec<Recording>>> = files.into_par_iter().map(decode).collect();
-        let channels: Vec<Recording> = files.into_iter().collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect();
-        let mut decoded = Decoded { job: self, warnings: Vec::new(), channels };
-        decoded.warn(decoded.channels.iter().flat_map(Recording::warnings).cloned().collect());
-        Ok(decoded)
+    pub fn decode(&self) -> Decoded<'_> {
+        Decoded { job: self, channels: Vec::new(), duration: Duration::ZERO, warnings: Vec::new() }
     }
 
     pub fn run(&self, describe: &impl Describe) -> Outcome<Done> {
-        let mut decoded = self.decode()?;
+        let mut decoded = self.decode();
         let text = describe(&mut decoded)?;
-        let duration = decoded.channels.iter().map(Recording::duration).max().unwrap_or_default();
-        Ok(Done { text, duration, warnings: decoded.warnings })
+        Ok(Done { text, duration: decoded.duration, warnings: decoded.warnings })
     }
 
     fn failure(&self, error: Error) -> Failure {
@@ -82,10 +77,29 @@ impl<'a> Decoded<'a> {
         &self.job.input.id
     }
 
+    /// Keeps the spectrograms, so that the input can be used more than once.
+    pub fn keep(&mut self) -> Outcome<&[Recording]> {
+        if self.channels.is_empty() {
+            let job = self.job;
+            let decode = |path| job.options.decode(job.source(path)?).map_err(|error| Failure::of_error(path, error));
+            let files: Vec<&Path> = job.input.files().map(|path| path.as_path()).collect();
+            let files: Vec<Outcome<Vec<Recording>>> = files.into_par_iter().map(decode).collect();
+            self.channels = files.into_iter().collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect();
+            self.duration = self.channels.iter().map(Recording::duration).max().unwrap_or_default();
+            self.warn(self.channels.iter().flat_map(Recording::warnings).cloned().collect());
+        }
+        Ok(&self.channels)
+    }
+
     /// With the names from tracks and `--name`. The result's warnings, which include the decoder's, become the job's.
     pub fn diarize(&mut self, diarizer: &Diarizer) -> Outcome<Diarization> {
         let Job { input, options, batch } = self.job;
-        let mut found = diarizer.diarize_with(&self.channels, options).map_err(|error| self.job.failure(error))?;
+        let found = match self.channels.is_empty() && input.tracks.is_empty() {
+            true => diarizer.diarize_source(self.job.source(&input.path)?, options),
+            false => diarizer.diarize_with(self.keep()?, options),
+        };
+        let mut found = found.map_err(|error| self.job.failure(error))?;
+        self.duration = found.duration;
         if !input.tracks.is_empty() && options.turns.is_none() {
             found = after_tracks(&found, &input.tracks.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>());
         }
@@ -113,8 +127,9 @@ impl<'a> Decoded<'a> {
     }
 
     /// One for each channel.
-    pub fn curves(&self, diarizer: &Diarizer, detector: Detector) -> Outcome<Vec<ChangeCurve>> {
-        let curve = |channel| diarizer.change_curve(channel, detector, &self.job.options);
-        self.channels.iter().map(curve).collect::<Result<_, _>>().map_err(|error| self.job.failure(error))
+    pub fn curves(&mut self, diarizer: &Diarizer, detector: Detector) -> Outcome<Vec<ChangeCurve>> {
+        let job = self.job;
+        let curve = |channel| diarizer.change_curve(channel, detector, &job.options);
+        self.keep()?.iter().map(curve).collect::<Result<_, _>>().map_err(|error| job.failure(error))
     }
 }

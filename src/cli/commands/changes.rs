@@ -68,6 +68,9 @@ impl Arguments {
             Raw::Evidence => Detector::Evidence,
         });
         Batch::new(&self.options)?.list(output, self.force, header, |decoded| {
+            if self.plot.is_some() {
+                decoded.keep()?;
+            }
             let mut changes = match detector {
                 Some(detector) => {
                     decoded.curves(&diarizer, detector)?.into_iter().flat_map(|curve| curve.peaks).collect()
@@ -77,7 +80,7 @@ impl Arguments {
             changes.sort_by_key(|change| change.time);
             if let Some(path) = &self.plot {
                 let curve = decoded.curves(&diarizer, detector.unwrap_or(Detector::Bic))?.remove(0).scores;
-                let duration = decoded.channels[0].duration();
+                let duration = decoded.keep()?[0].duration();
                 save(path, &change_curve(decoded.id(), duration, &curve, &changes, detector).svg())?;
             }
             Ok(describe(decoded.id(), &changes))

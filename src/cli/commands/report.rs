@@ -81,6 +81,7 @@ impl Arguments {
         reference: Option<&Timeline>,
         transcript: Option<&Transcript>,
     ) -> Outcome<String> {
+        let channels = decoded.keep()?.len();
         let (found, job) = (decoded.diarize(diarizer)?, decoded.job);
         let mut warnings = found.warnings.clone();
         for given in given.iter().flatten() {
@@ -89,7 +90,7 @@ impl Arguments {
             warnings.extend(doubt.iter().map(|doubt| format!("{}: {doubt}", given.root.display())));
         }
         let words = transcript.map(|transcript| self.words(transcript, &found.timeline)).transpose()?;
-        let curve = match decoded.channels.len() {
+        let curve = match channels {
             1 => decoded.curves(diarizer, Detector::Bic)?.remove(0).scores,
             _ => Vec::new(),
         };

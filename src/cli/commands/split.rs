@@ -117,7 +117,7 @@ impl Arguments {
             let warnings = if self.options.many() { Vec::new() } else { self.naming.strays([given]) };
             return Ok(Turns { timeline: self.naming.timeline(given), warnings, ..Turns::default() });
         }
-        let found = job.decode()?.diarize(diarizer)?;
+        let found = job.decode().diarize(diarizer)?;
         let timeline = if self.clean { found.clean } else { found.timeline };
         Ok(Turns { timeline, channels: found.channels, warnings: found.warnings })
     }

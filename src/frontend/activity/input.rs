@@ -5,6 +5,7 @@
 
 use super::HALF_STEP;
 use crate::frontend::features::{BANDS, LogMel};
+use crate::frontend::network::{ZERO, byte};
 use std::ops::Range;
 
 /// The half steps over which the level is a mean, and the floor a minimum.
@@ -12,7 +13,7 @@ const LEVEL_REACH: usize = 25;
 pub const FLOOR_REACH: usize = 64;
 
 /// Two numbers for each band, with a band of zeros on each side.
-pub type Frame = [[f32; 2]; BANDS + 2];
+pub type Frame = [[u8; 2]; BANDS + 2];
 
 /// The input for `frames`, which begin on a half step. Frames outside the recording are zeros.
 #[inline(always)]
@@ -20,13 +21,13 @@ pub fn normalised(log_mel: &LogMel, frames: Range<isize>) -> Vec<Frame> {
     let inside = frames.start.max(0) as usize..log_mel.len().min(frames.end as usize);
     let halves = (inside.start / HALF_STEP).saturating_sub(FLOOR_REACH)..inside.end.div_ceil(HALF_STEP);
     let (levels, floors) = (levels(log_mel, halves.clone()), floors(log_mel, halves.clone()));
-    let mut input = vec![[[0.0; 2]; BANDS + 2]; frames.len()];
+    let mut input = vec![[[ZERO; 2]; BANDS + 2]; frames.len()];
     for frame in inside {
         let (half, bands) = (frame / HALF_STEP - halves.start, log_mel.frame(frame));
         let (level, floor, row) = (levels[half], &floors[half], &mut input[frame.wrapping_add_signed(-frames.start)]);
         for band in 0..BANDS {
             let (above_level, above_floor) = (bands[band] - level, bands[band] - floor[band]);
-            row[1 + band] = [(above_level.max(-15.0) + 6.0) / 3.0, above_floor.clamp(-2.0, 8.0) / 2.5 - 1.0];
+            row[1 + band] = [byte(above_level * (1.0 / 3.0) + 2.0), byte(above_floor.clamp(-2.0, 8.0) * 0.4 - 1.0)];
         }
     }
     input

@@ -8,24 +8,23 @@ pub use live::LiveActivity;
 use super::features::LogMel;
 use super::network::{Map, Network};
 use crate::numeric::simd::vectorised;
-use crate::progress::Progress;
 use input::{Frame, normalised};
-use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-/// `scripts/networks/export.py` writes it.
+/// `scripts/networks/quantise.py` writes it.
 pub static WEIGHTS: &[u8] = include_bytes!("weights.bin");
-static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::load(WEIGHTS).expect("the weights fit the code"));
+static NETWORK: LazyLock<Network> =
+    LazyLock::new(|| Network::load(WEIGHTS, size_of::<Frame>()).expect("the weights fit the code"));
 
 /// Frames from one [`Moment`] to the next. A step of the network gives two.
 pub const HALF_STEP: usize = 4;
 const STEP: usize = 2 * HALF_STEP;
-/// Steps in one run of the network: enough that the context costs little, and few enough to stay in the cache.
-const BATCH: usize = 256;
+/// The frames before and after a stretch that its moments depend on, in whole steps.
+pub const CONTEXT: [usize; 2] = [384, 64];
 
 /// What the network hears in half a step.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Moment {
     /// The log odds that someone speaks, and that two do.
     pub speech: f32,
@@ -41,8 +40,7 @@ impl Moment {
 }
 
 fn input(log_mel: &LogMel, frames: Range<isize>) -> Map {
-    let values = vectorised!(normalised(log_mel, frames.clone())).into_flattened().into_flattened();
-    Map { values, row_size: size_of::<Frame>() / size_of::<f32>(), first: frames.start, spacing: 1 }
+    Map { first: frames.start, values: vectorised!(normalised(log_mel, frames)).into_flattened().into_flattened() }
 }
 
 #[derive(Default)]
@@ -53,20 +51,22 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn new(log_mel: &LogMel, progress: &Progress) -> Self {
-        let halves = 2 * log_mel.len().div_ceil(STEP);
-        let mut moments = vec![Moment::default(); halves];
-        moments.par_chunks_mut(2 * BATCH).with_max_len(1).enumerate().for_each(|(batch, moments)| {
-            if progress.is_cancelled() {
-                return;
-            }
-            let first = batch * BATCH * STEP;
-            let frames = NETWORK.field(first, first + moments.len() * HALF_STEP - STEP);
-            let logits = NETWORK.run(input(log_mel, frames), log_mel.len());
-            moments.iter_mut().zip(logits.as_chunks().0).for_each(|(moment, logits)| *moment = Moment::new(logits));
-            progress.advance(moments.len() as f64 / halves as f64);
-        });
-        Self { moments, length: log_mel.len() }
+    /// Of these frames, which begin on a step. `log_mel` has their [`CONTEXT`], as far as the recording does.
+    pub fn new(log_mel: &LogMel, frames: Range<usize>) -> Self {
+        let field = NETWORK.field(frames.start, (frames.end - 1) / STEP * STEP);
+        let logits = NETWORK.run(&input(log_mel, field), log_mel.len());
+        Self { moments: logits.as_chunks().0.iter().map(Moment::new).collect(), length: frames.len() }
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        self.moments.extend_from_slice(&later.moments);
+        self.length += later.length;
+    }
+
+    /// Of these frames, which begin on a step.
+    pub fn part(&self, frames: Range<usize>) -> Self {
+        let moments = self.moments[frames.start / HALF_STEP..2 * frames.end.div_ceil(STEP)].to_vec();
+        Self { moments, length: frames.len() }
     }
 
     /// The frames that are nearest to these moments.
@@ -101,9 +101,13 @@ mod tests {
     use crate::Recording;
     use crate::testing::{assert_close, noise, sample, stored};
 
+    fn whole(log_mel: &LogMel) -> Activity {
+        Activity::new(log_mel, 0..log_mel.len())
+    }
+
     #[test]
     fn the_output_matches_the_training_code() {
-        let found = Activity::new(&sample().log_mel, &Progress::default());
+        let found = whole(&sample().log_mel);
         let json = include_str!("../../../fixtures/activity.json");
         let (moments, logits) = (stored(json, "moments"), stored(json, "logits"));
         assert_eq!((moments.len(), logits.len()), (8, 24));
@@ -118,9 +122,8 @@ mod tests {
     fn neither_the_gain_nor_sound_more_than_0_7_s_ahead_changes_a_moment() {
         let samples = noise(1, 64_000, 0.1);
         let louder_later: Vec<f32> = (0..64_000).map(|i| samples[i] * if i < 32_000 { 0.01 } else { 1.0 }).collect();
-        let [plain, changed] = [samples, louder_later].map(|samples| {
-            Activity::new(&Recording::from_samples(&samples, 16_000).unwrap().log_mel, &Progress::default())
-        });
+        let [plain, changed] =
+            [samples, louder_later].map(|samples| whole(&Recording::from_samples(&samples, 16_000).unwrap().log_mel));
         let moved = |frame: usize| (plain.at(frame).speech - changed.at(frame).speech).abs();
         assert!((0..=130).all(|frame| moved(frame) < 0.05));
         assert!((130..250).any(|frame| moved(frame) > 0.5));

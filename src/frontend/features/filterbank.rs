@@ -1,10 +1,11 @@
 //! From samples to log-mel frames, by Kaldi's conventions: 25 ms every 10 ms, no dither, no padding at the edges.
+#![allow(clippy::needless_range_loop, reason = "these are vector kernels")]
 
 use super::LogMel;
-use super::spectrum::{BINS, Spectrum};
 use crate::audio::RATE;
-use crate::numeric::simd::Matrix;
-use rayon::prelude::*;
+use crate::numeric::simd::fourier::{BINS, Complex, Fourier, LANES, transposed};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 pub const BANDS: usize = 64;
@@ -12,8 +13,10 @@ pub const BANDS: usize = 64;
 pub const FRAME: usize = 400;
 pub const HOP: usize = 160;
 const HERTZ: [f64; 2] = [60.0, 7600.0];
-/// Frames whose spectra stay in the cache together.
-const BATCH: usize = 48;
+const EMPHASIS: f32 = 0.97;
+/// The frames that follow one another in a lane. They share most of their samples, which are moved into it once.
+const RUN: usize = 6;
+const RUN_SAMPLES: usize = (RUN - 1) * HOP + FRAME;
 
 fn mel(hertz: f64) -> f64 {
     1127.0 * (hertz / 700.0).ln_1p()
@@ -25,8 +28,12 @@ pub fn band_at(hertz: f64) -> f64 {
 }
 
 pub struct Filterbank {
-    spectrum: Spectrum,
-    triangles: Matrix,
+    fourier: Fourier,
+    /// Povey's window, times half the scale of 16-bit samples. It starts at the second sample, since the first has no
+    /// weight and a shift changes no power.
+    window: [f32; FRAME],
+    /// Each band's first bin, and its weights from there.
+    triangles: [(usize, Vec<f32>); BANDS],
 }
 
 impl Filterbank {
@@ -34,8 +41,13 @@ impl Filterbank {
         static SHARED: LazyLock<Filterbank> = LazyLock::new(|| {
             let places: Vec<f64> =
                 (0..BINS).map(|bin| band_at(bin as f64 * f64::from(RATE / 2) / BINS as f64)).collect();
-            let triangle = |bin: usize, band: usize| (1.0 - (places[bin] - band as f64).abs()).max(0.0) as f32;
-            Filterbank { spectrum: Spectrum::new(), triangles: Matrix::new(BINS, BANDS, triangle) }
+            let triangle = |band: usize| {
+                let weights = places.iter().map(|place| (1.0 - (place - band as f64).abs()) as f32);
+                (weights.clone().take_while(|&weight| weight <= 0.0).count(), weights.filter(|&w| w > 0.0).collect())
+            };
+            let hann = |i: usize| 0.5 - 0.5 * (TAU * i as f64 / (FRAME - 1) as f64).cos();
+            let window = std::array::from_fn(|i| (hann(i + 1).powf(0.85) * 16384.0) as f32);
+            Filterbank { fourier: Fourier::new(), window, triangles: std::array::from_fn(triangle) }
         });
         &SHARED
     }
@@ -43,13 +55,66 @@ impl Filterbank {
     /// Appends every whole frame of `samples` to `log_mel`, and leaves the samples that later frames need.
     pub fn consume(&self, samples: &mut Vec<f32>, log_mel: &mut LogMel) {
         let count = (samples.len() + HOP).saturating_sub(FRAME) / HOP;
-        let buffers = || (vec![[0.0; BINS]; BATCH], vec![[0.0; BANDS]; BATCH]);
-        log_mel.grow(count, BATCH).enumerate().for_each_init(buffers, |(powers, bands), (batch, slots)| {
-            self.spectrum.powers(&samples[batch * BATCH * HOP..], HOP, &mut powers[..slots.len()]);
-            self.triangles.apply(powers.as_flattened(), BINS, bands[..slots.len()].as_flattened_mut());
-            slots.fill(bands);
-        });
+        dispatch!(Level::new(), simd => self.analyse(simd, samples, count, log_mel));
         samples.drain(..count * HOP);
+    }
+
+    #[inline(always)]
+    fn analyse<S: Simd>(&self, simd: S, samples: &[f32], count: usize, log_mel: &mut LogMel) {
+        let zero = f32x8::splat(simd, 0.0);
+        let (mut lanes, mut pairs, mut powers) = ([zero; RUN_SAMPLES], [[zero; 2]; BINS], [zero; BINS]);
+        let mut frames = [[0.0; BANDS]; LANES * RUN];
+        for first in (0..count).step_by(LANES * RUN) {
+            let count = (count - first).min(LANES * RUN);
+            let run = count.div_ceil(LANES);
+            // The last lanes may repeat frames, so as not to pass the end.
+            let starts: [usize; LANES] = std::array::from_fn(|lane| (lane * run).min(count - run));
+            let (samples, lanes) = (&samples[first * HOP..], &mut lanes[..(run - 1) * HOP + FRAME]);
+            for (index, lanes) in lanes.as_chunks_mut().0.iter_mut().enumerate() {
+                let mut rows = [zero; LANES];
+                for lane in 0..LANES {
+                    rows[lane] = f32x8::from_slice(simd, &samples[starts[lane] * HOP + index * LANES..][..LANES]);
+                }
+                *lanes = transposed(rows);
+            }
+            for step in 0..run {
+                self.shape(&lanes[step * HOP..].as_chunks().0[0], &mut pairs);
+                self.fourier.powers(&mut pairs, &mut powers);
+                for band in (0..BANDS).step_by(LANES) {
+                    let mut sums = [zero; LANES];
+                    for (sum, (bin, weights)) in sums.iter_mut().zip(&self.triangles[band..]) {
+                        for (power, &weight) in powers[*bin..].iter().zip(weights) {
+                            *sum = power.mul_add(weight, *sum);
+                        }
+                    }
+                    for (sums, start) in transposed(sums).into_iter().zip(starts) {
+                        sums.store_slice(&mut frames[start + step][band..][..LANES]);
+                    }
+                }
+            }
+            log_mel.extend(&frames[..count]);
+        }
+    }
+
+    /// Removes the offset, emphasises, windows and pads.
+    #[inline(always)]
+    fn shape<S: Simd>(&self, samples: &[f32x8<S>; FRAME], pairs: &mut [Complex<S>; BINS]) {
+        let zero = f32x8::splat(samples[0].simd, 0.0);
+        let mut sums = [zero; 8];
+        for some in samples.as_chunks::<8>().0 {
+            for i in 0..8 {
+                sums[i] += some[i];
+            }
+        }
+        let offset =
+            (sums[0] + sums[1] + (sums[2] + sums[3]) + (sums[4] + sums[5] + (sums[6] + sums[7]))) / FRAME as f32;
+        let (shaped, mut before) = (pairs.as_flattened_mut(), samples[0] - offset);
+        for i in 0..FRAME - 1 {
+            let sample = samples[i + 1] - offset;
+            shaped[i] = before.mul_add(-EMPHASIS, sample) * self.window[i];
+            before = sample;
+        }
+        shaped[FRAME - 1..].fill(zero);
     }
 }
 

@@ -1,8 +1,8 @@
-//! The log-mel frames of a whole recording, stored compactly.
+//! Log-mel frames in a row, stored compactly.
 
 use super::BANDS;
-use crate::numeric::simd::{fold_sum, ln, rounded, vectorised};
-use rayon::prelude::*;
+use crate::numeric::simd::{fold_sum, ln, rounded};
+use std::ops::Range;
 
 /// Stored units in a nat. Steps of 0.008 dB lose nothing, and halve the memory of `f32`.
 const UNITS: f32 = 512.0;
@@ -13,12 +13,6 @@ const LEAST_POWER: f32 = f32::EPSILON;
 pub struct LogMel {
     bands: Vec<[i16; BANDS]>,
     energies: Vec<f32>,
-}
-
-/// Room for a few new frames.
-pub struct Slots<'a> {
-    bands: &'a mut [[i16; BANDS]],
-    energies: &'a mut [f32],
 }
 
 impl LogMel {
@@ -47,27 +41,28 @@ impl LogMel {
         self.energies.drain(..count);
     }
 
-    /// Adds `count` frames, to be filled `batch` at a time.
-    pub(super) fn grow(&mut self, count: usize, batch: usize) -> impl IndexedParallelIterator<Item = Slots<'_>> {
+    pub fn part(&self, frames: Range<usize>) -> Self {
+        Self { bands: self.bands[frames.clone()].to_vec(), energies: self.energies[frames].to_vec() }
+    }
+
+    pub fn append(&mut self, later: &Self) {
+        self.bands.extend_from_slice(&later.bands);
+        self.energies.extend_from_slice(&later.energies);
+    }
+
+    /// Adds frames from the power in each of their bands.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, powers: &[[f32; BANDS]]) {
         let start = self.len();
-        self.bands.resize(start + count, [0; BANDS]);
-        self.energies.resize(start + count, 0.0);
-        let batches = self.bands[start..].par_chunks_mut(batch).zip(self.energies[start..].par_chunks_mut(batch));
-        batches.map(|(bands, energies)| Slots { bands, energies })
-    }
-}
-
-impl Slots<'_> {
-    pub fn len(&self) -> usize {
-        self.bands.len()
-    }
-
-    pub fn fill(self, powers: &[[f32; BANDS]]) {
-        vectorised!(for ((bands, energy), power) in self.bands.iter_mut().zip(self.energies.iter_mut()).zip(powers) {
-            for (band, &power) in bands.iter_mut().zip(power) {
-                *band = rounded(ln(power.clamp(LEAST_POWER, 1e27)) * UNITS);
-            }
-            *energy = ln(fold_sum(power).clamp(LEAST_POWER, 1e29));
-        });
+        self.bands.resize(start + powers.len(), [0; BANDS]);
+        for (band, &power) in self.bands[start..].as_flattened_mut().iter_mut().zip(powers.as_flattened()) {
+            *band = rounded(ln(power.clamp(LEAST_POWER, 1e27)) * UNITS);
+        }
+        for power in powers {
+            self.energies.push(fold_sum(power));
+        }
+        for energy in &mut self.energies[start..] {
+            *energy = ln(energy.clamp(LEAST_POWER, 1e29));
+        }
     }
 }

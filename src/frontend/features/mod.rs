@@ -3,11 +3,14 @@
 mod cepstra;
 mod filterbank;
 mod log_mel;
-mod spectrum;
+mod reduced;
+mod telephone;
 
-pub use cepstra::{COEFFICIENTS, cepstra, is_telephone};
+pub use cepstra::{COEFFICIENTS, Cepstra, Rows};
 pub use filterbank::{BANDS, FRAME, Filterbank, HOP};
 pub use log_mel::LogMel;
+pub use reduced::{Features, GROUPS};
+pub use telephone::{halves, is_telephone};
 
 use crate::annotation::Span;
 use std::ops::Range;

@@ -1,36 +1,25 @@
 //! One convolution of the network, over bands and time, with batch normalisation folded in.
 
-use crate::numeric::simd::{Convolution, vectorised};
+use crate::numeric::simd::convolution::{Column, Convolution, Output, Place};
 use serde::Deserialize;
 use std::ops::Range;
 
-/// Activations, [rows, bands, channels], and the frames at which the rows stand.
+/// The rows that share one list of places, which is whole tiles of every height.
+const SLAB: usize = 24;
+
+/// Activations, [rows, bands, channels], and the frame at which the first row stands.
+#[derive(Default)]
 pub struct Map {
-    pub values: Vec<f32>,
-    pub row_size: usize,
-    /// The first row's frame, which is negative before the recording, and the frames from one row to the next.
+    pub values: Vec<u8>,
+    /// It is negative before the recording.
     pub first: isize,
-    pub spacing: usize,
 }
 
-impl Map {
-    fn rows(&self) -> usize {
-        self.values.len() / self.row_size
-    }
-
-    /// The values of `rows` rows, from the one at this frame.
-    fn at(&self, frame: isize, rows: usize) -> &[f32] {
-        &self.values[(frame - self.first) as usize / self.spacing * self.row_size..][..rows * self.row_size]
-    }
-
-    /// Zeroes the rows outside these frames, as the padding did in training.
-    fn confine(&mut self, frames: Range<isize>) {
-        for (row, frame) in self.values.chunks_mut(self.row_size).zip((self.first..).step_by(self.spacing)) {
-            if !frames.contains(&frame) {
-                row.fill(0.0);
-            }
-        }
-    }
+/// How the rows of a [`Map`] lie: the values in each, and the frames from one to the next.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub row_size: usize,
+    pub spacing: usize,
 }
 
 /// A layer as the header of the weights describes it.
@@ -46,83 +35,83 @@ pub struct Shape {
     past: usize,
     /// Bands of zeros on each side of the output, for the next layer.
     margin: usize,
-    /// The top of a clipped ReLU. Without it the layer is linear.
-    ceiling: Option<f32>,
     residual: bool,
-}
-
-impl Shape {
-    /// The weights and biases that it has.
-    pub fn size(&self) -> usize {
-        self.shape.iter().product::<usize>() + self.shape[3]
-    }
-
-    /// Bands that are computed as one row of output. With few channels, one would leave half of each tile empty.
-    fn together(&self) -> usize {
-        if self.shape[1] > 1 && self.shape[3] <= 16 { 2 } else { 1 }
-    }
 }
 
 pub struct Layer {
     convolution: Convolution,
     shape: Shape,
+    pub input: Layout,
+    pub output: Layout,
+    /// For a slab.
+    places: Vec<Place>,
 }
 
 impl Layer {
-    /// `numbers` are the weights as [taps, height, inputs, outputs], then a bias for each output.
-    pub fn new(shape: Shape, numbers: &[f32]) -> Self {
-        let ([taps, height, inputs, outputs], shift) = (shape.shape, shape.stride[1] * shape.shape[2]);
-        let (weights, biases) = numbers.split_at(numbers.len() - outputs);
-        let (own, columns) = (height * inputs, shape.together() * outputs);
-        // Integers are multiplied in pairs, so an odd row gets one more input, of no weight.
-        let width = (own + (shape.together() - 1) * shift).next_multiple_of(2);
-        let spread = |i: usize| {
-            let (input, column) = (i / columns, i % columns);
-            let shifted = (input % width).checked_sub(column / outputs * shift).filter(|&k| k < own);
-            shifted.map_or(0.0, |k| weights[(input / width * own + k) * outputs + column % outputs])
+    /// Takes from `bytes` the weights as [taps, height, inputs, outputs], then three floats for each output: a [`Column`].
+    pub fn new(shape: Shape, input: Layout, bytes: &mut &[u8]) -> Option<Self> {
+        let Shape { shape: [taps, height, inputs, outputs], stride, gap, margin, .. } = shape;
+        let weights = bytes.split_off(..shape.shape.iter().product())?;
+        let weights: Vec<i8> = weights.iter().map(|&byte| byte as i8).collect();
+        let column = |numbers: &[[u8; 4]; 3]| {
+            let [scale, bias, ceiling] = numbers.map(f32::from_le_bytes);
+            Column { scale, bias, ceiling: ceiling as u8 }
         };
-        let weights = if width == own { weights.to_vec() } else { (0..taps * width * columns).map(spread).collect() };
-        let convolution = Convolution::new(
-            [taps, width, columns],
-            |input, column| weights[input * columns + column],
-            |column| biases[column % outputs],
-            shape.ceiling.map_or([f32::MIN, f32::MAX], |ceiling| [0.0, ceiling]),
-        );
-        Self { convolution, shape }
-    }
+        let columns: Vec<_> = bytes.split_off(..12 * outputs)?.as_chunks().0.as_chunks().0.iter().map(column).collect();
+        let taps: Vec<usize> = (0..taps).map(|tap| tap * gap * input.row_size).collect();
 
-    /// The rows that `input` gives, and the rows of it that later output does not need.
-    pub fn reach(&self, input: &Map) -> [usize; 2] {
-        let Shape { shape: [taps, ..], stride, gap, .. } = self.shape;
-        let rows = input.rows().saturating_sub((taps - 1) * gap).div_ceil(stride[0]);
-        [rows, rows * stride[0]]
-    }
-
-    /// The output lacks the rows whose taps would fall outside `input`. The recording has `length` frames.
-    /// `values` lends the output its memory.
-    pub fn apply(&self, input: &Map, length: usize, mut values: Vec<f32>) -> Map {
-        let Shape { shape: [_, height, inputs, outputs], stride, gap, past, margin, .. } = self.shape;
-        let [rows, _] = self.reach(input);
         let bands = (input.row_size / inputs - height) / stride[1] + 1;
-        let row_size = (bands + 2 * margin) * outputs;
-        let places = (0..rows).flat_map(|row| {
-            (0..bands).step_by(self.shape.together()).map(move |band| {
-                let source = stride[0] * row * input.row_size + stride[1] * band * inputs;
-                (source, row * row_size + (margin + band) * outputs)
-            })
-        });
-        let (first, spacing) = (input.first + (past * input.spacing) as isize, input.spacing * stride[0]);
-        values.clear();
-        values.resize(rows * row_size, 0.0);
-        let mut map = Map { values, row_size, first, spacing };
-        self.convolution.apply(&input.values, places, gap * input.row_size, &mut map.values);
-        if self.shape.residual {
-            let skipped = input.at(first, rows);
-            vectorised!(for (value, skipped) in map.values.iter_mut().zip(skipped) {
-                *value += skipped;
-            });
+        let output = Layout { row_size: (bands + 2 * margin) * outputs, spacing: input.spacing * stride[0] };
+        let place = |index: usize| {
+            let (row, band) = (index / bands, index % bands);
+            let source = stride[0] * row * input.row_size + stride[1] * band * inputs;
+            (source, row * output.row_size + (margin + band) * outputs)
+        };
+        let convolution = Convolution::new(&taps, height * inputs, &weights, &columns)?;
+        Some(Self { convolution, shape, input, output, places: (0..SLAB * bands).map(place).collect() })
+    }
+
+    /// The rows that `input` gives. The output lacks those whose taps would fall outside it.
+    fn rows(&self, input: &Map) -> usize {
+        let Shape { shape: [taps, ..], stride, gap, .. } = self.shape;
+        (input.values.len() / self.input.row_size).saturating_sub((taps - 1) * gap).div_ceil(stride[0])
+    }
+
+    /// Drops the rows of `input` that later output does not need.
+    pub fn pass(&self, input: &mut Map) {
+        let used = self.rows(input) * self.shape.stride[0];
+        input.values.drain(..used * self.input.row_size);
+        input.first += (used * self.input.spacing) as isize;
+    }
+
+    /// Rows outside the recording's `length` frames are zeros, as the padding was in training.
+    pub fn apply(&self, input: &Map, length: usize, output: &mut Map) {
+        output.first = input.first + (self.shape.past * self.input.spacing) as isize;
+        output.values.clear();
+        output.values.resize(self.rows(input) * self.output.row_size, 0);
+        let row = |frame: isize| ((frame - output.first).max(0) as usize).div_ceil(self.output.spacing);
+        let inside = row(0)..row(length as isize).min(self.rows(input));
+        for (row, inputs, places) in self.slabs(input, inside) {
+            let skipped = self.shape.residual.then(|| &inputs[self.shape.past * self.input.row_size..]);
+            let values = &mut output.values[row * self.output.row_size..];
+            self.convolution.apply(inputs, places, Output::Bytes { values, skipped });
         }
-        map.confine(0..length as isize);
-        map
+    }
+
+    /// As the last layer, which is linear.
+    pub fn outputs(&self, input: &Map) -> Vec<f32> {
+        let mut values = vec![0.0; self.rows(input) * self.output.row_size];
+        for (row, inputs, places) in self.slabs(input, 0..self.rows(input)) {
+            self.convolution.apply(inputs, places, Output::Floats(&mut values[row * self.output.row_size..]));
+        }
+        values
+    }
+
+    /// Each slab's first row, the input from there on, and its places.
+    fn slabs<'a>(&'a self, input: &'a Map, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [u8], &'a [Place])> {
+        rows.clone().step_by(SLAB).map(move |row| {
+            let places = &self.places[..self.places.len() / SLAB * SLAB.min(rows.end - row)];
+            (row, &input.values[row * self.shape.stride[0] * self.input.row_size..], places)
+        })
     }
 }

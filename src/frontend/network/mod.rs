@@ -1,4 +1,4 @@
-//! Runs a convolutional network that a file of weights describes. Both built-in networks are such files.
+//! Runs a convolutional network, in bytes, that a file of weights describes. Both built-in networks are such files.
 
 mod layer;
 mod running;
@@ -6,19 +6,30 @@ mod running;
 pub use layer::Map;
 pub use running::Running;
 
-use layer::{Layer, Shape};
+use crate::numeric::simd::convolution::LARGEST;
+use crate::numeric::simd::rounded;
+use layer::{Layer, Layout, Shape};
 use serde::Deserialize;
 use std::cell::Cell;
 use std::ops::Range;
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// The byte for an input of 0, and the steps from there to an input of 1.
+pub const ZERO: u8 = 54;
+const STEPS: f32 = 18.0;
 
 thread_local! {
-    /// Layers write into these in turn. With new memory for each, page faults would take a fifth of all the time.
-    static SPARE: Cell<[Vec<f32>; 2]> = Cell::default();
+    /// Layers write into these in turn, since the allocator would give their pages back to the system each time.
+    static SPARE: Cell<[Map; 2]> = Cell::default();
 }
 
-/// A file of weights is this, as one line of JSON, and then each layer's numbers in half precision.
+/// The byte for an input, which is clipped at −3 and just over 4.
+#[inline(always)]
+pub fn byte(input: f32) -> u8 {
+    rounded(input * STEPS + f32::from(ZERO)).clamp(0, LARGEST.into()) as u8
+}
+
+/// A file of weights is this, as one line of JSON, and then each [layer's](Layer::new) numbers.
 #[derive(Deserialize)]
 struct Header {
     version: u32,
@@ -29,22 +40,21 @@ struct Header {
 
 pub struct Network {
     context: [usize; 2],
-    layers: Vec<Layer>,
+    hidden: Vec<Layer>,
+    last: Layer,
 }
 
 impl Network {
-    /// None if the file is of another version, or not of the size that its header says.
-    pub fn load(bytes: &[u8]) -> Option<Self> {
-        let (header, numbers) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
+    /// For input with `row_size` values in a frame. None if the file is of another version or size, or could overflow.
+    pub fn load(bytes: &[u8], row_size: usize) -> Option<Self> {
+        let (header, mut numbers) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
         let header = serde_json::from_slice(header).ok().filter(|header: &Header| header.version == VERSION)?;
-        let mut numbers = numbers.as_chunks().0;
-        let layer = |&shape: &Shape| {
-            let own = numbers.split_off(..shape.size())?.iter();
-            let own: Vec<f32> = own.map(|&bytes| half::f16::from_le_bytes(bytes).to_f32_const()).collect();
-            Some(Layer::new(shape, &own))
-        };
-        let layers = header.layers.iter().map(layer).collect::<Option<_>>()?;
-        numbers.is_empty().then_some(Self { context: header.context, layers })
+        let mut layers: Vec<Layer> = Vec::new();
+        for shape in header.layers {
+            let input = layers.last().map_or(Layout { row_size, spacing: 1 }, |layer| layer.output);
+            layers.push(Layer::new(shape, input, &mut numbers)?);
+        }
+        numbers.is_empty().then_some(Self { context: header.context, last: layers.pop()?, hidden: layers })
     }
 
     /// The frames of input for the steps that are centred from frame `first` to frame `last`.
@@ -53,15 +63,14 @@ impl Network {
     }
 
     /// The outputs for a [field](Self::field) of a recording of `length` frames, a step after another.
-    pub fn run(&self, input: Map, length: usize) -> Vec<f32> {
-        let ([first, mut spare], (stem, rest)) = (SPARE.take(), self.layers.split_first().expect("it has layers"));
-        let mut map = stem.apply(&input, length, first);
-        for layer in rest {
-            let next = layer.apply(&map, length, spare);
-            spare = std::mem::replace(&mut map, next).values;
+    pub fn run(&self, input: &Map, length: usize) -> Vec<f32> {
+        let ([mut map, mut next], mut input) = (SPARE.take(), Some(input));
+        for layer in &self.hidden {
+            layer.apply(input.take().unwrap_or(&map), length, &mut next);
+            std::mem::swap(&mut map, &mut next);
         }
-        let outputs = map.values.clone();
-        SPARE.set([map.values, spare]);
+        let outputs = self.last.outputs(input.unwrap_or(&map));
+        SPARE.set([map, next]);
         outputs
     }
 }
@@ -70,28 +79,32 @@ impl Network {
 mod tests {
     use super::*;
 
-    /// 2·x[t − 1] − x[t] + ½ for the first of two channels, clipped to [0, 6].
-    fn file(version: u32, numbers: &[f32]) -> Vec<u8> {
-        let layer = r#"{"shape":[2,1,2,1],"stride":[1,1],"gap":1,"past":1,"margin":0,"ceiling":6,"residual":false}"#;
-        let header = format!("{{\"version\":{version},\"context\":[1,0],\"layers\":[{layer}]}}\n");
-        header.bytes().chain(numbers.iter().flat_map(|&x| half::f16::from_f32(x).to_le_bytes())).collect()
+    /// 2·x[t − 1] − x[t] + 1 from the first of four channels, clipped to [0, 6] in each of 16, and then half their sum.
+    fn file(version: u32) -> Vec<u8> {
+        let layer = |shape: &str, past: usize| {
+            format!(r#"{{"shape":{shape},"stride":[1,1],"gap":1,"past":{past},"margin":0,"residual":false}}"#)
+        };
+        let layers = [layer("[2,1,4,16]", 1), layer("[1,1,16,1]", 0)].join(",");
+        let header = format!("{{\"version\":{version},\"context\":[1,0],\"layers\":[{layers}]}}\n");
+        let column = |numbers: [f32; 3]| numbers.map(f32::to_le_bytes).concat();
+        let weights = [2, 0, 0, 0, -1i8 as u8, 0, 0, 0].map(|weight| [weight; 16]).concat();
+        [header.into_bytes(), weights, column([1.0, 1.0, 6.0]).repeat(16), vec![1; 16], column([0.5, 0.0, 0.0])]
+            .concat()
     }
-
-    const NUMBERS: [f32; 5] = [2.0, 0.0, -1.0, 0.0, 0.5];
 
     #[test]
     fn a_file_runs_as_its_header_says() {
-        let network = Network::load(&file(VERSION, &NUMBERS)).unwrap();
-        assert_eq!(network.field(0, 2), -1..3);
-        let input = Map { values: vec![0.0, 9.0, 3.0, 9.0, 4.0, 9.0, 1.0, 9.0], row_size: 2, first: -1, spacing: 1 };
-        let found: Vec<f32> = network.run(input, 3).iter().map(|x| (x * 10.0).round() / 10.0).collect();
-        assert_eq!(found, [0.0, 2.5, 6.0]);
+        let network = Network::load(&file(VERSION), 4).unwrap();
+        assert_eq!(network.field(0, 3), -1..4);
+        let input = Map { values: [0, 3, 4, 1, 1].map(|x| [x, 9, 9, 9]).concat(), first: -1 };
+        assert_eq!(network.run(&input, 3), [0.0, 24.0, 48.0, 0.0]);
     }
 
     #[test]
     fn a_file_of_another_version_or_size_is_refused() {
-        for file in [file(VERSION + 1, &NUMBERS), file(VERSION, &NUMBERS[..4]), file(VERSION, &[0.0; 6])] {
-            assert!(Network::load(&file).is_none());
+        let whole = file(VERSION);
+        for file in [&file(VERSION + 1), &whole[..whole.len() - 1], &[&whole[..], &[0]].concat()] {
+            assert!(Network::load(file, 4).is_none());
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 pub struct Running {
     network: &'static Network,
-    /// The input that each layer holds, once it has had any.
+    /// The input that each layer holds, once it has had any. The last layer needs no earlier rows.
     held: Vec<Option<Map>>,
     /// The first frame that has not been pushed.
     next: isize,
@@ -13,7 +13,7 @@ pub struct Running {
 
 impl Running {
     pub fn new(network: &'static Network) -> Self {
-        Self { network, held: network.layers.iter().map(|_| None).collect(), next: network.field(0, 0).start }
+        Self { network, held: network.hidden.iter().map(|_| None).collect(), next: network.field(0, 0).start }
     }
 
     /// The frames that the next input must have, for it to end at this one.
@@ -24,20 +24,13 @@ impl Running {
     /// The outputs that this input completes. `length` is the stream's frames, once it has ended.
     pub fn push(&mut self, mut new: Map, length: Option<usize>) -> Vec<f32> {
         new.first = self.next;
-        self.next += (new.values.len() / new.row_size) as isize;
-        for (layer, held) in self.network.layers.iter().zip(&mut self.held) {
-            let input = match held {
-                Some(held) => {
-                    held.values.append(&mut new.values);
-                    held
-                }
-                None => held.insert(new),
-            };
-            let [(1..), used] = layer.reach(input) else { return Vec::new() };
-            new = layer.apply(input, length.unwrap_or(isize::MAX as usize), Vec::new());
-            input.values.drain(..used * input.row_size);
-            input.first += (used * input.spacing) as isize;
+        self.next += (new.values.len() / self.network.hidden[0].input.row_size) as isize;
+        for (layer, held) in self.network.hidden.iter().zip(&mut self.held) {
+            let input = held.get_or_insert_with(|| Map { values: Vec::new(), first: new.first });
+            input.values.append(&mut new.values);
+            layer.apply(input, length.unwrap_or(isize::MAX as usize / 2), &mut new);
+            layer.pass(input);
         }
-        new.values
+        self.network.last.outputs(&new)
     }
 }

@@ -26,7 +26,7 @@ pub const BYTES: u64 = 5_986_908;
 /// let found = Diarizer::default().diarize(&recording);
 /// # Ok::<(), whospoke::Error>(())
 /// ```
-pub struct OverlapModel(rten::Model);
+pub struct OverlapModel(Arc<rten::Model>);
 
 impl OverlapModel {
     /// Loads a copy of `onnx/model.onnx` from the Hugging Face repository `onnx-community/pyannote-segmentation-3.0`.
@@ -41,16 +41,20 @@ impl OverlapModel {
                 "it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…); copy {FILE} of {REPOSITORY}"
             )));
         }
-        Ok(Self(ModelOptions::with_all_ops().load(bytes).expect("the pinned model loads")))
+        Ok(Self(ModelOptions::with_all_ops().load(bytes).expect("the pinned model loads").into()))
+    }
+
+    pub(crate) fn shared(&self) -> Arc<dyn Segmentation> {
+        self.0.clone()
     }
 }
 
-impl Segmentation for OverlapModel {
+impl Segmentation for rten::Model {
     fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
         let run = || {
             let input = ValueView::from_shape([count, 1, samples.len() / count], samples).ok()?;
             let options = RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))));
-            self.0.run_one(input.into(), Some(options)).ok()?.into_shape_vec::<f32, 3>().ok()
+            self.run_one(input.into(), Some(options)).ok()?.into_shape_vec::<f32, 3>().ok()
         };
         // rten wants a pool of its own. One of our threads that waited on it directly would take on other work
         // meanwhile, and so pass the limit on threads and on memory.
@@ -80,7 +84,7 @@ mod tests {
         let reader = hound::WavReader::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav"));
         let samples = reader.unwrap().into_samples::<i16>().take(320_000);
         let samples: Vec<f32> = samples.map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
-        let found = OverlapModel::fetch().unwrap().run(&samples, 2);
+        let found = OverlapModel::fetch().unwrap().shared().run(&samples, 2);
         let expected = stored(include_str!("../../../fixtures/segmentation.json"), "every_19th_frame");
         assert_eq!((found.len(), expected.len()), (2 * 589, 62 * CLASSES));
         found.iter().step_by(19).flatten().zip(expected).for_each(|(&a, b)| assert_close(a, b, 2e-3));

@@ -1,10 +1,13 @@
-//! Cuts a stream of samples into windows, and runs the model on them as they fill.
+//! Cuts a stream of samples into windows, and runs the model on those in which it has something to add.
 
-use super::window::{CLASSES, Window};
+use super::window::{CLASSES, Window, Windows, frames_of};
 use crate::audio::RATE;
+use crate::frontend::activity::{Activity, HALF_STEP};
 use crate::frontend::features::HOP;
 use crate::numeric::simd::largest_magnitude;
-use rayon::prelude::*;
+use crate::numeric::tasks::Tasks;
+use std::ops::Range;
+use std::sync::Arc;
 
 const WINDOW: usize = 10 * RATE as usize;
 /// From one window to the next: a whole number of frames.
@@ -13,75 +16,99 @@ const STRIDE: usize = 750 * HOP;
 const SHORTEST: usize = RATE as usize;
 /// Windows in one run of the model. More are no faster, and take 7 MB each.
 const BATCH: usize = 2;
-/// Runs for each thread that are gathered before they start, so that few threads wait at the end.
-const ROUNDS: usize = 2;
 
 /// The model, which a build without the feature `overlap` lacks.
-pub trait Segmentation: Sync {
+pub trait Segmentation: Send + Sync {
     /// The log chances, [windows, frames], for `count` windows of equal length that are laid end to end.
     fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]>;
 }
 
-pub struct Segmenter<'a> {
-    model: &'a dyn Segmentation,
+pub struct Segmenter {
+    model: Arc<dyn Segmentation>,
     /// The samples from `first` on.
     samples: Vec<f32>,
     first: usize,
-    windows: Vec<Window>,
+    /// Where the next window starts.
+    next: usize,
+    /// The places of windows that wait for a batch to fill, and their input.
+    batch: (Vec<Range<usize>>, Vec<f32>),
+    runs: Tasks<Vec<Window>>,
+    windows: Windows,
 }
 
-impl<'a> Segmenter<'a> {
-    pub fn new(model: &'a dyn Segmentation) -> Self {
-        Self { model, samples: Vec::new(), first: 0, windows: Vec::new() }
+impl Segmenter {
+    pub fn new(model: Arc<dyn Segmentation>) -> Self {
+        let (batch, runs, windows) = Default::default();
+        Self { model, samples: Vec::new(), first: 0, next: 0, batch, runs, windows }
     }
 
-    pub fn push(&mut self, samples: &[f32]) {
+    /// `activity` is what has been heard so far, and may lag.
+    pub fn push(&mut self, samples: &[f32], activity: &Activity) {
         self.samples.extend_from_slice(samples);
-        let (starts, wanted) = (self.full_windows(), BATCH * ROUNDS * rayon::current_num_threads());
-        if let Some(starts) = starts.get(..wanted) {
-            self.run(starts);
-            // The last window of all ends with the recording, so it may begin anywhere after this one.
-            self.samples.drain(..starts[wanted - 1] - self.first);
-            self.first = starts[wanted - 1];
-        }
+        self.advance(activity.length * HOP, activity);
+        // The last window of all ends with the recording, so it may begin anywhere after the latest.
+        let latest = self.next.saturating_sub(STRIDE);
+        self.samples.drain(..latest - self.first);
+        self.first = latest;
     }
 
-    /// The windows, in order.
-    pub fn finish(mut self) -> Vec<Window> {
-        let mut starts = self.full_windows();
-        let last = (self.first + self.samples.len()).saturating_sub(WINDOW) / HOP * HOP;
-        if !last.is_multiple_of(STRIDE) || self.windows.len() + starts.len() == 0 {
-            starts.push(last);
+    pub fn finish(mut self, activity: &Activity) -> Windows {
+        let end = self.first + self.samples.len();
+        self.advance(end, activity);
+        let last = end.saturating_sub(WINDOW) / HOP * HOP;
+        if !last.is_multiple_of(STRIDE) || self.next == 0 {
+            self.take(last..end.min(last + WINDOW), activity);
         }
-        self.run(&starts);
+        self.run(true);
         self.windows
     }
 
-    /// The starts of those that have not run yet.
-    fn full_windows(&self) -> Vec<usize> {
-        let starts = (self.windows.len()..).map(|index| index * STRIDE);
-        starts.take_while(|start| start + WINDOW <= self.first + self.samples.len()).collect()
+    /// Takes the windows that lie before the sample `end`.
+    fn advance(&mut self, end: usize, activity: &Activity) {
+        while self.next + WINDOW <= end {
+            self.take(self.next..self.next + WINDOW, activity);
+            self.next += STRIDE;
+        }
     }
 
-    fn run(&mut self, starts: &[usize]) {
-        let _stage = tracing::info_span!("overlap model").entered();
-        let length = self.samples.len().min(WINDOW);
-        let batch = |starts: &[usize]| -> Vec<Window> {
-            let mut input = vec![0.0; starts.len() * length.max(SHORTEST)];
-            for (input, start) in input.chunks_mut(length.max(SHORTEST)).zip(starts) {
-                normalise(&self.samples[start - self.first..][..length], input);
-            }
-            let output = self.model.run(&input, starts.len());
-            let outputs = output.chunks(output.len() / starts.len());
-            starts.iter().zip(outputs).map(|(&start, output)| Window::new(start..start + length, output)).collect()
-        };
-        let windows: Vec<Window> = starts.par_chunks(BATCH).with_max_len(1).flat_map_iter(batch).collect();
-        self.windows.extend(windows);
+    fn take(&mut self, place: Range<usize>, activity: &Activity) {
+        if is_plain(activity, frames_of(&place)) {
+            return self.windows.plain.push(frames_of(&place));
+        }
+        // The model scales its input too, but with a floor under the variance that would make a quiet file differ.
+        let (samples, (places, input)) = (&self.samples[place.start - self.first..][..place.len()], &mut self.batch);
+        let peak = largest_magnitude(samples).max(1e-20);
+        input.extend(samples.iter().map(|sample| sample / peak));
+        input.resize(input.len().max(SHORTEST), 0.0);
+        places.push(place);
+        if places.len() == BATCH {
+            self.run(false);
+        }
+    }
+
+    fn run(&mut self, has_ended: bool) {
+        let (model, (places, input)) = (self.model.clone(), std::mem::take(&mut self.batch));
+        if !places.is_empty() {
+            self.runs.push(move || {
+                let output = tracing::info_span!("overlap model").in_scope(|| model.run(&input, places.len()));
+                let outputs = output.chunks(output.len() / places.len());
+                places.into_iter().zip(outputs).map(|(place, output)| Window::new(place, output)).collect()
+            });
+        }
+        while let Some(windows) = self.runs.next(has_ended) {
+            self.windows.heard.extend(windows);
+        }
     }
 }
 
-/// The model scales its input too, but with a floor under the variance that would make a quiet file differ.
-fn normalise(samples: &[f32], output: &mut [f32]) {
-    let peak = largest_magnitude(samples).max(1e-20);
-    output.iter_mut().zip(samples).for_each(|(output, sample)| *output = sample / peak);
+fn is_plain(activity: &Activity, frames: Range<usize>) -> bool {
+    let env = |name: &str, d: f32| std::env::var(name).map_or(d, |v| v.parse().unwrap());
+    let (t, c) = (env("GT", -99.0), env("GC", 0.0));
+    let moments = || frames.clone().step_by(HALF_STEP).map(|frame| activity.at(frame));
+    let spoken = || moments().filter(|m| m.speech > 0.0);
+    let clarity = spoken().map(|m| m.clarity).sum::<f32>() / spoken().count().max(1) as f32;
+    if std::env::var("GV").is_ok() {
+        eprintln!("W {} {} {}", frames.start, moments().map(|m| m.overlap).fold(-99.0, f32::max), clarity);
+    }
+    moments().all(|moment| moment.overlap < t) && clarity >= c
 }

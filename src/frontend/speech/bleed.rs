@@ -60,20 +60,13 @@ impl<'a> Levels<'a> {
 }
 
 impl Bleed {
-    /// The channels start together, and may differ in length and gain.
-    pub fn new(channels: &[&LogMel]) -> Self {
-        let levels = |channel: &&LogMel| (0..channel.len()).map(|index| Self::level(channel, index)).collect();
-        let levels: Vec<Vec<f32>> = channels.par_iter().map(levels).collect();
-        Self::of_energies(&levels.iter().map(Vec::as_slice).collect::<Vec<_>>())
-    }
-
     pub fn level(log_mel: &LogMel, frame: usize) -> f32 {
         let bands = log_mel.frame(frame);
         VOICE.map(|band| (bands[band] - EMPHASIS * band as f32).exp()).sum::<f32>().ln()
     }
 
-    /// From the [level](Self::level) of each channel's frames.
-    pub fn of_energies(channels: &[&[f32]]) -> Self {
+    /// From the [level](Self::level) of each channel's frames. They start together, and may differ in length and gain.
+    pub fn new(channels: &[&[f32]]) -> Self {
         let length = channels.iter().map(|frames| frames.len()).max().unwrap_or(0);
         let levels: Vec<Levels> = channels.par_iter().map(|frames| Levels::new(frames, length)).collect();
         // Each copy that is set aside gives its windows back to the others, so the leaks are measured again.
@@ -178,7 +171,7 @@ mod tests {
     #[test]
     fn a_sound_goes_to_its_source_even_where_another_channel_has_it_louder() {
         let (ann, bo) = (|down| (1, 100..500, down), |down| (2, 400..900, down));
-        let bleed = Bleed::of_energies(&[&channel(0.0, &[ann(0.0), bo(12.0)]), &channel(20.0, &[ann(12.0), bo(0.0)])]);
+        let bleed = Bleed::new(&[&channel(0.0, &[ann(0.0), bo(12.0)]), &channel(20.0, &[ann(12.0), bo(0.0)])]);
         assert_eq!([200, 450, 700].map(|frame| is_own(&bleed, frame)), [[true, false], [true, true], [false, true]]);
         assert!(bleed.copies.is_empty());
     }
@@ -186,8 +179,7 @@ mod tests {
     #[test]
     fn copies_and_unused_microphones_have_no_sound_of_their_own() {
         let ann = |gain, down| channel(gain, &[(1, 100..500, down)]);
-        let mut bleed =
-            Bleed::of_energies(&[&ann(10.0, 20.0), &ann(0.0, 0.0), &ann(-6.0, 0.0), &channel(0.0, &[]), &[]]);
+        let mut bleed = Bleed::new(&[&ann(10.0, 20.0), &ann(0.0, 0.0), &ann(-6.0, 0.0), &channel(0.0, &[]), &[]]);
         bleed.copies.sort();
         assert_eq!(bleed.copies.iter().map(|pair| pair[0]).collect::<Vec<_>>(), [0, 2]);
         assert_eq!(is_own(&bleed, 300)[..3], [false, true, false]);

@@ -2,14 +2,9 @@
 
 use super::Speech;
 use crate::annotation::Span;
-use crate::frontend::features::{LogMel, frames_in};
+use crate::frontend::features::frames_in;
 
 impl Speech {
-    /// The frames that rise above the noise, in the given regions if there are any.
-    pub fn loud(log_mel: &LogMel, regions: Option<&[Span]>) -> Self {
-        Self::by_level(log_mel).within(regions, log_mel.len())
-    }
-
     /// Its frames in each region, or all of a region where it has under a quarter. `length` is the recording's.
     pub fn within(self, regions: Option<&[Span]>, length: usize) -> Self {
         let Some(regions) = regions else { return self };

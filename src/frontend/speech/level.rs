@@ -1,14 +1,12 @@
 //! Speech by its level above the recording's own noise. It needs no training, and takes music for speech too.
 
 use super::Speech;
-use crate::frontend::features::{BANDS, LogMel};
+use crate::frontend::Summary;
+use crate::frontend::features::GROUPS;
 use crate::numeric::simd::vectorised;
 use crate::numeric::statistics::quantile;
 use rayon::prelude::*;
 
-/// The bands up to 3.8 kHz, which every recording has, are judged in groups of eight.
-const GROUPS: usize = 6;
-const GROUP: usize = BANDS / 8;
 /// Frames on each side that are averaged in.
 const SMOOTHING: usize = 2;
 /// The noise floor is the lowest of this quantile over a span of frames and its two neighbours.
@@ -24,23 +22,25 @@ const RISE_FRACTION: f32 = 0.25;
 const RANGE: f32 = 6.5;
 
 impl Speech {
-    pub fn by_level(log_mel: &LogMel) -> Self {
-        let audible: Vec<usize> = (0..log_mel.len()).filter(|&frame| log_mel.energies()[frame] > SILENCE).collect();
-        let rises = rises(log_mel, &audible);
+    /// `summary` is for use without the networks.
+    pub fn by_level(summary: &Summary) -> Self {
+        let energy = |frame: usize| summary.energies[frame];
+        let audible: Vec<usize> = (0..summary.energies.len()).filter(|&frame| energy(frame) > SILENCE).collect();
+        let rises = rises(&summary.features.groups, &audible);
         let risen = || audible.iter().zip(&rises).filter(|&(_, &rise)| rise > LEAST_RISE);
         let (mut energies, mut heights): (Vec<f32>, Vec<f32>) =
-            risen().map(|(&frame, &rise)| (log_mel.energies()[frame], rise)).unzip();
+            risen().map(|(&frame, &rise)| (energy(frame), rise)).unzip();
         let (least_rise, least_energy) =
             (RISE_FRACTION * quantile(&mut heights, 0.9), quantile(&mut energies, 0.9) - RANGE);
-        let loud = risen().filter(|&(&frame, &rise)| rise > least_rise && log_mel.energies()[frame] > least_energy);
+        let loud = risen().filter(|&(&frame, &rise)| rise > least_rise && energy(frame) > least_energy);
         Self::without_clicks(loud.map(|(&frame, _)| frame).collect())
     }
 }
 
 /// How far each of `frames` lies above the noise around it, in nats, averaged over the groups of bands.
-fn rises(log_mel: &LogMel, frames: &[usize]) -> Vec<f32> {
+fn rises(groups: &[[f32; GROUPS]], frames: &[usize]) -> Vec<f32> {
     let spans: Vec<Vec<[f32; GROUPS]>> =
-        frames.par_chunks(FLOOR_SPAN).map(|span| vectorised!(levels(log_mel, span))).collect();
+        frames.par_chunks(FLOOR_SPAN).map(|span| vectorised!(levels(groups, span))).collect();
     let floor = |span: &Vec<[f32; GROUPS]>| -> [f32; GROUPS] {
         std::array::from_fn(|group| {
             quantile(&mut span.iter().step_by(2).map(|level| level[group]).collect::<Vec<_>>(), FLOOR_QUANTILE)
@@ -61,13 +61,8 @@ fn rises(log_mel: &LogMel, frames: &[usize]) -> Vec<f32> {
 
 /// The mean log power of each group of bands, smoothed over time.
 #[inline(always)]
-fn levels(log_mel: &LogMel, frames: &[usize]) -> Vec<[f32; GROUPS]> {
-    let mut raw = vec![[0.0; GROUPS]; frames.len()];
-    for (levels, &frame) in raw.iter_mut().zip(frames) {
-        for (level, bands) in levels.iter_mut().zip(log_mel.frame(frame).as_chunks::<GROUP>().0) {
-            *level = bands.iter().sum::<f32>() / GROUP as f32;
-        }
-    }
+fn levels(groups: &[[f32; GROUPS]], frames: &[usize]) -> Vec<[f32; GROUPS]> {
+    let raw: Vec<[f32; GROUPS]> = frames.iter().map(|&frame| groups[frame]).collect();
     let smoothed = |i: usize| {
         let near = &raw[i.saturating_sub(SMOOTHING)..raw.len().min(i + SMOOTHING + 1)];
         let sums =
@@ -80,11 +75,14 @@ fn levels(log_mel: &LogMel, frames: &[usize]) -> Vec<[f32; GROUPS]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontend::Recording;
+    use crate::frontend::{Needs, Recording};
     use crate::testing::noise;
 
     fn detect(samples: &[f32]) -> Vec<usize> {
-        Speech::by_level(&Recording::from_samples(samples, 16_000).unwrap().log_mel).frames
+        Speech::by_level(
+            &Recording::from_samples(samples, 16_000).unwrap().summary(Needs::UNTRAINED, &Default::default()),
+        )
+        .frames
     }
 
     #[test]

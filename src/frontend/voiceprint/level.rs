@@ -2,18 +2,20 @@
 
 use super::STEP;
 use crate::frontend::activity::Activity;
-use crate::frontend::speech::Speech;
 
 /// Steps on each side.
-const REACH: usize = 25;
+pub const REACH: usize = 25;
 
-/// The mean log energy of the speech nearby, in which a frame counts by its clarity. It is 0 far from any speech.
-pub fn sliding(energies: &[f32], speech: &Speech, activity: &Activity) -> Vec<f32> {
+/// For each step, the mean log energy nearby, in which a frame counts by its chance of speech and its clarity.
+pub fn sliding(energies: &[f32], activity: &Activity) -> Vec<f32> {
     let mut sums = vec![[0.0; 2]; energies.len().div_ceil(STEP)];
-    for &frame in &speech.frames {
-        let (weight, [energy, total]) = (activity.at(frame).clarity, &mut sums[frame / STEP]);
-        *energy += weight * energies[frame];
-        *total += weight;
+    for (index, moment) in activity.moments.iter().enumerate() {
+        let weight = moment.clarity / (1.0 + (-moment.speech).exp());
+        for frame in activity.frames_of(index..index + 1) {
+            let [energy, total] = &mut sums[frame / STEP];
+            *energy += weight * energies[frame];
+            *total += weight;
+        }
     }
     let level = |step: usize| {
         let near = &sums[step.saturating_sub(REACH)..sums.len().min(step + REACH + 1)];
@@ -41,8 +43,9 @@ mod tests {
     #[test]
     fn the_level_follows_each_speaker_and_ignores_the_pauses() {
         let energies = [vec![20.0; 400], vec![-5.0; 160], vec![13.0; 400]].concat();
-        let speech = Speech { frames: (0..400).chain(560..960).collect() };
-        let levels = sliding(&energies, &speech, &Activity::of_runs(&[(9.0, 0.5, 240)]));
-        assert_eq!([levels[10], levels[44], levels[75], levels[119]], [20.0, 20.0, 13.0, 13.0]);
+        let levels = sliding(&energies, &Activity::of_runs(&[(9.0, 0.5, 100), (-9.0, 0.1, 41), (9.0, 0.5, 99)]));
+        for (step, level) in [(10, 20.0), (44, 20.0), (75, 13.0), (119, 13.0)] {
+            crate::testing::assert_close(levels[step], level, 1e-2);
+        }
     }
 }

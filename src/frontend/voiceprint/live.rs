@@ -1,6 +1,6 @@
 //! The voiceprint network on a stream.
 
-use super::{DIMENSIONS, NETWORK, STEP, STRIDE, Voiceprints, input, level, mean};
+use super::{DIMENSIONS, NETWORK, STEP, STRIDE, Voiceprints, input, level};
 use crate::frontend::features::LogMel;
 use crate::frontend::network::Running;
 use crate::numeric::simd::vectorised;
@@ -26,8 +26,8 @@ impl LiveVoiceprints {
         let frames = frames.start - origin as isize..frames.end - origin as isize;
         self.outputs
             .extend(self.network.push(vectorised!(input(log_mel, frames, &levels)), has_ended.then_some(length)));
-        let voices: Vec<_> = self.outputs.as_chunks().0.iter().map(mean).collect();
-        self.outputs.drain(..voices.len() * 2 * DIMENSIONS);
-        Voiceprints(voices)
+        let prints = Voiceprints::of_outputs(&self.outputs);
+        self.outputs.drain(..prints.0.len() * 2 * DIMENSIONS);
+        prints
     }
 }

@@ -5,27 +5,31 @@ mod live;
 mod occasions;
 
 pub use live::LiveVoiceprints;
-pub use occasions::{across_occasions, version};
+pub use occasions::{VERSION, across_occasions};
 
-use super::activity::Activity;
+use super::activity::{Activity, HALF_STEP};
 use super::features::{BANDS, LogMel};
-use super::network::{Map, Network};
-use super::speech::Speech;
-use crate::numeric::simd::vectorised;
-use crate::progress::Progress;
-use rayon::prelude::*;
+use super::network::{Map, Network, ZERO, byte};
+use crate::numeric::simd::{largest_magnitude, rounded, vectorised};
 use std::ops::Range;
 use std::sync::LazyLock;
 
+/// `scripts/networks/quantise.py` writes it.
 pub static WEIGHTS: &[u8] = include_bytes!("weights.bin");
-static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::load(WEIGHTS).expect("the weights fit the code"));
+static NETWORK: LazyLock<Network> =
+    LazyLock::new(|| Network::load(WEIGHTS, BANDS + 2 * MARGIN).expect("the weights fit the code"));
 
 pub const DIMENSIONS: usize = 96;
 /// Frames from one output of the network to the next, and from one kept voiceprint, the mean of two, to the next.
 const STRIDE: usize = 4;
 const STEP: usize = 2 * STRIDE;
-/// Steps in one run of the network: enough that the context costs little, and few enough to stay in the cache.
-const BATCH: usize = 192;
+/// The frames on each side of a stretch that its voiceprints depend on, in whole steps.
+pub const CONTEXT: usize = 40 + level::REACH * STEP;
+/// Where the log odds of speech stay under this for so many steps on each side, no setting finds any.
+const SILENT: f32 = -2.0;
+const SILENT_REACH: usize = 2;
+/// Fewer silent steps cost less than the context that a new run of the network needs.
+const LEAST_SKIP: usize = 4;
 /// The input is log power relative to the speech's level, floored, centred and scaled as in training.
 const INPUT: [f32; 3] = [-14.0, -6.0, 3.0];
 /// The zeros on each side of a frame's bands.
@@ -33,29 +37,60 @@ const MARGIN: usize = 2;
 
 type Voiceprint = [f32; DIMENSIONS];
 
+/// A step's voiceprint, in bytes of which 1 is worth `unit`. Rounding is a hundredth of how steps differ.
+#[derive(Clone, Copy)]
+struct Step {
+    unit: f32,
+    bytes: [i8; DIMENSIONS],
+}
+
+impl Step {
+    const SILENCE: Self = Self { unit: 0.0, bytes: [0; DIMENSIONS] };
+
+    /// The mean of two outputs of the network.
+    #[inline(always)]
+    fn new(pair: &[f32; 2 * DIMENSIONS]) -> Self {
+        let mean: Voiceprint = std::array::from_fn(|i| (pair[i] + pair[DIMENSIONS + i]) / 2.0);
+        let unit = largest_magnitude(&mean).max(1e-20) / 127.0;
+        Self { unit, bytes: std::array::from_fn(|i| rounded(mean[i] * unit.recip()) as i8) }
+    }
+}
+
 #[derive(Clone, Default)]
-pub struct Voiceprints(Vec<Voiceprint>);
+pub struct Voiceprints(Vec<Step>);
 
 impl Voiceprints {
-    /// A long stretch without `speech` is skipped.
-    pub fn new(log_mel: &LogMel, speech: &Speech, activity: &Activity, progress: &Progress) -> Self {
-        Self::at_levels(log_mel, speech, &level::sliding(log_mel.energies(), speech, activity), progress)
+    /// Of these frames, which begin on a step. `log_mel` and `activity` have their [`CONTEXT`], as far as the recording
+    /// does. Plain silence is skipped, unless they are wanted `everywhere`.
+    pub fn new(log_mel: &LogMel, activity: &Activity, frames: Range<usize>, everywhere: bool) -> Self {
+        let levels = level::sliding(log_mel.energies(), activity);
+        let may_speak = |&step: &usize| {
+            let near = step.saturating_sub(SILENT_REACH)..levels.len().min(step + SILENT_REACH + 1);
+            let moments = &activity.moments[near.start * STEP / HALF_STEP..near.end * STEP / HALF_STEP];
+            everywhere || moments.iter().any(|moment| moment.speech > SILENT)
+        };
+        let steps = frames.start / STEP..frames.end.div_ceil(STEP);
+        let (wanted, mut prints) = (Vec::from_iter(steps.clone().filter(may_speak)), Vec::with_capacity(steps.len()));
+        for run in wanted.chunk_by(|a, b| b - a <= LEAST_SKIP) {
+            prints.resize(run[0] - steps.start, Step::SILENCE);
+            prints.extend(Self::at_levels(log_mel, run[0]..run[run.len() - 1] + 1, &levels).0);
+        }
+        prints.resize(steps.len(), Step::SILENCE);
+        Self(prints)
     }
 
-    /// With a level for every step.
-    fn at_levels(log_mel: &LogMel, speech: &Speech, levels: &[f32], progress: &Progress) -> Self {
-        let mut voices = vec![[0.0; DIMENSIONS]; levels.len()];
-        voices.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, voices)| {
-            let first = batch * BATCH * STEP;
-            let frames = NETWORK.field(first, first + voices.len() * STEP - STRIDE);
-            let next = speech.frames.get(speech.frames.partition_point(|&frame| (frame as isize) < frames.start));
-            if next.is_some_and(|&frame| (frame as isize) < frames.end) && !progress.is_cancelled() {
-                let outputs = NETWORK.run(vectorised!(input(log_mel, frames, levels)), log_mel.len());
-                voices.iter_mut().zip(outputs.as_chunks().0).for_each(|(voice, pair)| *voice = mean(pair));
-            }
-            progress.advance(voices.len() as f64 / levels.len() as f64);
+    /// With a level for every step of `log_mel`.
+    fn at_levels(log_mel: &LogMel, steps: Range<usize>, levels: &[f32]) -> Self {
+        let frames = NETWORK.field(steps.start * STEP, steps.end * STEP - STRIDE);
+        Self::of_outputs(&NETWORK.run(&vectorised!(input(log_mel, frames, levels)), log_mel.len()))
+    }
+
+    fn of_outputs(outputs: &[f32]) -> Self {
+        let mut steps = Vec::with_capacity(outputs.len() / (2 * DIMENSIONS));
+        vectorised!(for pair in outputs.as_chunks().0 {
+            steps.push(Step::new(pair));
         });
-        Self(voices)
+        Self(steps)
     }
 
     pub fn extend(&mut self, later: &Self) {
@@ -72,30 +107,27 @@ impl Voiceprints {
         let (mut total, mut frame) = ([0.0; DIMENSIONS], frames.start);
         vectorised!(while frame < frames.end {
             let count = frames.end.min((frame / STEP + 1) * STEP) - frame;
-            total.iter_mut().zip(&self.0[frame / STEP]).for_each(|(total, value)| *total += count as f32 * value);
+            let Step { unit, bytes } = &self.0[frame / STEP];
+            total.iter_mut().zip(bytes).for_each(|(total, &byte)| *total += count as f32 * unit * f32::from(byte));
             frame += count;
         });
         total
     }
 }
 
-fn mean(pair: &[f32; 2 * DIMENSIONS]) -> Voiceprint {
-    std::array::from_fn(|i| (pair[i] + pair[DIMENSIONS + i]) / 2.0)
-}
-
 /// The recording's first and last frames repeat beyond its ends.
 #[inline(always)]
 fn input(log_mel: &LogMel, frames: Range<isize>, levels: &[f32]) -> Map {
     let ([floor, centre, spread], first) = (INPUT, frames.start);
-    let mut rows = vec![[0.0; BANDS + 2 * MARGIN]; frames.len()];
+    let mut rows = vec![[ZERO; BANDS + 2 * MARGIN]; frames.len()];
     for (row, frame) in rows.iter_mut().zip(frames) {
         let frame = (frame.max(0) as usize).min(log_mel.len() - 1);
         let level = levels[frame / STEP];
         for (value, band) in row[MARGIN..].iter_mut().zip(log_mel.frame(frame)) {
-            *value = ((band - level).max(floor) - centre) / spread;
+            *value = byte(((band - level).max(floor) - centre) * spread.recip());
         }
     }
-    Map { values: rows.into_flattened(), row_size: BANDS + 2 * MARGIN, first, spacing: 1 }
+    Map { values: rows.into_flattened(), first }
 }
 
 #[cfg(test)]
@@ -107,17 +139,20 @@ mod tests {
     fn the_output_matches_the_training_code() {
         let (log_mel, json) = (sample().log_mel, include_str!("../../../fixtures/voiceprint.json"));
         let levels = vec![stored(json, "level")[0] as f32; log_mel.len().div_ceil(STEP)];
-        let found = Voiceprints::at_levels(&log_mel, &Speech::by_level(&log_mel), &levels, &Progress::default());
+        let found = Voiceprints::at_levels(&log_mel, 0..levels.len(), &levels);
         let (steps, voices) = (stored(json, "steps"), stored(json, "voices"));
         assert_eq!((steps.len(), voices.len()), (4, 4 * DIMENSIONS));
         for (step, voice) in steps.into_iter().zip(voices.chunks(DIMENSIONS)) {
-            found.0[step as usize].iter().zip(voice).for_each(|(&a, &b)| assert_close(a, b, 0.05));
+            // The training code works in floats.
+            let found = found.sum(STEP * step as usize..STEP * step as usize + 1);
+            let error: f64 = found.iter().zip(voice).map(|(&a, b)| (f64::from(a) - b).powi(2)).sum();
+            assert_close((error / voice.iter().map(|b| b * b).sum::<f64>()).sqrt(), 0.0, 0.1);
         }
     }
 
     #[test]
     fn a_sum_takes_each_frames_step() {
-        let prints = Voiceprints([1.0, 10.0, 100.0].map(|value| [value; DIMENSIONS]).to_vec());
+        let prints = Voiceprints([1.0, 10.0, 100.0].map(|unit| Step { unit, bytes: [1; DIMENSIONS] }).to_vec());
         assert_eq!(prints.sum(6..19)[0], 2.0 + 80.0 + 300.0);
     }
 }

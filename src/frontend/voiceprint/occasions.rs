@@ -1,25 +1,40 @@
 //! A linear map that weakens what a new day, room or microphone does to a voiceprint.
-//! `scripts/networks/occasions.py` fits it, and stores it as a network of one layer.
 
 use super::{DIMENSIONS, Voiceprint};
-use crate::frontend::network::{Map, Network};
+use crate::numeric::simd::Matrix;
 use std::sync::LazyLock;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+/// Names the trained network and this map, so that stored voices outlive a new rounding. A test says when it is stale.
+pub const VERSION: &str = "whospoke-05b0861c";
+
+/// `scripts/networks/occasions.py` writes a line of JSON, then a row for each input and one of biases, in half precision.
 static WEIGHTS: &[u8] = include_bytes!("occasions.bin");
-static MAP: LazyLock<Network> = LazyLock::new(|| Network::load(WEIGHTS).expect("the weights fit the code"));
+static MAP: LazyLock<Matrix> = LazyLock::new(|| {
+    let numbers = WEIGHTS.as_rchunks().1;
+    let numbers = &numbers[numbers.len() - (DIMENSIONS + 1) * DIMENSIONS..];
+    let number = |row: usize, column: usize| {
+        // The same bits in single precision are too small by the difference of the exponents' biases.
+        let half = u32::from(u16::from_le_bytes(numbers[row * DIMENSIONS + column]));
+        f32::from_bits((half & 0x8000) << 16 | (half & 0x7fff) << 13) * 2f32.powi(127 - 15)
+    };
+    Matrix::new(DIMENSIONS, DIMENSIONS, number).with_bias(|column| number(DIMENSIONS, column))
+});
 
 /// Only the direction of either voiceprint has a meaning.
 pub fn across_occasions(voiceprint: Voiceprint) -> Voiceprint {
     let length = voiceprint.iter().map(|x| x * x).sum::<f32>().max(f32::MIN_POSITIVE).sqrt();
-    let values = voiceprint.map(|x| x / length).into();
-    let mapped = MAP.run(Map { values, row_size: DIMENSIONS, first: 0, spacing: 1 }, 1);
-    std::array::from_fn(|i| mapped[i])
+    let mut mapped = [0.0; DIMENSIONS];
+    MAP.apply(&voiceprint.map(|x| x / length), DIMENSIONS, &mut mapped);
+    mapped
 }
 
-/// It changes with the network and with this map.
-pub fn version() -> &'static str {
-    static VERSION: LazyLock<String> =
-        LazyLock::new(|| format!("whospoke-{:08x}", xxh3_64_with_seed(WEIGHTS, xxh3_64(super::WEIGHTS)) >> 32));
-    &VERSION
+#[cfg(test)]
+mod tests {
+    use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+    #[test]
+    fn the_version_is_a_hash_of_the_trained_network_and_the_map() {
+        let trained = xxh3_64(&std::fs::read("scripts/networks/weights/voiceprint.bin").unwrap());
+        assert_eq!(super::VERSION, format!("whospoke-{:08x}", xxh3_64_with_seed(super::WEIGHTS, trained) >> 32));
+    }
 }

@@ -1,129 +1,280 @@
-//! A layer of the network as a matrix product, in 16-bit integers where those are faster.
+//! A layer of a network as a product of bytes. The sums are exact, so every processor gives the same outputs.
 
-use super::cell::{Pair, pair, pairs_are_fast};
-use super::math::{largest_magnitude, rounded};
-use super::matrix::{Matrix, Place};
-use super::vectorised;
-use std::cell::RefCell;
+use super::quad::{Partial, Quads};
+use fearless_simd::{Level, dispatch, f32x16, i8x16, i32x16, prelude::*};
 
-/// The integer that the largest input becomes. The weights get the other bits of a 32-bit sum.
-const LARGEST_INPUT: f32 = 4095.0;
-/// Stands in for the size of all zeros, by which we would divide.
-const TINY: f32 = 1e-10;
+/// The columns of a group, and the most quads that are summed in 16 bits.
+const GROUP: usize = 16;
+const RUN: usize = 20;
+/// Of an input.
+pub const LARGEST: u8 = 127;
 
-thread_local! {
-    /// Kept between calls, since the allocator would give their pages back to the system each time.
-    static SCRATCH: RefCell<(Vec<Pair>, Vec<Place>)> = RefCell::default();
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Weights([i8; 4 * GROUP]);
+
+/// A column's output is its sum, times `scale`, plus `bias`. As a byte it is rounded, and clipped from 0 to `ceiling`.
+#[derive(Clone, Copy)]
+pub struct Column {
+    pub scale: f32,
+    pub bias: f32,
+    pub ceiling: u8,
 }
 
-pub enum Convolution {
-    Floats(Matrix),
-    Pairs(Matrix<Pair>),
+struct Group {
+    /// For each quad.
+    weights: Vec<Weights>,
+    scales: [f32; GROUP],
+    biases: [f32; GROUP],
+    ceilings: [i8; GROUP],
+}
+
+/// Where a row begins, in the input and in the output.
+pub type Place = (usize, usize);
+
+pub enum Output<'a> {
+    /// `skipped` has the same layout, and is added, up to [`LARGEST`].
+    Bytes {
+        values: &'a mut [u8],
+        skipped: Option<&'a [u8]>,
+    },
+    Floats(&'a mut [f32]),
+}
+
+/// A row of input is runs of `width` bytes, one for each tap, which are read in place.
+pub struct Convolution {
+    /// Where each quad lies in a row. A tap's last one ends with the tap, and may overlap the one before.
+    offsets: Vec<u32>,
+    /// The quads in each partial sum.
+    run: usize,
+    columns: usize,
+    groups: Vec<Group>,
 }
 
 impl Convolution {
-    /// As [`Matrix::with_taps`], with outputs clipped to `bounds`. `width` is even.
-    pub fn new(
-        shape: [usize; 3],
-        weight: impl Fn(usize, usize) -> f32,
-        bias: impl Fn(usize) -> f32,
-        bounds: [f32; 2],
-    ) -> Self {
-        let [taps, width, columns] = shape;
-        if pairs_are_fast() {
-            Self::Pairs(quantised(shape, weight).with_bias(bias).with_bounds(bounds))
-        } else {
-            Self::Floats(Matrix::with_taps(taps, width, columns, weight).with_bias(bias).with_bounds(bounds))
-        }
+    /// `taps` says where each begins, and `weights` is [taps, width, columns].
+    ///
+    /// None if a partial sum could overflow. `scripts/networks/quantise.py` sees to it that none can.
+    pub fn new(taps: &[usize], width: usize, weights: &[i8], columns: &[Column]) -> Option<Self> {
+        let (quads, last) = (width.div_ceil(4), width.checked_sub(4)?);
+        let places: Vec<_> = (0..taps.len() * quads).map(|quad| (quad / quads, quad % quads * 4)).collect();
+        let group = |(first, own): (usize, &[Column])| {
+            let quad = |&(tap, start): &(usize, usize)| {
+                let mut quads = [0; 4 * GROUP];
+                for input in start..width.min(start + 4) {
+                    let row = &weights[(tap * width + input) * columns.len() + first..][..own.len()];
+                    quads.chunks_mut(4).zip(row).for_each(|(quad, &weight)| quad[input - start.min(last)] = weight);
+                }
+                Weights(quads)
+            };
+            let column = |i: usize| own[i.min(own.len() - 1)];
+            Group {
+                weights: places.iter().map(quad).collect(),
+                scales: std::array::from_fn(|i| column(i).scale),
+                biases: std::array::from_fn(|i| column(i).bias),
+                ceilings: std::array::from_fn(|i| column(i).ceiling.min(LARGEST) as i8),
+            }
+        };
+        let groups: Vec<Group> = (0..).step_by(GROUP).zip(columns.chunks(GROUP)).map(group).collect();
+        let offsets = places.iter().map(|&(tap, start)| (taps[tap] + start.min(last)) as u32).collect();
+        let run = places.len().div_ceil(places.len().div_ceil(RUN));
+        let is_safe = groups.iter().flat_map(|group| group.weights.chunks(run)).all(fits_16_bits);
+        is_safe.then_some(Self { offsets, run, columns: columns.len(), groups })
     }
 
-    /// As [`Matrix::apply_taps`], for rows and taps that begin at even places.
-    pub fn apply(&self, input: &[f32], places: impl Iterator<Item = Place>, tap_stride: usize, output: &mut [f32]) {
-        SCRATCH.with_borrow_mut(|(pairs, listed)| {
-            listed.clear();
-            match self {
-                Self::Floats(matrix) => {
-                    places.for_each(|place| listed.push(place));
-                    matrix.apply_taps(input, 1.0, listed, tap_stride, output);
-                }
-                Self::Pairs(matrix) => {
-                    pairs.resize(pairs.len().max(input.len() / 2), 0);
-                    let pairs = &mut pairs[..input.len() / 2];
-                    let unit = vectorised!(fill_pairs(input, pairs));
-                    places.for_each(|(source, target)| listed.push((source / 2, target)));
-                    matrix.apply_taps(pairs, unit, listed, tap_stride / 2, output);
-                }
-            }
+    /// Inputs are at most [`LARGEST`]. Bytes are written in whole groups of 16 columns.
+    pub fn apply(&self, input: &[u8], places: &[Place], output: Output) {
+        self.apply_at(Level::new(), input, places, output);
+    }
+
+    fn apply_at(&self, level: Level, input: &[u8], places: &[Place], mut output: Output) {
+        // Each shape of tile fills its processor's registers.
+        dispatch!(level, simd => match lanes(simd) {
+            16 if self.groups.len().is_multiple_of(2) => self.tiles::<_, 8, 2>(simd, input, places, &mut output),
+            16 => self.tiles::<_, 8, 1>(simd, input, places, &mut output),
+            8 => self.tiles::<_, 6, 1>(simd, input, places, &mut output),
+            _ => self.tiles::<_, 3, 1>(simd, input, places, &mut output),
         });
     }
-}
 
-fn quantised([taps, width, columns]: [usize; 3], weight: impl Fn(usize, usize) -> f32) -> Matrix<Pair> {
-    let inputs = taps * width;
-    // No input can overflow a column's sum, even if every weight is rounded away from zero.
-    let budget = i32::MAX as f32 / LARGEST_INPUT - inputs as f32;
-    let mut sizes = vec![(0.0, TINY); columns];
-    for input in 0..inputs {
-        for (column, (total, largest)) in sizes.iter_mut().enumerate() {
-            let size = weight(input, column).abs();
-            (*total, *largest) = (*total + size, largest.max(size));
+    #[inline(always)]
+    fn tiles<S: Simd, const ROWS: usize, const GROUPS: usize>(
+        &self,
+        simd: S,
+        input: &[u8],
+        places: &[Place],
+        output: &mut Output,
+    ) {
+        let extent = self.offsets.iter().max().map_or(0, |&last| last as usize) + 4;
+        for some in places.chunks(ROWS) {
+            // A short last tile repeats its last row.
+            let (mut rows, mut targets) = ([&input[..extent]; ROWS], [0; ROWS]);
+            for i in 0..ROWS {
+                let (source, target) = some[i.min(some.len() - 1)];
+                (rows[i], targets[i]) = (&input[source..][..extent], target);
+            }
+            for (index, groups) in self.groups.as_chunks::<GROUPS>().0.iter().enumerate() {
+                let sums = self.sums(simd, rows, groups);
+                for g in 0..GROUPS {
+                    let first = (index * GROUPS + g) * GROUP;
+                    groups[g].finish(simd, &sums[g], targets, first, self.columns - first, output);
+                }
+            }
         }
     }
-    let unit = |(total, largest): (f32, f32)| (total / budget).max(largest / f32::from(i16::MAX));
-    let units: Vec<f32> = sizes.into_iter().map(unit).collect();
-    let whole = |input: usize, column: usize| rounded(weight(input, column) / units[column]);
-    Matrix::with_taps(taps, width / 2, columns, |k, column| pair(whole(2 * k, column), whole(2 * k + 1, column)))
-        .with_units(|column| units[column])
+
+    #[inline(always)]
+    fn sums<S: Simd, const ROWS: usize, const GROUPS: usize>(
+        &self,
+        simd: S,
+        rows: [&[u8]; ROWS],
+        groups: &[Group; GROUPS],
+    ) -> [[i32x16<S>; ROWS]; GROUPS] {
+        let mut sums = [[i32x16::splat(simd, 0); ROWS]; GROUPS];
+        // AVX-512 sums in 32 bits from the start.
+        let run = if lanes(simd) == 16 { self.offsets.len() } else { self.run };
+        let mut first = 0;
+        while first < self.offsets.len() {
+            let offsets = &self.offsets[first..self.offsets.len().min(first + run)];
+            let mut weights = [&groups[0].weights[..0]; GROUPS];
+            for g in 0..GROUPS {
+                weights[g] = &groups[g].weights[first..][..offsets.len()];
+            }
+            let mut partial = [[Partial::zero(simd); ROWS]; GROUPS];
+            for k in 0..offsets.len() {
+                let offset = offsets[k] as usize;
+                for i in 0..ROWS {
+                    let quad = rows[i][offset..offset + 4].as_chunks().0[0];
+                    for g in 0..GROUPS {
+                        partial[g][i] = partial[g][i].add(simd, quad, Quads::from_slice(simd, &weights[g][k].0));
+                    }
+                }
+            }
+            for g in 0..GROUPS {
+                for i in 0..ROWS {
+                    sums[g][i] += partial[g][i].total(simd);
+                }
+            }
+            first += run;
+        }
+        sums
+    }
 }
 
-/// Writes the input as integers, and gives what 1 is worth among them.
-#[inline(always)]
-fn fill_pairs(input: &[f32], pairs: &mut [Pair]) -> f32 {
-    let largest = largest_magnitude(input).max(TINY);
-    let (scale, input) = (LARGEST_INPUT / largest, input.as_chunks::<2>().0);
-    let pairs = &mut pairs[..input.len()];
-    for i in 0..input.len() {
-        pairs[i] = pair(rounded(input[i][0] * scale), rounded(input[i][1] * scale));
+impl Group {
+    /// Writes its columns, from `first` on, of the rows at `targets`. `left` columns of the layer begin there.
+    #[inline(always)]
+    fn finish<S: Simd, const ROWS: usize>(
+        &self,
+        simd: S,
+        sums: &[i32x16<S>; ROWS],
+        targets: [usize; ROWS],
+        first: usize,
+        left: usize,
+        output: &mut Output,
+    ) {
+        let (scales, biases) = (f32x16::simd_from(simd, self.scales), f32x16::simd_from(simd, self.biases));
+        match output {
+            Output::Bytes { values, skipped } => {
+                for i in 0..ROWS {
+                    // Not fused, since some processors cannot.
+                    let floats = sums[i].to_float::<f32x16<S>>() * scales + (biases + 0.5);
+                    let (low, high) = floats.to_int::<i32x16<S>>().split();
+                    let (low, high) = low.saturating_narrow(high).split();
+                    let mut bytes = low.saturating_narrow(high).max(0).min(i8x16::simd_from(simd, self.ceilings));
+                    let own = targets[i] + first..targets[i] + first + GROUP;
+                    if let Some(skipped) = skipped {
+                        bytes =
+                            bytes.saturating_add(i8x16::from_bytes(SimdBase::from_slice(simd, &skipped[own.clone()])));
+                    }
+                    bytes.to_bytes().store_slice(&mut values[own]);
+                }
+            }
+            Output::Floats(values) => {
+                for i in 0..ROWS {
+                    let floats = sums[i].to_float::<f32x16<S>>() * scales + biases;
+                    values[targets[i] + first..][..left.min(GROUP)]
+                        .copy_from_slice(&floats.as_slice()[..left.min(GROUP)]);
+                }
+            }
+        }
     }
-    largest / LARGEST_INPUT
+}
+
+#[inline(always)]
+fn lanes<S: Simd>(_: S) -> usize {
+    S::f32s::LEN
+}
+
+fn fits_16_bits(run: &[Weights]) -> bool {
+    let mut sums = [[0; 4 * GROUP]; 2];
+    for Weights(quads) in run {
+        for i in 0..4 * GROUP {
+            sums[0][i] += i32::from(quads[i].max(0));
+            sums[1][i] -= i32::from(quads[i].min(0));
+        }
+    }
+    sums.as_flattened().chunks(2).all(|half| (half[0] + half[1]) * i32::from(LARGEST) <= i16::MAX.into())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{assert_close, noise, seeded};
+    use crate::testing::{levels, noise, seeded};
     use proptest::prelude::*;
 
+    const PLAIN: Column = Column { scale: 1.0, bias: 0.0, ceiling: LARGEST };
+
     proptest! {
-        #![proptest_config(seeded(40))]
+        #![proptest_config(seeded(60))]
         #[test]
-        fn integers_give_the_literal_product_at_any_scale(
-            taps in 1..4usize, pairs in 1..90usize, columns in 1..40usize, decade in -6..6i32,
+        fn every_instruction_set_and_tile_gives_the_literal_product(
+            taps in 1..4usize, width in 4..90usize, groups in 1..5usize, rows in 0..20usize, is_residual: bool,
         ) {
-            let (width, size) = (2 * pairs, 10f32.powi(decade));
-            let (input, weights) = (noise(1, 640, 1.0), noise(2, taps * width * columns, 1.0));
-            let scaled: Vec<f32> = input.iter().map(|x| x * size).collect();
-            let weight = |k: usize, column: usize| weights[k * columns + column];
-            let mut output = vec![f32::NAN; 3 * columns];
-            let places = (0..3).map(|row| (6 * row, columns * row));
-            Convolution::Pairs(quantised([taps, width, columns], weight)).apply(&scaled, places, 200, &mut output);
-            for (i, found) in output.iter().enumerate() {
-                let term = |k: usize| input[6 * (i / columns) + k / width * 200 + k % width] * weight(k, i % columns);
-                let literal: f32 = (0..taps * width).map(term).sum();
-                assert_close(found / size, literal, 0.002 * ((taps * width) as f64).sqrt());
+            let count = GROUP * groups;
+            let input: Vec<u8> = noise(1, 1600, 60.0).iter().map(|&x| (x as u8).min(LARGEST)).collect();
+            let weights: Vec<i8> = noise(2, taps * width * count, 6.0).iter().map(|&x| x as i8).collect();
+            let column = |i: usize| Column { scale: 0.01 + 0.001 * i as f32, bias: i as f32 - 9.0, ceiling: 60 + i as u8 };
+            let columns: Vec<Column> = (0..count).map(column).collect();
+            let convolution = Convolution::new(&[0, 101, 300][..taps], width, &weights, &columns).unwrap();
+            let places: Vec<Place> = (0..rows).map(|row| (7 * row, count * row)).collect();
+            let literal = |i: usize| {
+                let (row, own) = (i / count, columns[i % count]);
+                let input = |k: usize| i32::from(input[7 * row + [0, 101, 300][k / width] + k % width]);
+                let sum: i32 = (0..taps * width).map(|k| input(k) * i32::from(weights[k * count + i % count])).sum();
+                let byte = ((sum as f32 * own.scale + (own.bias + 0.5)) as u8).min(own.ceiling);
+                (sum as f32 * own.scale + own.bias, byte)
+            };
+            let (floats, mut bytes): (Vec<f32>, Vec<u8>) = (0..rows * count).map(literal).unzip();
+            let skipped = is_residual.then_some(&input[..]);
+            bytes.iter_mut().zip(skipped.unwrap_or(&[])).for_each(|(byte, more)| *byte = LARGEST.min(*byte + more));
+            for level in levels() {
+                let (mut found_floats, mut found_bytes) = (vec![f32::NAN; floats.len()], vec![255; bytes.len()]);
+                convolution.apply_at(level, &input, &places, Output::Floats(&mut found_floats));
+                convolution.apply_at(level, &input, &places, Output::Bytes { values: &mut found_bytes, skipped });
+                prop_assert_eq!((&found_floats, &found_bytes), (&floats, &bytes));
+            }
+            // The tile of AVX-512, which few machines that test have.
+            if groups % 2 == 0 {
+                let mut found = vec![f32::NAN; floats.len()];
+                let mut output = Output::Floats(&mut found);
+                dispatch!(Level::new(), simd => convolution.tiles::<_, 8, 2>(simd, &input, &places, &mut output));
+                prop_assert_eq!(found, floats);
             }
         }
     }
 
     #[test]
-    fn the_largest_sum_and_silence_come_out_right() {
-        let convolution = Convolution::Pairs(quantised([1, 512, 3], |_, column| [0.7, -0.7, 0.0][column]));
-        for level in [3.0, -3.0, 0.0] {
-            let mut output = [f32::NAN; 3];
-            convolution.apply(&[level; 512], [(0, 0)].into_iter(), 0, &mut output);
-            for (found, weight) in output.into_iter().zip([0.7, -0.7, 0.0]) {
-                assert_close(found, 512.0 * level * weight, 1.0);
-            }
+    fn the_largest_sums_are_exact_and_larger_ones_are_refused() {
+        // A half of each of 20 quads has 40 inputs, and 258 · 127 is just under 2¹⁵.
+        let weights = |most: i8| -> Vec<i8> { (0..160).map(|i| if i % 80 < 4 { most } else { 6 }).collect() };
+        for (sign, level) in [1, -1].into_iter().flat_map(|sign| levels().into_iter().map(move |level| (sign, level))) {
+            let signed: Vec<i8> = weights(15).into_iter().map(|weight| sign * weight).collect();
+            let mut found = [0.0];
+            let convolution = Convolution::new(&[0], 160, &signed, &[PLAIN]).unwrap();
+            convolution.apply_at(level, &[LARGEST; 160], &[(0, 0)], Output::Floats(&mut found));
+            assert_eq!(found[0], f32::from(sign) * 4.0 * 258.0 * 127.0);
         }
+        assert!(Convolution::new(&[0], 160, &weights(16), &[PLAIN]).is_none());
     }
 }

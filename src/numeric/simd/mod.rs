@@ -3,13 +3,13 @@
 //! Loops are indexed, since an iterator's closure may be compiled without the wider instructions.
 #![allow(clippy::needless_range_loop)]
 
-mod cell;
-mod convolution;
+pub mod convolution;
 mod determinant;
+pub mod fourier;
 mod math;
 mod matrix;
+mod quad;
 
-pub use convolution::Convolution;
 pub use determinant::log_determinant;
 pub use math::{fold_sum, largest_magnitude, ln, rounded, softmax};
 pub use matrix::Matrix;

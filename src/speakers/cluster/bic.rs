@@ -1,7 +1,7 @@
 //! Speakers as Gaussians with full covariances, merged by ΔBIC.
 
 use super::{Grid, Run, Segmentation, SpeakerModel, group, resegment};
-use crate::frontend::features::COEFFICIENTS;
+use crate::frontend::features::{COEFFICIENTS, Rows};
 use crate::models::moments::Moments;
 use crate::numeric::simd::{Matrix, vectorised};
 use crate::selection::{Cluster, Criterion, Fit, Likelihood};
@@ -23,7 +23,6 @@ const RESEGMENTATIONS: usize = 3;
 const LONGEST_SEGMENT: usize = 20;
 /// Fitted on simulated recordings.
 const TEMPERATURE: f64 = 300.0;
-const BATCH: usize = 256;
 
 pub struct GaussianSpeakers<'a> {
     grid: &'a Grid,
@@ -64,8 +63,8 @@ impl Cluster for Speaker {
 }
 
 impl<'a> GaussianSpeakers<'a> {
-    pub fn new(grid: &'a Grid, cepstra: Vec<[f32; COEFFICIENTS]>, penalty: Option<f64>) -> Self {
-        let sums = grid.blocks.par_iter().map(|block| frame_sums(&cepstra[block.clone()])).collect();
+    pub fn new(grid: &'a Grid, cepstra: Rows, penalty: Option<f64>) -> Self {
+        let sums = grid.blocks.par_iter().map(|block| frame_sums(&cepstra(block.clone()))).collect();
         Self { grid, sums, penalty: penalty.unwrap_or(PENALTY) }
     }
 
@@ -82,18 +81,12 @@ impl<'a> GaussianSpeakers<'a> {
         moments
     }
 
-    /// [blocks, speakers], under a Gaussian that is fitted to each speaker's turns.
-    fn log_likelihoods(&self, turns: &[Vec<Run>]) -> Option<Vec<f32>> {
+    /// From a block's sums to its log likelihood, under a Gaussian that is fitted to each speaker's turns.
+    fn log_likelihoods(&self, turns: &[Vec<Run>]) -> Option<Matrix> {
         let average = self.moments(&[0..self.sums.len()]);
         let density = |turns: &Vec<Run>| self.moments(turns).plus(&average, STEADYING / average.count()).log_density();
         let densities: Vec<Vec<f64>> = turns.par_iter().map(density).collect::<Option<_>>()?;
-        let matrix =
-            Matrix::new(SIZE * SIZE, turns.len(), |sum, speaker| (FRAME_WEIGHT * densities[speaker][sum]) as f32);
-        let mut table = vec![0.0; self.sums.len() * turns.len()];
-        table.par_chunks_mut(BATCH * turns.len()).zip(self.sums.par_chunks(BATCH)).for_each(|(table, sums)| {
-            matrix.apply(sums.as_flattened().as_flattened(), SIZE * SIZE, table);
-        });
-        Some(table)
+        Some(Matrix::new(SIZE * SIZE, turns.len(), |sum, speaker| (FRAME_WEIGHT * densities[speaker][sum]) as f32))
     }
 }
 
@@ -120,6 +113,7 @@ impl SpeakerModel for GaussianSpeakers<'_> {
     }
 
     fn resegment(&self, labels: &[usize]) -> Segmentation {
-        resegment(self.grid, labels, RESEGMENTATIONS, |turns| self.log_likelihoods(turns))
+        let sums = self.sums.as_flattened().as_flattened();
+        resegment(self.grid, sums, labels, RESEGMENTATIONS, |turns| self.log_likelihoods(turns))
     }
 }

@@ -17,7 +17,8 @@ pub use grid::{Grid, Transitions, mended, pieces};
 pub use observations::{Observations, View, Weighting, normalising};
 pub use voices::{Counting, Search, VoiceSpeakers};
 
-use crate::models::hmm::smooth;
+use crate::models::hmm::smooth_part;
+use crate::numeric::simd::Matrix;
 use crate::numeric::statistics::arg_max;
 use crate::selection::{Cluster, Criterion, agglomerate};
 use rayon::prelude::*;
@@ -30,6 +31,9 @@ pub type Run = Range<usize>;
 const SPAN: usize = 96;
 /// The most clusters that the search starts from, and so about the most speakers that are found unasked.
 const MOST_CLUSTERS: usize = 128;
+/// The blocks that are resegmented together, which bounds the HMM's memory. It forgets within the context on each side.
+const STRETCH: usize = 1536;
+const CONTEXT: usize = 48;
 
 /// A family of speaker models over the blocks of one recording. Labels name a speaker for each block, from 0.
 pub trait SpeakerModel: Sync {
@@ -59,21 +63,37 @@ pub struct Segmentation {
 
 /// Fits speakers to the labels and labels to the speakers in turn, until nothing moves or `steps` times.
 ///
-/// `log_likelihoods` gives a table of [blocks, speakers] for each speaker's turns.
+/// `sums` has a row for each block, and `log_likelihoods` gives the map from that to each speaker's.
 fn resegment(
     grid: &Grid,
+    sums: &[f32],
     labels: &[usize],
     steps: usize,
-    log_likelihoods: impl Fn(&[Vec<Run>]) -> Option<Vec<f32>>,
+    log_likelihoods: impl Fn(&[Vec<Run>]) -> Option<Matrix>,
 ) -> Segmentation {
+    let (blocks, width) = (labels.len(), sums.len() / labels.len().max(1));
     let mut found = Segmentation { labels: labels.to_vec(), log_likelihood: f64::MIN };
     for _ in 0..steps {
         let turns = turns_of(&found.labels);
-        let Some(mut table) = log_likelihoods(&turns) else { break };
+        let Some(matrix) = log_likelihoods(&turns) else { break };
         let total: usize = turns.iter().map(Vec::len).sum();
         let prior: Vec<f32> = turns.iter().map(|turns| turns.len() as f32 / total as f32).collect();
-        found.log_likelihood = smooth(&mut table, &prior, &grid.redraw);
-        let labels = renumbered(table.chunks(turns.len()).map(arg_max).collect());
+        let stretch = |(index, labels): (usize, &mut [usize])| {
+            let own = index * STRETCH..index * STRETCH + labels.len();
+            let around = own.start.saturating_sub(CONTEXT)..blocks.min(own.end + CONTEXT);
+            let (own, mut table) =
+                (own.start - around.start..own.end - around.start, vec![0.0; around.len() * prior.len()]);
+            matrix.apply(&sums[around.start * width..], width, &mut table);
+            let log_likelihood = smooth_part(&mut table, &prior, &grid.redraw[around], own.clone());
+            labels
+                .iter_mut()
+                .zip(table.chunks(prior.len()).skip(own.start))
+                .for_each(|(label, row)| *label = arg_max(row));
+            log_likelihood
+        };
+        let mut labels = vec![0; blocks];
+        found.log_likelihood = labels.par_chunks_mut(STRETCH).enumerate().map(stretch).collect::<Vec<_>>().iter().sum();
+        let labels = renumbered(labels);
         if labels == found.labels {
             break;
         }

@@ -30,7 +30,6 @@ pub struct Observations<'a> {
     pub prints: &'a Voiceprints,
     /// None where voices are compared across recordings.
     pub timbre: Option<&'a Timbre>,
-    pub telephone: bool,
 }
 
 /// The [`Statistics`] of each block.

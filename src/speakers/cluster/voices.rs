@@ -4,10 +4,9 @@
 //! likelihood is its dot product with the posterior mean of a speaker's voice.
 
 use super::grid::BLOCK;
-use super::observations::{Observations, View};
+use super::observations::View;
 use super::{Grid, Run, Segmentation, SpeakerModel, group, joined, labels_of, resegment, turns_of};
 use crate::frontend::features::{FRAME_RATE, frames};
-use crate::frontend::speech::Speech;
 use crate::numeric::simd::Matrix;
 use crate::selection::{Criterion, agglomerate};
 use crate::speakers::objective::{Cost, DIMENSIONS, Plda, Speaker};
@@ -20,7 +19,6 @@ const STARTS: [f64; 3] = [1.0, 1.4, 2.0];
 /// The most steps of resegmentation between the merges of the search, and at the end.
 const SEARCH_STEPS: usize = 1;
 const FINAL_STEPS: usize = 3;
-const BATCH: usize = 256;
 
 /// The search proposes clusters for the count to judge. It must keep people apart, and may split one.
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -77,10 +75,9 @@ pub struct VoiceSpeakers<'a> {
 
 impl<'a> VoiceSpeakers<'a> {
     /// `penalty` multiplies the variation that one person may have.
-    pub fn new(grid: &'a Grid, speech: &Speech, heard: Observations, tuning: &Tuning, penalty: Option<f64>) -> Self {
+    pub fn new(grid: &'a Grid, blocks: View, telephone: bool, tuning: &Tuning, penalty: Option<f64>) -> Self {
         let (plda, Tuning { search, count, .. }) = (tuning.plda.loosened(penalty.unwrap_or(1.0) as f32), *tuning);
-        let blocks = heard.of_blocks(grid, speech, tuning.blocks);
-        let minutes = speech.frames.len() as f32 / (60.0 * FRAME_RATE as f32);
+        let minutes = grid.blocks.last().map_or(0, |last| last.end) as f32 / (60.0 * FRAME_RATE as f32);
         let reach = frames(count.reach) / BLOCK;
         Self {
             grid,
@@ -92,7 +89,7 @@ impl<'a> VoiceSpeakers<'a> {
             },
             count: Model {
                 view: blocks.adapted(count.timbre, count.centring, reach),
-                plda: plda.loosened(if heard.telephone { count.telephone } else { 1.0 }),
+                plda: plda.loosened(if telephone { count.telephone } else { 1.0 }),
                 cost: Cost {
                     each: count.speaker_cost + count.length_cost * minutes.ln_1p(),
                     brief: count.brief_cost * minutes.ln_1p(),
@@ -106,7 +103,7 @@ impl<'a> VoiceSpeakers<'a> {
     fn searched(&self, segments: &[Run]) -> Vec<usize> {
         let mut labels = group(segments, self.criterion(), |turns| self.search.speaker(turns));
         loop {
-            labels = resegment(self.grid, &labels, SEARCH_STEPS, |speakers| self.log_likelihoods(speakers)).labels;
+            labels = self.resegmented(&labels, SEARCH_STEPS).labels;
             let speakers = turns_of(&labels);
             let tree = agglomerate(speakers.iter().map(|turns| self.search.speaker(turns)).collect(), self.criterion());
             if tree.count() == speakers.len() {
@@ -116,16 +113,11 @@ impl<'a> VoiceSpeakers<'a> {
         }
     }
 
-    /// [blocks, speakers]
-    fn log_likelihoods(&self, speakers: &[Vec<Run>]) -> Option<Vec<f32>> {
-        let voices: Vec<_> = speakers.iter().map(|turns| self.search.speaker(turns).expected_voice()).collect();
-        let matrix = Matrix::new(DIMENSIONS, voices.len(), |i, speaker| self.tuning.block_weight * voices[speaker][i]);
-        let sums = &self.search.view.sums;
-        let mut table = vec![0.0; sums.len() * voices.len()];
-        table.par_chunks_mut(BATCH * voices.len()).zip(sums.par_chunks(BATCH)).for_each(|(table, sums)| {
-            matrix.apply(sums.as_flattened(), DIMENSIONS, table);
-        });
-        Some(table)
+    fn resegmented(&self, labels: &[usize], steps: usize) -> Segmentation {
+        resegment(self.grid, self.search.view.sums.as_flattened(), labels, steps, |speakers| {
+            let voices: Vec<_> = speakers.iter().map(|turns| self.search.speaker(turns).expected_voice()).collect();
+            Some(Matrix::new(DIMENSIONS, voices.len(), |i, speaker| self.tuning.block_weight * voices[speaker][i]))
+        })
     }
 }
 
@@ -150,6 +142,6 @@ impl SpeakerModel for VoiceSpeakers<'_> {
     }
 
     fn resegment(&self, labels: &[usize]) -> Segmentation {
-        resegment(self.grid, labels, FINAL_STEPS, |speakers| self.log_likelihoods(speakers))
+        self.resegmented(labels, FINAL_STEPS)
     }
 }

@@ -68,7 +68,7 @@ impl Window {
     }
 
     fn block(&mut self, frames: Range<usize>, tuning: &Tuning) -> Block {
-        let heard = Observations { activity: &self.activity, prints: &self.prints, timbre: None, telephone: false };
+        let heard = Observations { activity: &self.activity, prints: &self.prints, timbre: None };
         let (mut statistics, mut around) = (heard.of_frames(frames.clone(), tuning.blocks), Statistics::EMPTY);
         self.latest.truncate(LENGTH_REACH - 1);
         self.latest.push_front(statistics);

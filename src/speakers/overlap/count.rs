@@ -1,6 +1,6 @@
 //! How many people speak in each frame, by all the windows and our own detector together.
 
-use super::Window;
+use crate::frontend::segmentation::{Window, Windows, weight};
 use crate::frontend::speech::Speech;
 use crate::numeric::statistics::arg_max;
 
@@ -21,8 +21,8 @@ pub struct InstantaneousCount {
 }
 
 impl InstantaneousCount {
-    /// `length` is the recording's, in frames.
-    pub fn new(windows: &[Window], length: usize) -> Self {
+    /// `length` is the recording's, in frames. In a plain window, one person speaks where our detector `heard` speech.
+    pub fn new(Windows { heard: windows, plain }: &Windows, length: usize, heard: &Speech) -> Self {
         let (mut chances, mut weights) = (vec![[0.0; 2]; length], vec![1e-6; length]);
         for window in windows {
             for frame in window.frames.clone() {
@@ -30,6 +30,11 @@ impl InstantaneousCount {
                 chances[frame] = [0, 1].map(|i| chances[frame][i] + weight * own[i]);
                 weights[frame] += weight;
             }
+        }
+        for frames in plain {
+            frames.clone().for_each(|frame| weights[frame] += weight(frames, frame));
+            let later = &heard.frames[heard.frames.partition_point(|&frame| frame < frames.start)..];
+            later.iter().take_while(|&&frame| frame < frames.end).for_each(|&at| chances[at][0] += weight(frames, at));
         }
         chances.iter_mut().zip(&weights).for_each(|(sums, weight)| *sums = sums.map(|sum| sum / weight));
         let leading = |window: &Window, frame: usize| 2.0 * window.weight(frame) >= weights[frame] - 1e-5;

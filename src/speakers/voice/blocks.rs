@@ -2,10 +2,9 @@
 
 use super::Voice;
 use crate::annotation::Timeline;
-use crate::frontend::Recording;
-use crate::frontend::activity::Activity;
 use crate::frontend::speech::Speech;
-use crate::frontend::voiceprint::{Voiceprints, across_occasions};
+use crate::frontend::voiceprint::across_occasions;
+use crate::frontend::{Needs, Recording, Summary};
 use crate::progress::Progress;
 use crate::speakers::cluster::{Grid, Observations, Run, View};
 use crate::speakers::objective::Statistics;
@@ -22,12 +21,11 @@ impl BlockVoices {
 
     /// Runs the networks for this alone.
     pub fn of(recording: &Recording) -> (Self, Grid) {
-        let (log_mel, tuning, progress) = (&recording.log_mel, Tuning::built_in(), Progress::default());
-        let activity = &Activity::new(log_mel, &progress);
+        let (needs, tuning) = (Needs { prints: true, ..Needs::default() }, Tuning::built_in());
+        let Summary { activity, prints, .. } = &recording.summary(needs, &Progress::default());
         let speech = Speech::by_network(activity, tuning.speech);
-        let (grid, prints) =
-            (Grid::new(&speech, tuning.transitions), &Voiceprints::new(log_mel, &speech, activity, &progress));
-        (Self::new(Observations { activity, prints, timbre: None, telephone: false }, &grid, &speech, tuning), grid)
+        let grid = Grid::new(&speech, tuning.transitions);
+        (Self::new(Observations { activity, prints, timbre: None }, &grid, &speech, tuning), grid)
     }
 
     pub fn voice(&self, turns: &[Run]) -> Voice {

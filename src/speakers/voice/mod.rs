@@ -79,7 +79,7 @@ impl Voice {
 
     /// The version of the voiceprints. Those of different versions cannot be compared.
     pub fn model() -> &'static str {
-        voiceprint::version()
+        voiceprint::VERSION
     }
 
     fn new(direction: [f32; DIMENSIONS], seconds: f32) -> Self {

@@ -1,0 +1,194 @@
+//! What later stages need of a signal, gathered as its frames pass. It takes less than half the memory of the frames.
+
+use super::activity::{self, Activity};
+use super::features::{Features, LogMel};
+use super::segmentation::Windows;
+use super::speech::Bleed;
+use super::voiceprint::{self, Voiceprints};
+use crate::numeric::packed::PAGE;
+use crate::numeric::tasks::Tasks;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+use tracing::info_span;
+
+/// The frames in one task: enough that their context costs little, and few enough to stay in the cache.
+pub const STRETCH: usize = 4 * PAGE;
+
+/// Which parts of a [`Summary`] are filled.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    pub spectrogram: bool,
+    pub features: bool,
+    /// The features must find the speech and the speakers [alone](Features::new).
+    pub untrained: bool,
+    pub activity: bool,
+    /// Voiceprints, for which the activity is found too, and whether they are wanted even in silence.
+    pub prints: bool,
+    pub everywhere: bool,
+    pub bleed: bool,
+}
+
+impl Needs {
+    pub const UNTRAINED: Self = Self {
+        spectrogram: false,
+        features: true,
+        untrained: true,
+        activity: false,
+        prints: false,
+        everywhere: false,
+        bleed: false,
+    };
+}
+
+/// A clone shares the large parts, and the last holder of each frees it.
+#[derive(Clone, Default)]
+pub struct Summary {
+    pub spectrogram: LogMel,
+    /// The log of each frame's total power.
+    pub energies: Arc<Vec<f32>>,
+    pub features: Arc<Features>,
+    pub activity: Arc<Activity>,
+    pub prints: Arc<Voiceprints>,
+    /// Each frame's [level](Bleed::level).
+    pub bleed: Arc<Vec<f32>>,
+    /// None unless the overlap model listened.
+    pub windows: Option<Arc<Windows>>,
+    pub duration: Duration,
+    pub warnings: Vec<String>,
+}
+
+/// No result depends on how the frames arrive, or on when a task ends.
+#[derive(Default)]
+pub struct Summariser {
+    needs: Needs,
+    /// The frames that tasks still need, and the first of them.
+    recent: LogMel,
+    origin: usize,
+    /// Voiceprints need the activity, so they have later tasks. Each kind has been started up to this frame.
+    described: (Tasks<(Features, Activity, Vec<f32>)>, usize),
+    voiced: (Tasks<Voiceprints>, usize),
+    spectrogram: LogMel,
+    energies: Vec<f32>,
+    features: Features,
+    pub activity: Activity,
+    prints: Voiceprints,
+    bleed: Vec<f32>,
+}
+
+impl Summariser {
+    pub fn new(needs: Needs) -> Self {
+        Self { needs: Needs { activity: needs.activity || needs.prints, ..needs }, ..Self::default() }
+    }
+
+    pub fn push(&mut self, frames: &LogMel) {
+        if self.needs.spectrogram {
+            self.spectrogram.append(frames);
+        }
+        self.energies.extend_from_slice(frames.energies());
+        self.recent.append(frames);
+        self.advance(false);
+    }
+
+    /// Starts the tasks that have their frames, and takes in those that are done, which at the end is all.
+    pub fn advance(&mut self, has_ended: bool) {
+        let (needs, context) = (self.needs, if self.needs.activity { activity::CONTEXT } else { [0; 2] });
+        while let Some((around, own)) = next(&mut self.described.1, context, self.energies.len(), has_ended) {
+            let log_mel = self.frames(around);
+            self.described.0.push(move || describe(&log_mel, own, needs));
+        }
+        while let Some((features, activity, bleed)) = self.described.0.next(has_ended) {
+            self.features.append(&features);
+            self.activity.append(&activity);
+            self.bleed.extend(bleed);
+        }
+        let heard = if needs.prints { self.activity.length } else { 0 };
+        while let Some((around, own)) = next(&mut self.voiced.1, [voiceprint::CONTEXT; 2], heard, has_ended) {
+            let (log_mel, activity) = (self.frames(around.clone()), self.activity.part(around));
+            let work = move || Voiceprints::new(&log_mel, &activity, own, needs.everywhere);
+            self.voiced.0.push(|| info_span!("network").in_scope(work));
+        }
+        while let Some(prints) = self.voiced.0.next(has_ended) {
+            self.prints.extend(&prints);
+        }
+        let needed = if needs.prints { self.voiced.1 } else { self.described.1 };
+        let origin = needed.saturating_sub(context[0].max(voiceprint::CONTEXT));
+        self.recent.forget(origin - self.origin);
+        self.origin = origin;
+    }
+
+    fn frames(&self, frames: Range<usize>) -> LogMel {
+        self.recent.part(frames.start - self.origin..frames.end - self.origin)
+    }
+
+    pub fn finish(mut self) -> Summary {
+        self.advance(true);
+        Summary {
+            spectrogram: self.spectrogram,
+            energies: self.energies.into(),
+            features: self.features.into(),
+            activity: self.activity.into(),
+            prints: self.prints.into(),
+            bleed: self.bleed.into(),
+            ..Summary::default()
+        }
+    }
+}
+
+/// The stretch at `start` with its context, and its place in that, once there are the frames. It moves `start` on.
+fn next(
+    start: &mut usize,
+    context: [usize; 2],
+    length: usize,
+    has_ended: bool,
+) -> Option<(Range<usize>, Range<usize>)> {
+    (*start + if has_ended { 1 } else { STRETCH + context[1] } <= length).then(|| {
+        let (first, end) = (start.saturating_sub(context[0]), length.min(*start + STRETCH));
+        (first..length.min(end + context[1]), std::mem::replace(start, end) - first..end - first)
+    })
+}
+
+fn describe(log_mel: &LogMel, own: Range<usize>, needs: Needs) -> (Features, Activity, Vec<f32>) {
+    let features = || info_span!("statistics").in_scope(|| Features::new(log_mel, own.clone(), needs.untrained));
+    let activity = || info_span!("activity").in_scope(|| Activity::new(log_mel, own.clone()));
+    let bleed = || own.clone().map(|frame| Bleed::level(log_mel, frame)).collect();
+    (
+        needs.features.then(features).unwrap_or_default(),
+        needs.activity.then(activity).unwrap_or_default(),
+        needs.bleed.then(bleed).unwrap_or_default(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::sample;
+
+    #[test]
+    fn stretches_in_any_portions_give_what_one_run_over_the_recording_does() {
+        let log_mel = sample().log_mel;
+        let all = 0..log_mel.len();
+        let activity = Activity::new(&log_mel, all.clone());
+        let prints = Voiceprints::new(&log_mel, &activity, all.clone(), true);
+        for portion in [77, 9999] {
+            let mut summariser = Summariser::new(Needs { prints: true, everywhere: true, ..Needs::default() });
+            for first in all.clone().step_by(portion) {
+                summariser.push(&log_mel.part(first..all.end.min(first + portion)));
+            }
+            let found = summariser.finish();
+            assert!(all.len() > 2 * STRETCH && found.activity.moments == activity.moments);
+            assert!(all.clone().all(|frame| found.prints.sum(frame..frame + 1) == prints.sum(frame..frame + 1)));
+        }
+    }
+
+    #[test]
+    fn skipping_silence_changes_no_voiceprint_of_speech() {
+        let samples = [crate::testing::sample_signal(), vec![0.0; 80_000]].concat().repeat(2);
+        let log_mel = crate::Recording::from_samples(&samples, 16_000).unwrap().log_mel;
+        let (all, activity) = (0..log_mel.len(), Activity::new(&log_mel, 0..log_mel.len()));
+        let [skipping, whole] = [false, true].map(|always| Voiceprints::new(&log_mel, &activity, all.clone(), always));
+        let is_skipped = |frame: &usize| skipping.sum(*frame..frame + 1) != whole.sum(*frame..frame + 1);
+        let skipped: Vec<usize> = all.filter(is_skipped).collect();
+        assert!(skipped.len() > 800 && skipped.iter().all(|&frame| activity.at(frame).speech < -2.0));
+    }
+}

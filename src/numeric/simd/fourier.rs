@@ -1,0 +1,114 @@
+//! The power spectra of eight real signals at once, with a signal in each lane, so that no step moves data between lanes.
+//!
+//! Even and odd samples are the two parts of one complex signal of half the length, which goes through a radix-4
+//! transform by decimation in frequency.
+
+use fearless_simd::{f32x8, prelude::*};
+use std::f64::consts::TAU;
+
+pub const LANES: usize = 8;
+/// Half of the 512 points. The bin at half the rate is left out.
+pub const BINS: usize = 256;
+
+/// A real and an imaginary part.
+pub type Complex<S> = [f32x8<S>; 2];
+
+pub struct Fourier {
+    /// The cosine and sine of −2πk/512.
+    turns: [[f32; 2]; 2 * BINS],
+    /// Where the transform leaves each bin: at its number with the digits in base 4 reversed.
+    places: [u8; BINS],
+}
+
+impl Fourier {
+    pub fn new() -> Self {
+        let turn = |k: usize| [f64::cos, f64::sin].map(|wave| wave(-TAU * k as f64 / (2 * BINS) as f64) as f32);
+        let reversed = |k: usize| (0..4).fold(0, |place, digit| place << 2 | k >> (2 * digit) & 3) as u8;
+        Self { turns: std::array::from_fn(turn), places: std::array::from_fn(reversed) }
+    }
+
+    /// Four times the power in each bin. `pairs` holds the samples, and is overwritten.
+    #[inline(always)]
+    pub fn powers<S: Simd>(&self, pairs: &mut [Complex<S>; BINS], powers: &mut [f32x8<S>; BINS]) {
+        self.pass::<S, 64>(pairs);
+        self.pass::<S, 16>(pairs);
+        self.pass::<S, 4>(pairs);
+        self.pass::<S, 1>(pairs);
+        // 2·X(k) = (Z(k) + Z*(N − k)) − i·exp(−iπk/N)·(Z(k) − Z*(N − k)), and 2·X*(N − k) is the same with a plus.
+        for k in 0..=BINS / 2 {
+            let other = (BINS - k) % BINS;
+            let ([a, b], [c, d]) = (pairs[usize::from(self.places[k])], pairs[usize::from(self.places[other])]);
+            let ([re, im], [odd_re, odd_im]) = ([a + c, b - d], turned([b + d, c - a], self.turns[k]));
+            powers[other] = (re - odd_re).mul_add(re - odd_re, (im - odd_im) * (im - odd_im));
+            powers[k] = (re + odd_re).mul_add(re + odd_re, (im + odd_im) * (im + odd_im));
+        }
+    }
+
+    /// Butterflies between points that lie `GAP` apart.
+    #[inline(always)]
+    fn pass<S: Simd, const GAP: usize>(&self, points: &mut [Complex<S>; BINS]) {
+        for k in 0..GAP {
+            let angle = k * (BINS / 2 / GAP);
+            let turns = [self.turns[angle], self.turns[2 * angle], self.turns[3 * angle]];
+            for block in 0..BINS / (4 * GAP) {
+                let at = 4 * GAP * block + k;
+                let [a, b, c, d] = [points[at], points[at + GAP], points[at + 2 * GAP], points[at + 3 * GAP]];
+                let (sum, difference) = ([a[0] + c[0], a[1] + c[1]], [a[0] - c[0], a[1] - c[1]]);
+                let (other, rotated) = ([b[0] + d[0], b[1] + d[1]], [b[1] - d[1], d[0] - b[0]]);
+                points[at] = [sum[0] + other[0], sum[1] + other[1]];
+                let rest = [
+                    [difference[0] + rotated[0], difference[1] + rotated[1]],
+                    [sum[0] - other[0], sum[1] - other[1]],
+                    [difference[0] - rotated[0], difference[1] - rotated[1]],
+                ];
+                for i in 0..3 {
+                    points[at + (i + 1) * GAP] = if GAP == 1 { rest[i] } else { turned(rest[i], turns[i]) };
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn turned<S: Simd>([re, im]: Complex<S>, [cosine, sine]: [f32; 2]) -> Complex<S> {
+    [re.mul_sub(cosine, im * sine), re.mul_add(sine, im * cosine)]
+}
+
+/// Makes the rows the columns.
+#[inline(always)]
+pub fn transposed<S: Simd>(mut rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
+    for _ in 0..3 {
+        let old = rows;
+        for i in 0..LANES / 2 {
+            (rows[2 * i], rows[2 * i + 1]) = old[i].interleave(old[i + LANES / 2]);
+        }
+    }
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, levels, noise};
+    use fearless_simd::dispatch;
+
+    #[test]
+    fn every_instruction_set_gives_the_literal_transform() {
+        let (fourier, samples) = (Fourier::new(), noise(1, 512 * LANES, 1.0));
+        for level in levels() {
+            let found: [[f32; LANES]; BINS] = dispatch!(level, simd => {
+                let sample = |n: usize| f32x8::from_slice(simd, &samples[LANES * n..][..LANES]);
+                let mut powers = [sample(0); BINS];
+                fourier.powers(&mut std::array::from_fn(|n| [sample(2 * n), sample(2 * n + 1)]), &mut powers);
+                powers.map(Into::into)
+            });
+            for (k, lane) in (0..BINS).map(|k| (k, k % LANES)) {
+                let term = |n: usize, wave: fn(f64) -> f64| {
+                    f64::from(samples[LANES * n + lane]) * wave(TAU * (k * n) as f64 / 512.0)
+                };
+                let part = |wave| (0..512).map(|n| term(n, wave)).sum::<f64>();
+                assert_close(found[k][lane] / 4.0, part(f64::cos).powi(2) + part(f64::sin).powi(2), 0.01);
+            }
+        }
+    }
+}
