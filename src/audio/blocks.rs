@@ -37,11 +37,13 @@ impl Lanes {
 }
 
 /// `read` pushes some samples into `count` lanes, or says that there are no more. Gives the signals' length.
+///
+/// `consume` takes out of each block what it uses, and the next begins with the rest.
 pub fn stream(
     rate: u32,
     count: usize,
-    mut read: impl FnMut(&mut Lanes) -> Result<bool> + Send,
-    mut consume: impl FnMut(&[Vec<f32>]) + Send,
+    mut read: impl FnMut(&mut Lanes) -> Result<bool>,
+    mut consume: impl FnMut(&mut [Vec<f32>]),
 ) -> Result<Duration> {
     let mut lanes = Lanes::new(count, rate, RATE)?;
     let mut fill = |lanes: &mut Lanes| -> Result<bool> {
@@ -56,11 +58,10 @@ pub fn stream(
     };
     loop {
         let more = fill(&mut lanes)?;
-        consume(&lanes.samples);
+        consume(&mut lanes.samples);
         if !more {
             return Ok(Duration::from_millis((lanes.resamplers[0].length() / MILLISECOND) as u64));
         }
-        lanes.samples.iter_mut().for_each(Vec::clear);
     }
 }
 
@@ -70,7 +71,7 @@ pub fn of_samples<T: Copy + Into<f64> + Sync>(
     rate: u32,
     mixer: &mut Mixer,
     progress: &Progress,
-    consume: impl FnMut(&[Vec<f32>]) + Send,
+    consume: impl FnMut(&mut [Vec<f32>]),
 ) -> Result<Duration> {
     let (mut chunks, count) = (samples.axis_chunks_iter(Axis(1), PACKET), mixer.count());
     let mut planes = vec![Vec::new(); samples.nrows()];

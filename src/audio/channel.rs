@@ -1,5 +1,6 @@
 //! Which channels of a file are analysed.
 
+use crate::numeric::simd::vectorised;
 use crate::{Error, Result};
 
 /// A recording with more channels is refused.
@@ -60,11 +61,15 @@ impl Mixer {
     fn take_mean(&mut self, planes: &[Vec<f32>]) {
         self.mix.truncate(1);
         let (count, mix, share) = (self.count(), &mut self.mix[0], 1.0 / planes.len() as f32);
-        mix.clone_from(&planes[0]);
-        for plane in &planes[1..] {
-            mix.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample);
-        }
-        mix.iter_mut().for_each(|sum| *sum *= share);
+        mix.resize(planes[0].len(), 0.0);
+        vectorised!(if let [left, right] = planes {
+            mix.iter_mut().zip(left).zip(right).for_each(|((mean, left), right)| *mean = (left + right) * share);
+        } else {
+            mix.fill(0.0);
+            for plane in planes {
+                mix.iter_mut().zip(plane).for_each(|(mean, sample)| *mean += sample * share);
+            }
+        });
         // A sparse look is enough to notice that a whole file cancels.
         let energy = |plane: &Vec<f32>| plane.iter().step_by(61).map(|&x| f64::from(x).powi(2)).sum::<f64>();
         self.energies[0] += planes.iter().map(energy).sum::<f64>() * f64::from(share * share);

@@ -1,11 +1,12 @@
 //! From one packet to its samples.
 
-use super::MOST_CHANNELS;
 use super::bytes::CUT_HEADER;
 use super::containers::{Packet, Parameters, mpeg, parameters};
 use super::opus::{self, Opus};
+use super::{MOST_CHANNELS, RATE};
 use crate::numeric::simd::vectorised;
 use crate::{Error, Result};
+use nanomp3_core::{DecodeError, MAX_SAMPLES_PER_FRAME};
 use std::io::ErrorKind;
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioDecoder, well_known::*};
@@ -13,9 +14,19 @@ use symphonia::core::errors::Error as Failure;
 use symphonia::core::packet::PacketRef;
 use symphonia::core::units::{Duration, Timestamp};
 
+/// What a caller can do with, where a codec is quicker for it.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted {
+    /// Samples at the rate of analysis, and as late as the decoder likes.
+    pub analysis: bool,
+    /// The mean of the channels.
+    pub mix: bool,
+}
+
 pub struct Codec {
     kind: Kind,
-    parameters: Parameters,
+    pub parameters: Parameters,
+    wanted: Wanted,
     /// Of the last packet.
     pub rate: u32,
     /// Of a sample. Lossy codecs state none.
@@ -23,8 +34,10 @@ pub struct Codec {
 }
 
 enum Kind {
-    /// 16-bit PCM, the commonest form, which Symphonia reads five times slower than [`unpack`].
+    /// 16-bit PCM, the commonest form, which Symphonia reads five times slower than [`separate`].
     Plain,
+    /// With room for a frame, interleaved. Symphonia takes a third longer.
+    Mp3(Box<(nanomp3_core::Decoder, [f32; MAX_SAMPLES_PER_FRAME])>),
     Opus(Opus),
     Symphonia(Box<dyn AudioDecoder>),
 }
@@ -47,7 +60,7 @@ pub fn not_built_in() -> Error {
 }
 
 impl Codec {
-    pub fn new(parameters: Parameters) -> Result<Self> {
+    pub fn new(parameters: Parameters, wanted: Wanted) -> Result<Self> {
         let channels = count(&parameters);
         if channels > MOST_CHANNELS {
             return Err(Error::Undecodable(format!("its {channels} channels are past the limit of {MOST_CHANNELS}")));
@@ -55,9 +68,10 @@ impl Codec {
         let (mut rate, mut bits) = (parameters.sample_rate, parameters.bits_per_sample);
         let kind = match parameters.codec {
             CODEC_ID_PCM_S16LE if (1..=2).contains(&channels) => Kind::Plain,
+            CODEC_ID_MP3 => Kind::Mp3(Box::new((Default::default(), [0.0; MAX_SAMPLES_PER_FRAME]))),
             CODEC_ID_OPUS => {
-                rate = Some(opus::RATE);
-                Kind::Opus(Opus::new(parameters.extra_data.as_deref(), channels)?)
+                let rate = *rate.insert(if wanted.analysis { RATE } else { opus::RATE });
+                Kind::Opus(Opus::new(parameters.extra_data.as_deref(), channels, rate, wanted.mix)?)
             }
             _ => {
                 let decoder = symphonia::default::get_codecs().make_audio_decoder(&parameters, &Default::default())?;
@@ -66,19 +80,27 @@ impl Codec {
             }
         };
         let rate = rate.filter(|&rate| rate > 0).ok_or_else(|| Error::Undecodable("it has no sample rate".into()))?;
-        Ok(Self { kind, parameters, rate, bits })
+        Ok(Self { kind, parameters, wanted, rate, bits })
     }
 
     pub fn channels(&self) -> usize {
         count(&self.parameters)
     }
 
+    /// Whether decoding takes long enough to be shared among threads, and its packets are small.
+    pub fn is_slow(&self) -> bool {
+        [CODEC_ID_MP3, CODEC_ID_AAC, CODEC_ID_OPUS].contains(&self.parameters.codec) && self.channels() <= 2
+    }
+
     /// Fills a plane for each channel, or else says how the packet is damaged.
     pub fn decode(&mut self, packet: &Packet, planes: &mut Vec<Vec<f32>>) -> Result<Option<&'static str>> {
+        if let Some(parameters) = &packet.parameters {
+            *self = Self::new(Parameters::clone(parameters), self.wanted)?;
+        }
         // MP3 and AAC can change their form from one packet to the next, and no container tells of it.
         let damage = self.decode_as_it_is(packet, planes)?;
         if let Some(parameters) = damage.and_then(|_| self.form_of(&packet.data)) {
-            let mut other = Self::new(parameters)?;
+            let mut other = Self::new(parameters, self.wanted)?;
             if other.decode_as_it_is(packet, planes)?.is_none() {
                 *self = other;
                 return Ok(None);
@@ -91,7 +113,23 @@ impl Codec {
         match &mut self.kind {
             Kind::Plain => {
                 planes.resize(count(&self.parameters), Vec::new());
-                vectorised!(unpack(&packet.data, planes));
+                let value = |bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0;
+                vectorised!(separate(packet.data.as_chunks().0, planes, value));
+            }
+            Kind::Mp3(both) => {
+                let (decoder, samples) = &mut **both;
+                let (frame, length) = match decoder.decode(&packet.data, samples).1 {
+                    Ok(frame) => (frame, frame.samples_produced),
+                    // A stream that was cut starts with frames whose bits lay before the cut. Players give silence.
+                    Err(DecodeError::ReservoirUnavailable(frame)) => {
+                        samples.fill(0.0);
+                        (frame, if frame.sample_rate < 32_000 { 576 } else { 1152 })
+                    }
+                    Err(_) => return Ok(Some("an MP3 frame is malformed")),
+                };
+                planes.resize(frame.channels.num().into(), Vec::new());
+                vectorised!(separate(&samples[..length * planes.len()], planes, |sample| sample));
+                self.rate = frame.sample_rate;
             }
             Kind::Opus(opus) => return Ok(opus.decode(&packet.data, planes).err()),
             Kind::Symphonia(decoder) => {
@@ -130,18 +168,18 @@ fn count(parameters: &Parameters) -> usize {
     parameters.channels.as_ref().map_or(1, Channels::count)
 }
 
-/// Fills one plane or two from interleaved 16-bit samples.
+/// Fills one plane or two from interleaved samples.
 #[inline(always)]
-fn unpack(bytes: &[u8], planes: &mut [Vec<f32>]) {
-    let (length, value) = (bytes.len() / (2 * planes.len()), |bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0);
+fn separate<T: Copy>(samples: &[T], planes: &mut [Vec<f32>], value: impl Fn(T) -> f32) {
+    let length = samples.len() / planes.len();
     planes.iter_mut().for_each(|plane| plane.resize(length, 0.0));
     if let [left, right] = planes {
-        for ((left, right), &[a, b, c, d]) in left.iter_mut().zip(right).zip(bytes.as_chunks().0) {
-            (*left, *right) = (value([a, b]), value([c, d]));
+        for ((left, right), &[a, b]) in left.iter_mut().zip(right).zip(samples.as_chunks().0) {
+            (*left, *right) = (value(a), value(b));
         }
     } else {
-        for (sample, &bytes) in planes[0].iter_mut().zip(bytes.as_chunks().0) {
-            *sample = value(bytes);
+        for (own, &sample) in planes[0].iter_mut().zip(samples) {
+            *own = value(sample);
         }
     }
 }

@@ -1,13 +1,15 @@
 //! The decode loop: packets from a container, through a codec, onto the player's clock.
 
+use super::batches::Batches;
 use super::bytes::CUT_HEADER;
 use super::clock::Clock;
-use super::codec::Codec;
-use super::containers::{self, Demuxer, Opened, Packet};
+use super::codec::{Codec, Wanted};
+use super::containers::{self, Demuxer, Opened, Packet, Parameters};
 use super::guard::guarded;
 use super::time::{Nanos, nanos, samples, seconds};
-use super::{Source, check_length, ffmpeg};
+use super::{Source, check_length, ffmpeg, opus};
 use crate::{Error, Result};
+use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 
 /// A gap is handed out in pieces of this many samples.
 const SILENCE: usize = 8192;
@@ -17,7 +19,12 @@ const MOST_WARNINGS: usize = 8;
 pub struct Decoder {
     /// None after the end.
     demuxer: Option<Box<dyn Demuxer>>,
-    pub codec: Codec,
+    codec: Codec,
+    wanted: Wanted,
+    /// Where they take the codec's place.
+    batches: Option<Batches>,
+    /// Of the last packet.
+    pub rate: u32,
     /// Of a sample at the start. Lossy codecs state none.
     pub bits: Option<u32>,
     clock: Clock,
@@ -43,21 +50,24 @@ pub struct Decoder {
 
 impl Decoder {
     /// Reads up to the first sound. What cannot be decoded that far goes to ffmpeg.
-    pub fn open(source: &mut Source) -> Result<Self> {
+    pub fn open(source: &mut Source, wanted: Wanted) -> Result<Self> {
         let audio_stream = source.audio_stream;
-        let decoder = match guarded(|| Self::start(containers::of_source(source)?, audio_stream)) {
-            Err(Error::Undecodable(cause)) => guarded(|| Self::start(ffmpeg::open(source, &cause)?, None)),
+        let decoder = match guarded(|| Self::start(containers::of_source(source)?, audio_stream, wanted)) {
+            Err(Error::Undecodable(cause)) => guarded(|| Self::start(ffmpeg::open(source, &cause)?, None, wanted)),
             outcome => outcome,
         };
         Ok(Self { is_endless: source.is_endless, ..decoder? })
     }
 
-    fn start(opened: Opened, audio_stream: Option<usize>) -> Result<Self> {
-        let codec = Codec::new(opened.parameters)?;
+    fn start(opened: Opened, audio_stream: Option<usize>, wanted: Wanted) -> Result<Self> {
+        let (codec, batches) = codec(opened.parameters, wanted)?;
         let mut decoder = Self {
             demuxer: Some(opened.demuxer),
             bits: codec.bits.or(opened.bits),
+            rate: codec.rate,
             codec,
+            wanted,
+            batches,
             clock: Clock::default(),
             audio_stream,
             stated_end: opened.stated,
@@ -104,19 +114,18 @@ impl Decoder {
     }
 
     fn next_sound(&mut self) -> Result<bool> {
-        while let Some(demuxer) = &mut self.demuxer {
-            let Some(mut packet) = demuxer.next()? else {
+        while self.demuxer.is_some() {
+            let Some((packet, damage)) = self.decode_packet()? else {
                 self.end_part()?;
                 continue;
             };
-            if let Some(parameters) = packet.parameters.take() {
-                self.codec = Codec::new(*parameters)?;
-            }
             if packet.follows_loss {
                 self.loss.get_or_insert(0);
             }
-            if let Some(damage) = self.codec.decode(&packet, &mut self.planes)? {
-                let length = if packet.samples > 0 { nanos(packet.samples, self.codec.rate) } else { self.last_length };
+            if let Some(damage) = damage {
+                let is_opus = self.codec.parameters.codec == CODEC_ID_OPUS;
+                let rate = if is_opus { opus::RATE } else { self.rate };
+                let length = if packet.samples > 0 { nanos(packet.samples, rate) } else { self.last_length };
                 *self.loss.get_or_insert(0) += (length - packet.front).max(0);
                 self.damage = Some(damage);
             } else if self.place(&packet)? {
@@ -135,9 +144,24 @@ impl Decoder {
         }
     }
 
+    /// Fills the planes from this part's next packet, or else says how that is damaged.
+    fn decode_packet(&mut self) -> Result<Option<(Packet, Option<&'static str>)>> {
+        let Some(demuxer) = self.demuxer.as_deref_mut() else { return Ok(None) };
+        if let Some(batches) = &mut self.batches {
+            let Some(sound) = batches.next(demuxer)? else { return Ok(None) };
+            std::mem::swap(&mut self.planes, &mut sound.planes);
+            self.rate = sound.rate;
+            return Ok(Some((std::mem::take(&mut sound.packet), sound.damage)));
+        }
+        let Some(packet) = demuxer.next()? else { return Ok(None) };
+        let damage = self.codec.decode(&packet, &mut self.planes)?;
+        self.rate = self.codec.rate;
+        Ok(Some((packet, damage)))
+    }
+
     /// Trims the planes and finds the gap before them. Says whether anything is left.
     fn place(&mut self, packet: &Packet) -> Result<bool> {
-        let (rate, whole) = (self.codec.rate, self.planes.first().map_or(0, Vec::len));
+        let (rate, whole) = (self.rate, self.planes.first().map_or(0, Vec::len));
         self.last_length = nanos(whole as u64, rate);
         let front = samples(packet.front, rate);
         let end = whole.saturating_sub(samples(packet.back, rate));
@@ -176,7 +200,8 @@ impl Decoder {
         self.warnings.extend((ending.is_cut || is_next_cut).then_some(cut).into_iter().chain(ending.warning));
         self.warnings.truncate(MOST_WARNINGS);
         if let Some(opened) = next.filter(|_| !is_next_cut).transpose()? {
-            (self.demuxer, self.codec) = (Some(opened.demuxer), Codec::new(opened.parameters)?);
+            (self.codec, self.batches) = codec(opened.parameters, self.wanted)?;
+            self.demuxer = Some(opened.demuxer);
             self.stated_end = opened.stated.map(|stated| now + stated);
             self.clock.restart();
         }
@@ -188,4 +213,11 @@ impl Decoder {
         let damaged = format!("{:.2} s are damaged, and were taken as silence", seconds(self.damaged));
         self.warnings.into_iter().chain(self.clock.warning).chain((self.damaged > 0).then_some(damaged)).collect()
     }
+}
+
+/// Only batches may mix, since they still look at the channels now and then.
+fn codec(parameters: Parameters, wanted: Wanted) -> Result<(Codec, Option<Batches>)> {
+    let codec = Codec::new(parameters, Wanted { mix: false, ..wanted })?;
+    let batches = (wanted.analysis && codec.is_slow()).then(|| Batches::new(codec.parameters.clone(), wanted));
+    Ok((codec, batches))
 }

@@ -8,9 +8,9 @@ thread_local!(static GUARDED: Cell<bool> = const { Cell::new(false) });
 
 /// Turns a panic in `decoding` into an error. The decoder must not be used after it.
 pub fn guarded<T>(decoding: impl FnOnce() -> Result<T>) -> Result<T> {
-    GUARDED.set(true);
+    let was_guarded = GUARDED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(decoding));
-    GUARDED.set(false);
+    GUARDED.set(was_guarded);
     outcome.unwrap_or_else(|_| Err(Error::Undecodable("it is damaged".into())))
 }
 

@@ -17,6 +17,7 @@
 //! # Ok::<(), whospoke::Error>(())
 //! ```
 
+mod batches;
 mod blocks;
 mod bytes;
 mod channel;

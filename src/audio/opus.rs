@@ -5,10 +5,10 @@ use crate::{Error, Result};
 use opus_rs::OpusDecoder;
 use opus_rs::multistream::split_self_delimited;
 
-/// Opus is always played at this rate.
+/// Opus is played at this rate, though it can be decoded straight to a few lower ones.
 pub const RATE: u32 = 48_000;
-/// The samples of a frame of 60 ms, which is the longest.
-const LONGEST_FRAME: usize = 2880;
+/// In milliseconds.
+const LONGEST_FRAME: usize = 60;
 /// For 3 to 8 channels in Vorbis's order, where each channel of a WAV is found.
 const SURROUND: [&[usize]; 6] = [
     &[0, 2, 1],
@@ -31,19 +31,22 @@ pub struct Opus {
 struct Stream {
     decoder: OpusDecoder,
     width: usize,
+    /// The samples of the longest frame.
+    room: usize,
     /// Of the last packet, interleaved.
     samples: Vec<f32>,
 }
 
 impl Opus {
-    /// Takes the `OpusHead` header. Without one there are one or two channels.
-    pub fn new(head: Option<&[u8]>, channels: usize) -> Result<Self> {
+    /// Takes the `OpusHead` header. Without one there are one or two channels. A plain pair can be decoded as its `mix`.
+    pub fn new(head: Option<&[u8]>, channels: usize, rate: u32, mix: bool) -> Result<Self> {
         let unknown = || Error::Undecodable("its Opus channels are laid out in an unknown way".into());
         let mut head = Fields(head.unwrap_or(&[0; 19]));
         let count = Some(head.skip(9)?.big(1)? as usize).filter(|&count| count > 0).unwrap_or(channels);
         let gain = 10f32.powf(f32::from(head.skip(6)?.little(2)? as i16) / (20.0 * 256.0));
         let family = head.big(1)?;
         let (streams, pairs, mut mapping) = match (family, count) {
+            (0, 2) if mix => (1, 0, vec![0]),
             (0, 1 | 2) => (1, count - 1, [0, 1][..count].to_vec()),
             (1 | 2 | 255, _) => (head.big(1)? as usize, head.big(1)? as usize, head.take(count)?.to_vec()),
             _ => return Err(unknown()),
@@ -55,7 +58,8 @@ impl Opus {
         }
         let stream = |index: usize| {
             let width = if index < pairs { 2 } else { 1 };
-            Ok(Stream { decoder: OpusDecoder::new(RATE as i32, width).map_err(|_| unknown())?, width, samples: vec![] })
+            let decoder = OpusDecoder::new(rate as i32, width).map_err(|_| unknown())?;
+            Ok(Stream { decoder, width, room: rate as usize * LONGEST_FRAME / 1000, samples: Vec::new() })
         };
         let place = |coded: usize| if coded < 2 * pairs { (coded / 2, coded % 2) } else { (coded - pairs, 0) };
         let channels = mapping.iter().map(|&coded| Some(place(coded.into())).filter(|place| place.0 < streams));
@@ -91,8 +95,8 @@ impl Stream {
         for frame in frames(packet).ok_or("an Opus packet is malformed")? {
             let alone = [&[packet[0] & !3][..], if frame.len() > 1 { frame } else { &[] }].concat();
             let start = self.samples.len();
-            self.samples.resize(start + LONGEST_FRAME * self.width, 0.0);
-            let length = self.decoder.decode(&alone, LONGEST_FRAME, &mut self.samples[start..])?;
+            self.samples.resize(start + self.room * self.width, 0.0);
+            let length = self.decoder.decode(&alone, self.room, &mut self.samples[start..])?;
             self.samples.truncate(start + length * self.width);
         }
         Ok(())

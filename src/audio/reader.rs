@@ -2,6 +2,7 @@
 
 use super::blocks::{Lanes, stream};
 use super::channel::Mixer;
+use super::codec::Wanted;
 use super::decode::Decoder;
 use super::{Channel, Source};
 use crate::{Error, Result};
@@ -40,10 +41,19 @@ impl Reader {
     ///
     /// # Errors
     /// If the source is not audio in a known format, or is past a limit.
-    pub fn new(mut source: Source, channel: Channel) -> Result<Self> {
-        let decoder = Decoder::open(&mut source).map_err(|error| named(error, source.path.as_ref()))?;
+    pub fn new(source: Source, channel: Channel) -> Result<Self> {
+        Self::with(source, channel, Wanted::default())
+    }
+
+    /// One that will only [hand over blocks](Reader::blocks), and so may read far ahead and decode at another rate.
+    pub(crate) fn for_analysis(source: Source, channel: Channel) -> Result<Self> {
+        Self::with(source, channel, Wanted { analysis: true, mix: channel == Channel::Mix })
+    }
+
+    fn with(mut source: Source, channel: Channel, wanted: Wanted) -> Result<Self> {
+        let decoder = Decoder::open(&mut source, wanted).map_err(|error| named(error, source.path.as_ref()))?;
         // Only a packet tells the rate and the channels for sure.
-        let (mixer, rate) = (Mixer::new(channel, decoder.planes().len()), decoder.codec.rate);
+        let (mixer, rate) = (Mixer::new(channel, decoder.planes().len()), decoder.rate);
         let state = if decoder.has_ended() { State::Ended } else { State::Ahead };
         Ok(Self { decoder, mixer, rate, lanes: None, state, source })
     }
@@ -69,7 +79,7 @@ impl Reader {
     /// If the source cannot be read or decoded any further, is mostly damaged, or lacks the channel.
     pub fn read(&mut self) -> Result<Option<&[Vec<f32>]>> {
         let (has_packet, count) = (self.advance()?, self.signals());
-        let (rate, named) = (self.decoder.codec.rate, |error| named(error, self.source.path.as_ref()));
+        let (rate, named) = (self.decoder.rate, |error| named(error, self.source.path.as_ref()));
         if !has_packet {
             let Some(lanes) = &mut self.lanes else { return Ok(None) };
             lanes.samples.iter_mut().for_each(Vec::clear);
@@ -106,12 +116,20 @@ impl Reader {
     ///
     /// # Errors
     /// As for [`Reader::read`], and if the rate or the length is past a limit or a sample is not finite.
-    pub fn resample(&mut self, consume: impl FnMut(&[Vec<f32>]) + Send) -> Result<Duration> {
+    pub fn resample(&mut self, mut consume: impl FnMut(&[Vec<f32>]) + Send) -> Result<Duration> {
+        self.blocks(|blocks| {
+            consume(blocks);
+            blocks.iter_mut().for_each(Vec::clear);
+        })
+    }
+
+    /// The same, where `consume` takes out what it uses. The next block begins with the rest.
+    pub(crate) fn blocks(&mut self, consume: impl FnMut(&mut [Vec<f32>])) -> Result<Duration> {
         let (rate, signals) = (self.rate, self.signals());
         // Each part goes straight from its own rate, so a narrow start does not cost the rest its band.
         let read = |lanes: &mut Lanes| {
             if self.advance()? {
-                lanes.push(self.mixer.signals(self.decoder.planes())?, self.decoder.codec.rate)?;
+                lanes.push(self.mixer.signals(self.decoder.planes())?, self.decoder.rate)?;
                 self.state = State::Reading;
             }
             Ok(self.state == State::Reading)

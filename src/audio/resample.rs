@@ -3,6 +3,7 @@
 use super::check_length;
 use super::filter::Filter;
 use super::time::{Nanos, SECOND, seconds};
+use crate::numeric::simd::{largest_magnitude, vectorised};
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
 
@@ -91,8 +92,7 @@ impl Resampler {
 /// For samples that begin at `start` seconds, with `rate` of them in a second.
 pub fn check_samples(samples: &[f32], start: f64, rate: f64) -> Result<()> {
     let usable = |sample: &f32| sample.abs() <= LOUDEST;
-    // The fold has no early exit, so it is vectorised.
-    if samples.iter().fold(true, |all, sample| all & usable(sample)) {
+    if usable(&vectorised!(largest_magnitude(samples))) {
         return Ok(());
     }
     let place = samples.iter().take_while(|sample| usable(sample)).count();

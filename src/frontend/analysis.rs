@@ -1,4 +1,4 @@
-//! From audio to a summary of each signal, in one pass. The caller's thread decodes, and all threads do the rest.
+//! From audio to a summary of each signal, in one pass. The caller's thread reads, and all threads share the rest.
 
 use super::features::{FRAME, Filterbank, HOP, LogMel};
 use super::segmentation::{Segmentation, Segmenter};
@@ -21,9 +21,9 @@ pub struct Analysis {
 impl Analysis {
     /// One summary, or one for each channel that is split. The first holds the warnings.
     pub fn of_source(&self, source: Source) -> Result<Vec<Summary>> {
-        let mut reader = Reader::new(source, self.channel)?;
+        let mut reader = Reader::for_analysis(source, self.channel)?;
         let mut signals = self.signals(reader.signals());
-        let duration = reader.resample(|blocks| push(&mut signals, blocks))?;
+        let duration = reader.blocks(|blocks| push(&mut signals, blocks))?;
         let warnings = reader.finish()?;
         let mut summaries: Vec<Summary> = signals.into_iter().map(|signal| signal.finish(duration)).collect();
         summaries[0].warnings = warnings;
@@ -47,7 +47,7 @@ impl Analysis {
     fn signals(&self, count: usize) -> Vec<Signal> {
         let activity = self.needs.activity || self.model.is_some();
         let signal = |_| Signal {
-            samples: Vec::new(),
+            kept: 0,
             frames: Tasks::default(),
             summariser: Summariser::new(Needs { activity, bleed: self.needs.bleed && count > 1, ..self.needs }),
             segmenter: self.model.clone().map(Segmenter::new),
@@ -56,30 +56,31 @@ impl Analysis {
     }
 }
 
-fn push(signals: &mut [Signal], blocks: &[Vec<f32>]) {
+fn push(signals: &mut [Signal], blocks: &mut [Vec<f32>]) {
     signals.iter_mut().zip(blocks).for_each(|(signal, block)| signal.push(block));
 }
 
 /// One signal at 16 kHz, on its way to a summary.
 struct Signal {
-    /// Those that the next frames need.
-    samples: Vec<f32>,
+    /// The samples that were left in the last block, since the next frames need them.
+    kept: usize,
     frames: Tasks<LogMel>,
     summariser: Summariser,
     segmenter: Option<Segmenter>,
 }
 
 impl Signal {
-    fn push(&mut self, block: &[f32]) {
-        let mut samples = [&self.samples, block].concat();
-        self.samples = samples[(samples.len() + HOP).saturating_sub(FRAME) / HOP * HOP..].to_vec();
+    fn push(&mut self, block: &mut Vec<f32>) {
+        self.segmenter.iter_mut().for_each(|segmenter| segmenter.push(&block[self.kept..], &self.summariser.activity));
+        let mut samples = std::mem::replace(block, Vec::with_capacity(block.capacity()));
+        block.extend_from_slice(&samples[(samples.len() + HOP).saturating_sub(FRAME) / HOP * HOP..]);
+        self.kept = block.len();
         self.frames.push(move || {
             let (_stage, mut log_mel) = (tracing::info_span!("filterbank").entered(), LogMel::default());
             Filterbank::shared().consume(&mut samples, &mut log_mel);
             log_mel
         });
         self.take_frames(false);
-        self.segmenter.iter_mut().for_each(|segmenter| segmenter.push(block, &self.summariser.activity));
     }
 
     fn take_frames(&mut self, has_ended: bool) {

@@ -31,7 +31,11 @@ impl Moments {
 
     /// From sums that were gathered in single precision, in the same layout.
     pub(crate) fn from_sums(sums: &[f32]) -> Self {
-        Self { size: sums.len().isqrt(), sums: vectorised!(sums.iter().map(|&sum| f64::from(sum)).collect()) }
+        Self::from_doubles(vectorised!(sums.iter().map(|&sum| f64::from(sum)).collect()))
+    }
+
+    pub(crate) fn from_doubles(sums: Vec<f64>) -> Self {
+        Self { size: sums.len().isqrt(), sums }
     }
 
     pub fn count(&self) -> f64 {
@@ -50,9 +54,8 @@ impl Moments {
     }
 
     pub fn plus(&self, other: &Self, weight: f64) -> Self {
-        let mut sum = self.clone();
-        sum.add(other, weight);
-        sum
+        let sums = self.sums.iter().zip(&other.sums).map(|(own, other)| own + weight * other);
+        Self { size: self.size, sums: vectorised!(sums.collect()) }
     }
 
     pub fn scaled(&self, weight: f64) -> Self {

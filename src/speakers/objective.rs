@@ -33,7 +33,7 @@ use serde::Deserialize;
 /// A voiceprint, then the [timbre](super::timbre), then zeros that fill the last vector of lanes.
 pub type Embedding = [f32; DIMENSIONS];
 pub const DIMENSIONS: usize = (voiceprint::DIMENSIONS + COEFFICIENTS).next_multiple_of(LANES);
-const LANES: usize = 8;
+const LANES: usize = 24;
 
 /// How voiceprints vary. Variances are relative to that between people.
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -159,7 +159,9 @@ pub fn dot(a: &Embedding, b: &Embedding) -> f32 {
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
         lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
     }
-    lanes.iter().sum()
+    let lanes: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8] + lanes[lane + 16]);
+    let lanes: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
 }
 
 /// Evidence is relative to that of the clusters as different people, so a cluster alone has only its cost.

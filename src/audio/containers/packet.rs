@@ -8,7 +8,7 @@ use symphonia::core::codecs::audio::{AudioCodecId, well_known::*};
 
 pub use symphonia::core::codecs::audio::AudioCodecParameters as Parameters;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Packet {
     pub data: Vec<u8>,
     /// How many it holds for each channel, or 0 if only the codec knows.

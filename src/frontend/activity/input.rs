@@ -25,10 +25,13 @@ pub fn normalised(log_mel: &LogMel, frames: Range<isize>) -> Vec<Frame> {
     for frame in inside {
         let (half, bands) = (frame / HALF_STEP - halves.start, log_mel.frame(frame));
         let (level, floor, row) = (levels[half], &floors[half], &mut input[frame.wrapping_add_signed(-frames.start)]);
+        let mut pairs = [0; BANDS];
         for band in 0..BANDS {
             let (above_level, above_floor) = (bands[band] - level, bands[band] - floor[band]);
-            row[1 + band] = [byte(above_level * (1.0 / 3.0) + 2.0), byte(above_floor.clamp(-2.0, 8.0) * 0.4 - 1.0)];
+            let pair = [byte(above_level * (1.0 / 3.0) + 2.0), byte(above_floor.clamp(-2.0, 8.0) * 0.4 - 1.0)];
+            pairs[band] = u16::from(pair[0]) | u16::from(pair[1]) << 8;
         }
+        row[1..].iter_mut().zip(pairs).for_each(|(bytes, pair)| *bytes = pair.to_le_bytes());
     }
     input
 }
@@ -56,7 +59,7 @@ fn floors(log_mel: &LogMel, halves: Range<usize>) -> Vec<[f32; BANDS]> {
     let mut floors = vec![[0.0; BANDS]; halves.len()];
     for (mean, half) in floors.iter_mut().zip(halves) {
         for frame in frames_of(log_mel, half) {
-            mean.iter_mut().zip(log_mel.frame(frame)).for_each(|(mean, band)| *mean += band / HALF_STEP as f32);
+            mean.iter_mut().zip(&log_mel.frame(frame)).for_each(|(mean, band)| *mean += band / HALF_STEP as f32);
         }
     }
     join_earlier(&mut floors, 1, |a, b| (a + b) / 2.0);
@@ -69,7 +72,7 @@ fn floors(log_mel: &LogMel, halves: Range<usize>) -> Vec<[f32; BANDS]> {
 #[inline(always)]
 fn join_earlier(rows: &mut [[f32; BANDS]], distance: usize, join: impl Fn(f32, f32) -> f32) {
     for i in (distance..rows.len()).rev() {
-        let earlier = rows[i - distance];
-        rows[i].iter_mut().zip(earlier).for_each(|(value, earlier)| *value = join(*value, earlier));
+        let (before, own) = rows.split_at_mut(i);
+        own[0].iter_mut().zip(&before[i - distance]).for_each(|(value, &earlier)| *value = join(*value, earlier));
     }
 }

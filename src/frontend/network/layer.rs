@@ -87,10 +87,18 @@ impl Layer {
     /// Rows outside the recording's `length` frames are zeros, as the padding was in training.
     pub fn apply(&self, input: &Map, length: usize, output: &mut Map) {
         output.first = input.first + (self.shape.past * self.input.spacing) as isize;
-        output.values.clear();
         output.values.resize(self.rows(input) * self.output.row_size, 0);
         let row = |frame: isize| ((frame - output.first).max(0) as usize).div_ceil(self.output.spacing);
         let inside = row(0)..row(length as isize).min(self.rows(input));
+        let margin = self.shape.margin * self.shape.shape[3];
+        for (row, values) in output.values.chunks_exact_mut(self.output.row_size).enumerate() {
+            if !inside.contains(&row) {
+                values.fill(0);
+            } else if margin > 0 {
+                values[..margin].fill(0);
+                values[self.output.row_size - margin..].fill(0);
+            }
+        }
         for (row, inputs, places) in self.slabs(input, inside) {
             let skipped = self.shape.residual.then(|| &inputs[self.shape.past * self.input.row_size..]);
             let values = &mut output.values[row * self.output.row_size..];

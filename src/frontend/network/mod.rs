@@ -26,7 +26,8 @@ thread_local! {
 /// The byte for an input, which is clipped at −3 and just over 4.
 #[inline(always)]
 pub fn byte(input: f32) -> u8 {
-    rounded(input * STEPS + f32::from(ZERO)).clamp(0, LARGEST.into()) as u8
+    let steps = input * STEPS + f32::from(ZERO);
+    rounded(if steps > 0.0 { steps } else { 0.0 }).min(LARGEST.into()) as u8
 }
 
 /// A file of weights is this, as one line of JSON, and then each [layer's](Layer::new) numbers.

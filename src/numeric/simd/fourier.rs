@@ -15,16 +15,21 @@ pub type Complex<S> = [f32x8<S>; 2];
 
 pub struct Fourier {
     /// The cosine and sine of −2πk/512.
-    turns: [[f32; 2]; 2 * BINS],
+    turns: [[f32; 2 * BINS]; 2],
     /// Where the transform leaves each bin: at its number with the digits in base 4 reversed.
     places: [u8; BINS],
 }
 
 impl Fourier {
     pub fn new() -> Self {
-        let turn = |k: usize| [f64::cos, f64::sin].map(|wave| wave(-TAU * k as f64 / (2 * BINS) as f64) as f32);
+        let wave = |wave: fn(f64) -> f64| std::array::from_fn(|k| wave(-TAU * k as f64 / (2 * BINS) as f64) as f32);
         let reversed = |k: usize| (0..4).fold(0, |place, digit| place << 2 | k >> (2 * digit) & 3) as u8;
-        Self { turns: std::array::from_fn(turn), places: std::array::from_fn(reversed) }
+        Self { turns: [wave(f64::cos), wave(f64::sin)], places: std::array::from_fn(reversed) }
+    }
+
+    #[inline(always)]
+    fn turn(&self, k: usize) -> [f32; 2] {
+        [self.turns[0][k], self.turns[1][k]]
     }
 
     /// Four times the power in each bin. `pairs` holds the samples, and is overwritten.
@@ -38,7 +43,7 @@ impl Fourier {
         for k in 0..=BINS / 2 {
             let other = (BINS - k) % BINS;
             let ([a, b], [c, d]) = (pairs[usize::from(self.places[k])], pairs[usize::from(self.places[other])]);
-            let ([re, im], [odd_re, odd_im]) = ([a + c, b - d], turned([b + d, c - a], self.turns[k]));
+            let ([re, im], [odd_re, odd_im]) = ([a + c, b - d], turned([b + d, c - a], self.turn(k)));
             powers[other] = (re - odd_re).mul_add(re - odd_re, (im - odd_im) * (im - odd_im));
             powers[k] = (re + odd_re).mul_add(re + odd_re, (im + odd_im) * (im + odd_im));
         }
@@ -49,7 +54,7 @@ impl Fourier {
     fn pass<S: Simd, const GAP: usize>(&self, points: &mut [Complex<S>; BINS]) {
         for k in 0..GAP {
             let angle = k * (BINS / 2 / GAP);
-            let turns = [self.turns[angle], self.turns[2 * angle], self.turns[3 * angle]];
+            let turns = [self.turn(angle), self.turn(2 * angle), self.turn(3 * angle)];
             for block in 0..BINS / (4 * GAP) {
                 let at = 4 * GAP * block + k;
                 let [a, b, c, d] = [points[at], points[at + GAP], points[at + 2 * GAP], points[at + 3 * GAP]];

@@ -1,7 +1,7 @@
 //! Speakers as Gaussians with full covariances, merged by ΔBIC.
 
 use super::{Grid, Run, Segmentation, SpeakerModel, group, resegment};
-use crate::frontend::features::{COEFFICIENTS, Rows};
+use crate::frontend::features::Rows;
 use crate::models::moments::Moments;
 use crate::numeric::simd::{Matrix, vectorised};
 use crate::selection::{Cluster, Criterion, Fit, Likelihood};
@@ -23,11 +23,23 @@ const RESEGMENTATIONS: usize = 3;
 const LONGEST_SEGMENT: usize = 20;
 /// Fitted on simulated recordings.
 const TEMPERATURE: f64 = 300.0;
+const TRIANGLE: usize = SIZE * (SIZE + 1) / 2;
+
+/// The row and the column of each sum in a triangle.
+const PLACES: [[usize; 2]; TRIANGLE] = {
+    let (mut places, mut index) = ([[0; 2]; TRIANGLE], 1);
+    while index < TRIANGLE {
+        let [row, column] = places[index - 1];
+        places[index] = if column < row { [row, column + 1] } else { [row + 1, 0] };
+        index += 1;
+    }
+    places
+};
 
 pub struct GaussianSpeakers<'a> {
     grid: &'a Grid,
-    /// The sums of [`Moments`] for each block.
-    sums: Vec<[[f32; SIZE]; SIZE]>,
+    /// The sums of [`Moments`] for each block. They are symmetric, so these are the rows up to the diagonal.
+    sums: Vec<[f32; TRIANGLE]>,
     penalty: f64,
 }
 
@@ -64,21 +76,25 @@ impl Cluster for Speaker {
 
 impl<'a> GaussianSpeakers<'a> {
     pub fn new(grid: &'a Grid, cepstra: Rows, penalty: Option<f64>) -> Self {
-        let sums = grid.blocks.par_iter().map(|block| frame_sums(&cepstra(block.clone()))).collect();
+        let triangle = |sums: [[f32; SIZE]; SIZE]| std::array::from_fn(|i| sums[PLACES[i][0]][PLACES[i][1]]);
+        let sums = grid.blocks.par_iter().map(|block| triangle(frame_sums(&cepstra(block.clone())))).collect();
         Self { grid, sums, penalty: penalty.unwrap_or(PENALTY) }
     }
 
     fn moments(&self, turns: &[Run]) -> Moments {
-        let mut moments = Moments::empty(COEFFICIENTS);
+        let (mut total, mut whole) = ([0.0; TRIANGLE], vec![0.0; SIZE * SIZE]);
         // Short stretches are summed in single precision.
-        for stretch in turns.iter().flat_map(|turn| self.sums[turn.clone()].chunks(32)) {
-            let mut total = [0.0; SIZE * SIZE];
-            vectorised!(for sums in stretch {
-                total.iter_mut().zip(sums.as_flattened()).for_each(|(total, sum)| *total += sum);
-            });
-            moments.add(&Moments::from_sums(&total), 1.0);
+        vectorised!(for stretch in turns.iter().flat_map(|turn| self.sums[turn.clone()].chunks(32)) {
+            let mut own = [0.0; TRIANGLE];
+            for sums in stretch {
+                own.iter_mut().zip(sums).for_each(|(own, sum)| *own += sum);
+            }
+            total.iter_mut().zip(&own).for_each(|(total, &own)| *total += f64::from(own));
+        });
+        for (&[row, column], sum) in PLACES.iter().zip(total) {
+            (whole[row * SIZE + column], whole[column * SIZE + row]) = (sum, sum);
         }
-        moments
+        Moments::from_doubles(whole)
     }
 
     /// From a block's sums to its log likelihood, under a Gaussian that is fitted to each speaker's turns.
@@ -86,7 +102,10 @@ impl<'a> GaussianSpeakers<'a> {
         let average = self.moments(&[0..self.sums.len()]);
         let density = |turns: &Vec<Run>| self.moments(turns).plus(&average, STEADYING / average.count()).log_density();
         let densities: Vec<Vec<f64>> = turns.par_iter().map(density).collect::<Option<_>>()?;
-        Some(Matrix::new(SIZE * SIZE, turns.len(), |sum, speaker| (FRAME_WEIGHT * densities[speaker][sum]) as f32))
+        Some(Matrix::new(TRIANGLE, turns.len(), |sum, speaker| {
+            let [row, column] = PLACES[sum];
+            (FRAME_WEIGHT * densities[speaker][row * SIZE + column] * if row == column { 1.0 } else { 2.0 }) as f32
+        }))
     }
 }
 
@@ -113,7 +132,7 @@ impl SpeakerModel for GaussianSpeakers<'_> {
     }
 
     fn resegment(&self, labels: &[usize]) -> Segmentation {
-        let sums = self.sums.as_flattened().as_flattened();
+        let sums = self.sums.as_flattened();
         resegment(self.grid, sums, labels, RESEGMENTATIONS, |turns| self.log_likelihoods(turns))
     }
 }
