@@ -13,7 +13,7 @@ RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint dist corpus eval eval-live eval-names eval-networks occasions tune
+.PHONY: build test lint dist corpus eval eval-live eval-names eval-networks occasions quantise tune
 .PHONY: bench bench-corpus bench-link bench-live bench-long bench-python ray-test slurm-test
 
 build:
@@ -80,6 +80,10 @@ eval-names: corpus build $(SETS)/.prepared
 
 eval-networks: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
+
+# Seed 0, on which the figures are given, is not heard.
+quantise: corpus target/sets1/.prepared
+	$(PYTHON) -B scripts/networks/quantise.py target/sets1
 
 occasions: corpus build $(VENV)/.installed
 	$(TOOLED) scripts/networks/occasions.py $(WHOSPOKE) $(SHARED)/corpus target/occasions

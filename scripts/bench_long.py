@@ -1,4 +1,4 @@
-"""Time, memory and the count on ten hours, and on a recording with 50 speakers.
+"""Time, memory and the count on 10 and 24 hours, and on a recording with 50 speakers.
 
 bench_long.py BINARY HOUR.wav CORPUS      needs the corpus's prepare.py on the path, and ffmpeg
 """
@@ -34,14 +34,15 @@ def record_crowd(corpus: str, folder: str) -> None:
 
 def main(binary: str, hour: str, corpus: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        ten, crowd, result = (f"{folder}/{name}" for name in ("ten.wav", "crowd.wav", "result.json"))
-        subprocess.check_call(["ffmpeg", "-v", "error", "-stream_loop", "9", "-i", hour, "-c", "copy", ten])
+        ten, day, crowd, result = (f"{folder}/{name}" for name in ("ten.wav", "day.wav", "crowd.wav", "result.json"))
+        for path, times in [(ten, 10), (day, 24)]:
+            subprocess.check_call(["ffmpeg", "-v", "error", "-stream_loop", str(times - 1), "-i", hour, "-c", "copy", path])
         # A child's peak memory starts from its parent's, so this process must stay small.
         with ProcessPoolExecutor(1) as elsewhere:
             elsewhere.submit(record_crowd, corpus, folder).result()
         print(f"{'':14}{'x the time of one hour':>24}{'peak MB':>9}{'speakers':>10}")
         first = 0.0
-        for name, audio in [("one hour", hour), ("ten hours", ten), (f"{SPEAKERS} speakers", crowd)]:
+        for name, audio in [("one hour", hour), ("ten hours", ten), ("24 hours", day), (f"{SPEAKERS} speakers", crowd)]:
             cost = min(run([binary, "diarize", audio, "-j1", "-o", result]) for _ in range(3))
             first, count = first or cost.cpu, json.loads(Path(result).read_text())["speakers"]
             print(f"{name:14}{cost.cpu / first:24.1f}{cost.megabytes:9.0f}{count:10}")

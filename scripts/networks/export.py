@@ -1,10 +1,9 @@
-"""Writes a trained checkpoint into the crate: the weights, and stored outputs that a Rust test compares with.
+"""Writes a trained checkpoint as `weights/activity.bin`, and stores outputs that a Rust test compares with.
 
 export.py WORK
 """
 
 import argparse
-import copy
 import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -25,7 +24,7 @@ Array = NDArray[np.float64]
 
 @dataclass
 class Shape:
-    """A layer in the header, as `src/frontend/network/layer.rs` reads it."""
+    """A layer in the header, as quantise.py reads it."""
 
     shape: tuple[int, ...]
     stride: tuple[int, ...] = (1, 1)
@@ -66,16 +65,6 @@ def context(shapes: list[Shape]) -> list[int]:
     return [before, after]
 
 
-def in_eight_bits(network: Detector) -> Detector:
-    """With weights rounded to 8 bits for each output, and activations to 7 at a fixed scale."""
-    rounded = copy.deepcopy(network)
-    for layer in (module for module in rounded.modules() if isinstance(module, Layer)):
-        unit = layer.conv.weight.abs().amax((1, 2, 3), keepdim=True) / 127
-        layer.conv.weight.copy_((layer.conv.weight / unit).round() * unit)
-        layer.register_forward_hook(lambda _, __, output: (output * 127 / CEILING).round() * CEILING / 127)
-    return rounded
-
-
 @torch.no_grad()
 def export(work: Path) -> None:
     network = Detector().eval()
@@ -88,15 +77,14 @@ def export(work: Path) -> None:
     shapes = [shape for shape, _, _ in layers]
     header = {"version": VERSION, "context": context(shapes), "layers": [asdict(shape) for shape in shapes]}
     numbers = (array.astype("<f2").tobytes() for _, *both in layers for array in both)
-    (ROOT / "src/frontend/activity/weights.bin").write_bytes(json.dumps(header).encode() + b"\n" + b"".join(numbers))
+    (ROOT / "scripts/networks/weights/activity.bin").write_bytes(json.dumps(header).encode() + b"\n" + b"".join(numbers))
 
     bands = log_mel(corpus.read(ROOT / "fixtures/conversation.wav"))
     whole = np.pad(bands, ((0, -len(bands) % STRIDE), (0, 0)), "edge")
     inputs = torch.from_numpy(network_input(np.exp(whole))[None, : len(bands)])
-    logits, coarse = network(inputs)[0], in_eight_bits(network)(inputs)[0]
+    logits = network(inputs)[0]
     stored = {"moments": STORED_MOMENTS, "logits": logits[STORED_MOMENTS].double().numpy().round(3).tolist()}
     (ROOT / "fixtures/activity.json").write_text(json.dumps(stored) + "\n")
-    print(f"8 bits would move the logits by {(coarse - logits).std():.2f}")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,11 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav");
-pub const BINARY: &str = env!("CARGO_BIN_EXE_whospoke");
+/// A binary for another processor needs a script that starts it under an emulator.
+pub const BINARY: &str = match option_env!("WHOSPOKE_UNDER_TEST") {
+    Some(script) => script,
+    None => env!("CARGO_BIN_EXE_whospoke"),
+};
 pub const RATE: usize = 16_000;
 
 /// Start, end and speaker.
