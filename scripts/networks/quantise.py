@@ -134,7 +134,9 @@ def fitted(weight: Array, shape: Shape, inputs: Floats, sums: Floats) -> tuple[A
 
 def quantise(name: str, values: Floats) -> None:
     context, layers = load(HERE / "weights" / f"{name}.bin")
-    codes, unit = (ZERO + STEPS * values).round().clip(0, LARGEST), np.full(values.shape[3], 1 / STEPS)
+    # A few inputs that lie far outside the bytes' range would otherwise rule the fit.
+    values = values.clip(-ZERO / STEPS, (LARGEST - ZERO) / STEPS)
+    codes, unit = (ZERO + STEPS * values).round(), np.full(values.shape[3], 1 / STEPS)
     header = {"version": VERSION, "context": context, "layers": [asdict(layer.shape) for layer in layers]}
     parts = [json.dumps(header).encode() + b"\n"]
     for layer, next_unit in zip(layers, activation_units(layers, values), strict=True):

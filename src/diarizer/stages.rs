@@ -77,7 +77,7 @@ pub fn diarize(
     let statistics = info_span!("statistics");
     let (grid, locals, cepstra) = statistics.in_scope(|| {
         let mut grid = Grid::new(&speech, transitions);
-        let locals = LocalSpeakers::new(windows.as_ref().map_or(&[], |windows| &windows.heard), &grid, &speech);
+        let locals = LocalSpeakers::new(windows.as_ref().map_or(&[], |windows| windows), &grid, &speech);
         locals.adjust_transitions(&mut grid);
         (grid, locals, features.cepstra(&speech.frames, telephone))
     });

@@ -1,7 +1,7 @@
 //! A recording as its spectrogram, from which any diarizer can take what it needs.
 
 use super::features::LogMel;
-use super::segmentation::{Segmentation, Windows};
+use super::segmentation::{Segmentation, Window};
 use super::summary::{STRETCH, Summariser};
 use super::{Analysis, Needs, Summary};
 use crate::audio::{Channel, Source};
@@ -19,7 +19,7 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) log_mel: LogMel,
-    windows: Option<Arc<Windows>>,
+    windows: Option<Arc<Vec<Window>>>,
     duration: Duration,
     warnings: Vec<String>,
 }

@@ -2,7 +2,7 @@
 
 use super::activity::{self, Activity};
 use super::features::{Features, LogMel};
-use super::segmentation::Windows;
+use super::segmentation::Window;
 use super::speech::Bleed;
 use super::voiceprint::{self, Voiceprints};
 use crate::numeric::packed::PAGE;
@@ -52,8 +52,8 @@ pub struct Summary {
     pub prints: Arc<Voiceprints>,
     /// Each frame's [level](Bleed::level).
     pub bleed: Arc<Vec<f32>>,
-    /// None unless the overlap model listened.
-    pub windows: Option<Arc<Windows>>,
+    /// None without the overlap model.
+    pub windows: Option<Arc<Vec<Window>>>,
     pub duration: Duration,
     pub warnings: Vec<String>,
 }

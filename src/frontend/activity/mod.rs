@@ -101,6 +101,9 @@ mod tests {
     use crate::Recording;
     use crate::testing::{assert_close, noise, sample, stored};
 
+    /// Bytes move the log odds by 0.15 in the root mean square, and this is three times that.
+    const ROUNDING: f64 = 0.45;
+
     fn whole(log_mel: &LogMel) -> Activity {
         Activity::new(log_mel, 0..log_mel.len())
     }
@@ -112,20 +115,21 @@ mod tests {
         let (moments, logits) = (stored(json, "moments"), stored(json, "logits"));
         assert_eq!((moments.len(), logits.len()), (8, 24));
         for (moment, logits) in moments.into_iter().map(|index| found.moments[index as usize]).zip(logits.chunks(3)) {
-            assert_close(moment.speech, logits[0], 0.1);
-            assert_close(moment.overlap, logits[1], 0.1);
-            assert_close(moment.clarity, 1.0 / (1.0 + (-logits[2]).exp()), 0.02);
+            assert_close(moment.speech, logits[0], ROUNDING);
+            assert_close(moment.overlap, logits[1], ROUNDING);
+            assert_close(moment.clarity, 1.0 / (1.0 + (-logits[2]).exp()), 0.03);
         }
     }
 
     #[test]
     fn neither_the_gain_nor_sound_more_than_0_7_s_ahead_changes_a_moment() {
         let samples = noise(1, 64_000, 0.1);
-        let louder_later: Vec<f32> = (0..64_000).map(|i| samples[i] * if i < 32_000 { 0.01 } else { 1.0 }).collect();
-        let [plain, changed] =
-            [samples, louder_later].map(|samples| whole(&Recording::from_samples(&samples, 16_000).unwrap().log_mel));
-        let moved = |frame: usize| (plain.at(frame).speech - changed.at(frame).speech).abs();
-        assert!((0..=130).all(|frame| moved(frame) < 0.05));
-        assert!((130..250).any(|frame| moved(frame) > 0.5));
+        let [plain, louder_later, quiet] = [[1.0, 1.0], [0.01, 1.0], [0.01, 0.01]].map(|gains| {
+            let samples: Vec<f32> = (0..64_000).map(|i| samples[i] * gains[i / 32_000]).collect();
+            whole(&Recording::from_samples(&samples, 16_000).unwrap().log_mel)
+        });
+        (0..390).for_each(|frame| assert_close(plain.at(frame).speech, quiet.at(frame).speech, ROUNDING));
+        assert!((0..=130).all(|frame| louder_later.at(frame) == quiet.at(frame)));
+        assert!((130..250).any(|frame| (louder_later.at(frame).speech - quiet.at(frame).speech).abs() > 0.5));
     }
 }

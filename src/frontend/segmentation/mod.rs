@@ -12,4 +12,4 @@ mod window;
 #[cfg(feature = "overlap")]
 pub use model::OverlapModel;
 pub use segmenter::{Segmentation, Segmenter};
-pub use window::{LOCAL_SPEAKERS, Window, Windows, weight};
+pub use window::{LOCAL_SPEAKERS, TAPER, Window};

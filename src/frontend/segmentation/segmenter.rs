@@ -1,17 +1,23 @@
-//! Cuts a stream of samples into windows, and runs the model on those in which it has something to add.
+//! Runs the model on windows of a stream of samples, where the activity network leaves a doubt.
 
-use super::window::{CLASSES, Window, Windows, frames_of};
+use super::window::{CLASSES, TAPER, Window};
 use crate::audio::RATE;
-use crate::frontend::activity::{Activity, HALF_STEP};
+use crate::frontend::activity::{Activity, HALF_STEP, Moment};
 use crate::frontend::features::HOP;
 use crate::numeric::simd::largest_magnitude;
 use crate::numeric::tasks::Tasks;
 use std::ops::Range;
 use std::sync::Arc;
 
-const WINDOW: usize = 10 * RATE as usize;
-/// From one window to the next: a whole number of frames.
-const STRIDE: usize = 750 * HOP;
+/// In frames: a window, and the least from one to the next.
+const WINDOW: usize = 1000;
+const STRIDE: usize = 750;
+/// The frames that are judged together, and those on each side that give their clarity.
+const PIECE: usize = 50;
+const AROUND: usize = 100;
+/// There is a doubt where the log odds of overlap pass this, or the speech is less clear than this.
+const SUSPECT: f32 = -2.0;
+const CLEAR: f32 = 0.5;
 /// A shorter recording is padded with silence.
 const SHORTEST: usize = RATE as usize;
 /// Windows in one run of the model. More are no faster, and take 7 MB each.
@@ -28,59 +34,62 @@ pub struct Segmenter {
     /// The samples from `first` on.
     samples: Vec<f32>,
     first: usize,
-    /// Where the next window starts.
-    next: usize,
-    /// The places of windows that wait for a batch to fill, and their input.
+    /// No doubt is left before the frame `settled`, and no window may start before the frame `free`.
+    settled: usize,
+    free: usize,
+    /// The samples of the windows that wait for a batch to fill: where they lie, and the model's input.
     batch: (Vec<Range<usize>>, Vec<f32>),
     runs: Tasks<Vec<Window>>,
-    windows: Windows,
+    windows: Vec<Window>,
 }
 
 impl Segmenter {
     pub fn new(model: Arc<dyn Segmentation>) -> Self {
         let (batch, runs, windows) = Default::default();
-        Self { model, samples: Vec::new(), first: 0, next: 0, batch, runs, windows }
+        Self { model, samples: Vec::new(), first: 0, settled: 0, free: 0, batch, runs, windows }
     }
 
     /// `activity` is what has been heard so far, and may lag.
     pub fn push(&mut self, samples: &[f32], activity: &Activity) {
         self.samples.extend_from_slice(samples);
-        self.advance(activity.length * HOP, activity);
-        // The last window of all ends with the recording, so it may begin anywhere after the latest.
-        let latest = self.next.saturating_sub(STRIDE);
-        self.samples.drain(..latest - self.first);
-        self.first = latest;
+        while let Some(start) = self.next_start(activity, activity.length.saturating_sub(WINDOW)) {
+            self.take(start);
+        }
+        // The last window of all ends with the recording, so it may begin early.
+        let needed = self.settled.min(activity.length).saturating_sub(WINDOW) * HOP;
+        self.samples.drain(..needed - self.first);
+        self.first = needed;
     }
 
-    pub fn finish(mut self, activity: &Activity) -> Windows {
-        let end = self.first + self.samples.len();
-        self.advance(end, activity);
-        let last = end.saturating_sub(WINDOW) / HOP * HOP;
-        if !last.is_multiple_of(STRIDE) || self.next == 0 {
-            self.take(last..end.min(last + WINDOW), activity);
+    /// The windows, in order.
+    pub fn finish(mut self, activity: &Activity) -> Vec<Window> {
+        let last = ((self.first + self.samples.len()) / HOP).saturating_sub(WINDOW);
+        while self.free < last + STRIDE
+            && let Some(start) = self.next_start(activity, activity.length)
+        {
+            self.take(start.min(last));
         }
         self.run(true);
         self.windows
     }
 
-    /// Takes the windows that lie before the sample `end`.
-    fn advance(&mut self, end: usize, activity: &Activity) {
-        while self.next + WINDOW <= end {
-            self.take(self.next..self.next + WINDOW, activity);
-            self.next += STRIDE;
+    /// Of the window that would hear the first doubt before the frame `end` at full weight, or else follow the last.
+    fn next_start(&mut self, activity: &Activity, end: usize) -> Option<usize> {
+        while self.settled < end && !is_doubtful(activity, self.settled..self.settled + PIECE) {
+            self.settled += PIECE;
         }
+        (self.settled < end).then(|| self.settled.saturating_sub(TAPER).max(self.free))
     }
 
-    fn take(&mut self, place: Range<usize>, activity: &Activity) {
-        if is_plain(activity, frames_of(&place)) {
-            return self.windows.plain.push(frames_of(&place));
-        }
+    fn take(&mut self, start: usize) {
+        (self.settled, self.free) = (start + WINDOW - TAPER, start + STRIDE);
+        let samples = &self.samples[start * HOP - self.first..];
+        let (samples, (places, input)) = (&samples[..samples.len().min(WINDOW * HOP)], &mut self.batch);
         // The model scales its input too, but with a floor under the variance that would make a quiet file differ.
-        let (samples, (places, input)) = (&self.samples[place.start - self.first..][..place.len()], &mut self.batch);
         let peak = largest_magnitude(samples).max(1e-20);
         input.extend(samples.iter().map(|sample| sample / peak));
         input.resize(input.len().max(SHORTEST), 0.0);
-        places.push(place);
+        places.push(start * HOP..start * HOP + samples.len());
         if places.len() == BATCH {
             self.run(false);
         }
@@ -96,19 +105,52 @@ impl Segmenter {
             });
         }
         while let Some(windows) = self.runs.next(has_ended) {
-            self.windows.heard.extend(windows);
+            self.windows.extend(windows);
         }
     }
 }
 
-fn is_plain(activity: &Activity, frames: Range<usize>) -> bool {
-    let env = |name: &str, d: f32| std::env::var(name).map_or(d, |v| v.parse().unwrap());
-    let (t, c) = (env("GT", -99.0), env("GC", 0.0));
-    let moments = || frames.clone().step_by(HALF_STEP).map(|frame| activity.at(frame));
-    let spoken = || moments().filter(|m| m.speech > 0.0);
-    let clarity = spoken().map(|m| m.clarity).sum::<f32>() / spoken().count().max(1) as f32;
-    if std::env::var("GV").is_ok() {
-        eprintln!("W {} {} {}", frames.start, moments().map(|m| m.overlap).fold(-99.0, f32::max), clarity);
+fn is_doubtful(activity: &Activity, frames: Range<usize>) -> bool {
+    let moments = |reach: usize| {
+        let frames = frames.start.saturating_sub(reach)..activity.length.min(frames.end + reach);
+        frames.step_by(HALF_STEP).map(|frame| activity.at(frame))
+    };
+    let spoken = |moment: &Moment| moment.speech > 0.0;
+    moments(0).any(|moment| moment.overlap > SUSPECT)
+        || moments(AROUND).filter(spoken).map(|moment| moment.clarity - CLEAR).sum::<f32>() < 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Deaf;
+
+    impl Segmentation for Deaf {
+        fn run(&self, _: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
+            vec![[0.0; CLASSES]; count]
+        }
     }
-    moments().all(|moment| moment.overlap < t) && clarity >= c
+
+    /// The first frames of the windows, for a minute with this clarity and with overlap at these frames.
+    fn starts(clarity: f32, overlaps: &[usize]) -> Vec<usize> {
+        let mut activity = Activity::of_runs(&[(9.0, clarity, 1500)]);
+        overlaps.iter().for_each(|frame| activity.moments[frame / HALF_STEP].overlap = 0.0);
+        let [at_once, bit_by_bit] = [6000, 200].map(|portion| {
+            let mut segmenter = Segmenter::new(Arc::new(Deaf));
+            for heard in (0..6000).step_by(portion) {
+                segmenter.push(&vec![0.0; portion * HOP], &activity.part(0..heard));
+            }
+            Vec::from_iter(segmenter.finish(&activity).iter().map(|window| window.frames.start))
+        });
+        assert_eq!(at_once, bit_by_bit);
+        at_once
+    }
+
+    #[test]
+    fn windows_lie_around_suspected_overlap_and_over_all_unclear_speech() {
+        assert_eq!(starts(0.9, &[]), [0; 0]);
+        assert_eq!(starts(0.9, &[40, 2020, 2500, 2620, 5990]), [0, 1800, 2550, 5000]);
+        assert_eq!(starts(0.3, &[]), [0, 750, 1500, 2250, 3000, 3750, 4500, 5000]);
+    }
 }

@@ -10,25 +10,7 @@ pub const CLASSES: usize = 7;
 const FIELD: usize = 991;
 const STEP: usize = 270;
 /// The model is less sure near a window's edge, so its weight rises over this many frames.
-const TAPER: f32 = 200.0;
-
-/// Those of a recording, in order.
-#[derive(Default)]
-pub struct Windows {
-    pub heard: Vec<Window>,
-    /// The frames of those that the model was spared, where the activity network was sure of one voice at a time.
-    pub plain: Vec<Range<usize>>,
-}
-
-/// The frames that lie wholly in these samples.
-pub fn frames_of(samples: &Range<usize>) -> Range<usize> {
-    samples.start / HOP..(samples.end + HOP).saturating_sub(FRAME) / HOP
-}
-
-/// Of one frame in a window of these `frames`.
-pub fn weight(frames: &Range<usize>, frame: usize) -> f32 {
-    ((frame + 1 - frames.start).min(frames.end - frame) as f32 / TAPER).min(1.0)
-}
+pub const TAPER: usize = 200;
 
 /// What the model said of one window.
 #[derive(Clone)]
@@ -45,7 +27,7 @@ pub struct Powerset([f32; CLASSES]);
 impl Window {
     pub fn new(samples: Range<usize>, log_chances: &[[f32; CLASSES]]) -> Self {
         let chances = log_chances.iter().map(|logs| logs.map(|log| (255.0 * log.exp()).round() as u8)).collect();
-        Self { frames: frames_of(&samples), chances }
+        Self { frames: samples.start / HOP..(samples.end + HOP).saturating_sub(FRAME) / HOP, chances }
     }
 
     /// From the model's frame whose centre is nearest.
@@ -56,7 +38,7 @@ impl Window {
     }
 
     pub fn weight(&self, frame: usize) -> f32 {
-        weight(&self.frames, frame)
+        ((frame + 1 - self.frames.start).min(self.frames.end - frame) as f32 / TAPER as f32).min(1.0)
     }
 }
 

@@ -1,6 +1,6 @@
 //! How many people speak in each frame, by all the windows and our own detector together.
 
-use crate::frontend::segmentation::{Window, Windows, weight};
+use crate::frontend::segmentation::{TAPER, Window};
 use crate::frontend::speech::Speech;
 use crate::numeric::statistics::arg_max;
 
@@ -12,6 +12,8 @@ const TO_DOUBLE: f32 = 0.45;
 const TO_LEAVE_OUT: f32 = 0.9;
 /// So are this many frames on each side of a change of local speaker, which keeps a block from holding two.
 const MARGIN: usize = 12;
+/// The frames by which the model's speech begins earlier and ends later than our detector's.
+const PADDING: usize = 10;
 
 pub struct InstantaneousCount {
     /// For each frame, the chances of at least one speaker and of two.
@@ -21,8 +23,8 @@ pub struct InstantaneousCount {
 }
 
 impl InstantaneousCount {
-    /// `length` is the recording's, in frames. In a plain window, one person speaks where our detector `heard` speech.
-    pub fn new(Windows { heard: windows, plain }: &Windows, length: usize, heard: &Speech) -> Self {
+    /// `length` is the recording's, in frames. Where windows are lacking, one person speaks if our detector `heard` any.
+    pub fn new(windows: &[Window], length: usize, heard: &Speech) -> Self {
         let (mut chances, mut weights) = (vec![[0.0; 2]; length], vec![1e-6; length]);
         for window in windows {
             for frame in window.frames.clone() {
@@ -31,10 +33,15 @@ impl InstantaneousCount {
                 weights[frame] += weight;
             }
         }
-        for frames in plain {
-            frames.clone().for_each(|frame| weights[frame] += weight(frames, frame));
-            let later = &heard.frames[heard.frames.partition_point(|&frame| frame < frames.start)..];
-            later.iter().take_while(|&&frame| frame < frames.end).for_each(|&at| chances[at][0] += weight(frames, at));
+        // A window fades out towards our detector, but not towards an end of the recording.
+        let first = windows.first().filter(|window| window.frames.start == 0).map_or(0, |_| TAPER);
+        let end = windows.last().filter(|window| window.frames.end + 1 >= length).map_or(0, |_| TAPER);
+        let mut nearest = heard.frames.iter().copied().peekable();
+        for frame in first..length.saturating_sub(end) {
+            while nearest.next_if(|own| own + PADDING < frame).is_some() {}
+            let lack = (1.0 - weights[frame]).max(0.0);
+            chances[frame][0] += if nearest.peek().is_some_and(|&own| own <= frame + PADDING) { lack } else { 0.0 };
+            weights[frame] += lack;
         }
         chances.iter_mut().zip(&weights).for_each(|(sums, weight)| *sums = sums.map(|sum| sum / weight));
         let leading = |window: &Window, frame: usize| 2.0 * window.weight(frame) >= weights[frame] - 1e-5;
@@ -88,4 +95,19 @@ fn changes(window: &Window) -> impl Iterator<Item = usize> {
         let ((from, before), (to, after)) = (frames[i - 1], frames[i]);
         (before != after).then_some(from.midpoint(to))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_detector_stands_in_where_no_window_is() {
+        let heard = Speech { frames: (100..900).chain(1500..1600).collect() };
+        let count = InstantaneousCount::new(&[Window::of_classes(0, &[(4, 60), (0, 529)])], 2000, &heard);
+        let speech = count.speech(&heard);
+        let found = [0, 50, 500, 1489, 1490, 1609, 1610].map(|frame| (speech.has(frame), count.has_two(frame)));
+        let [two, none, one] = [(true, true), (false, false), (true, false)];
+        assert_eq!(found, [two, two, none, none, one, one, none]);
+    }
 }

@@ -10,7 +10,7 @@ mod vote;
 use super::turns::Labelled;
 use crate::annotation::{Span, Timeline, Turn};
 use crate::frontend::features::{frame_time, frames_in};
-use crate::frontend::segmentation::{Window, Windows};
+use crate::frontend::segmentation::Window;
 use crate::frontend::speech::Speech;
 use count::InstantaneousCount;
 use std::time::Duration;
@@ -24,12 +24,12 @@ pub struct Overlap<'a> {
 
 impl<'a> Overlap<'a> {
     /// `length` is the recording's frames, of which our own detector `heard` speech in some.
-    pub fn new(windows: &'a Windows, length: usize, heard: &Speech, given: Option<&[Span]>) -> Self {
+    pub fn new(windows: &'a [Window], length: usize, heard: &Speech, given: Option<&[Span]>) -> Self {
         let count = InstantaneousCount::new(windows, length, heard);
         let within = |regions: &[Span]| Speech {
             frames: regions.iter().flat_map(frames_in).take_while(|&frame| frame < length).collect(),
         };
-        Self { windows: &windows.heard, speech: given.map_or_else(|| count.speech(heard), within), count }
+        Self { windows, speech: given.map_or_else(|| count.speech(heard), within), count }
     }
 
     /// The speech that clustering sees.
