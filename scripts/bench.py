@@ -1,4 +1,4 @@
-"""Speed, memory and each stage's share on one long file, beside the baseline and a bare FFT in the same run.
+"""Speed, memory and each stage's share on one long file, beside the baseline in the same run.
 
 bench.py BINARY FILE.wav BASELINE.py      needs ffmpeg, and downloads the overlap model
 """
@@ -112,8 +112,7 @@ def main(binary: str, audio: str, baseline: str) -> None:
         rate = seconds * products_a_second(network) / tables["default"][stage]
         print(f"The {network} network covers {rate / 1e9:.0f} billion products a second.")
 
-    bare = min(table.pop("bare FFT") for table in tables.values())
-    print(f"\nA bare FFT of every frame runs at {seconds / bare:.0f} x real time. Each stage's share, in percent:")
+    print("\nEach stage's share, in percent:")
     names = max(tables.values(), key=len)
     print(f"{'':22}", *names, sep="  ")
     for name, table in tables.items():

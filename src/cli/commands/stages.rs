@@ -6,11 +6,10 @@ use crate::options::{Method, Options};
 use crate::running::Running;
 use crate::sink::print;
 use clap::Args;
-use rustfft::{FftPlanner, num_complex::Complex32};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use tracing::{Subscriber, info_span, span::Id};
+use tracing::{Subscriber, span::Id};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::registry::LookupSpan;
 
@@ -26,22 +25,11 @@ impl Arguments {
         let options = Options::of_one(std::slice::from_ref(&self.input), &Running::on_one_thread(), &self.method)?;
         let (batch, diarizer, totals) = (Batch::new(&options)?, self.method.diarizer()?, Totals::default());
         tracing::subscriber::with_default(tracing_subscriber::registry().with(totals.clone()), || {
-            batch.list(None, false, "", |decoded| {
-                let found = decoded.diarize(&diarizer)?;
-                info_span!("bare FFT").in_scope(|| bare_fft(found.duration));
-                Ok(String::new())
-            })
+            batch.list(None, false, "", |decoded| decoded.diarize(&diarizer).map(|_| String::new()))
         })?;
         let line = |(stage, time): &(&str, Duration)| format!("{stage}\t{:.4}\n", time.as_secs_f64());
         print(&totals.0.lock().expect("no holder panics").iter().map(line).collect::<String>())
     }
-}
-
-/// The filterbank's transform for every 10 ms and nothing else, which is the limit on speed.
-fn bare_fft(duration: Duration) {
-    let fft = FftPlanner::new().plan_fft_forward(256);
-    let (mut frame, mut scratch) = ([Complex32::ZERO; 256], vec![Complex32::ZERO; fft.get_inplace_scratch_len()]);
-    (0..duration.as_millis() / 10).for_each(|_| fft.process_with_scratch(&mut frame, &mut scratch));
 }
 
 /// The time inside the spans of each name, in order of their first end. The stages' spans do not nest.
