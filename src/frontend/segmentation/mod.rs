@@ -5,7 +5,11 @@
 #[cfg(feature = "fetch")]
 mod fetch;
 #[cfg(feature = "overlap")]
+mod lstm;
+#[cfg(feature = "overlap")]
 mod model;
+#[cfg(feature = "overlap")]
+mod pyannet;
 mod segmenter;
 mod window;
 

@@ -1,9 +1,8 @@
-//! The segmentation model itself, run by rten.
+//! The segmentation model's file.
 
 use super::Segmentation;
-use super::window::CLASSES;
+use super::pyannet::PyanNet;
 use crate::{Error, Result};
-use rten::{ModelOptions, RunOptions, ThreadPool, ValueView};
 use sha2::{Digest, Sha256};
 use std::io::Read;
 use std::path::Path;
@@ -26,7 +25,7 @@ pub const BYTES: u64 = 5_986_908;
 /// let found = Diarizer::default().diarize(&recording);
 /// # Ok::<(), whospoke::Error>(())
 /// ```
-pub struct OverlapModel(Arc<rten::Model>);
+pub struct OverlapModel(Arc<PyanNet>);
 
 impl OverlapModel {
     /// Loads a copy of `onnx/model.onnx` from the Hugging Face repository `onnx-community/pyannote-segmentation-3.0`.
@@ -41,25 +40,11 @@ impl OverlapModel {
                 "it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…); copy {FILE} of {REPOSITORY}"
             )));
         }
-        Ok(Self(ModelOptions::with_all_ops().load(bytes).expect("the pinned model loads").into()))
+        Ok(Self(PyanNet::load(&bytes).expect("the pinned model loads").into()))
     }
 
     pub(crate) fn shared(&self) -> Arc<dyn Segmentation> {
         self.0.clone()
-    }
-}
-
-impl Segmentation for rten::Model {
-    fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
-        let run = || {
-            let input = ValueView::from_shape([count, 1, samples.len() / count], samples).ok()?;
-            let options = RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))));
-            self.run_one(input.into(), Some(options)).ok()?.into_shape_vec::<f32, 3>().ok()
-        };
-        // rten wants a pool of its own. One of our threads that waited on it directly would take on other work
-        // meanwhile, and so pass the limit on threads and on memory.
-        let output = std::thread::scope(|scope| scope.spawn(run).join().ok().flatten());
-        output.expect("the pinned model takes any window of a second or more").1.as_chunks().0.to_vec()
     }
 }
 
@@ -86,7 +71,7 @@ mod tests {
         let samples: Vec<f32> = samples.map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
         let found = OverlapModel::fetch().unwrap().shared().run(&samples, 2);
         let expected = stored(include_str!("../../../fixtures/segmentation.json"), "every_19th_frame");
-        assert_eq!((found.len(), expected.len()), (2 * 589, 62 * CLASSES));
+        assert_eq!((found.len(), expected.len()), (2 * 589, 62 * 7));
         found.iter().step_by(19).flatten().zip(expected).for_each(|(&a, b)| assert_close(a, b, 2e-3));
     }
 }

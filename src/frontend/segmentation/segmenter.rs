@@ -20,8 +20,8 @@ const SUSPECT: f32 = -2.0;
 const CLEAR: f32 = 0.5;
 /// A shorter recording is padded with silence.
 const SHORTEST: usize = RATE as usize;
-/// Windows in one run of the model. More are no faster, and take 7 MB each.
-const BATCH: usize = 2;
+/// Windows in one run of the model, which fill a tile of the matrix product at each step of its LSTMs.
+const BATCH: usize = 6;
 
 /// The model, which a build without the feature `overlap` lacks.
 pub trait Segmentation: Send + Sync {

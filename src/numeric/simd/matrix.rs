@@ -1,4 +1,4 @@
-//! The matrix product behind the cepstra and the likelihoods.
+//! The matrix product behind the cepstra, the likelihoods and the overlap model.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
@@ -55,15 +55,15 @@ impl Matrix {
         dispatch!(level, simd => self.product(simd, input, stride, output));
     }
 
-    /// Each height of tile fills its processor's registers.
+    /// Each height of tile fills its processor's registers, unless there are too few rows.
     #[inline(always)]
     fn product<S: Simd>(&self, simd: S, input: &[f32], stride: usize, output: &mut [f32]) {
-        if S::f32s::LEN == 16 {
-            self.tiles::<S, 8>(simd, input, stride, output);
-        } else if S::f32s::LEN == 8 || cfg!(target_arch = "aarch64") {
-            self.tiles::<S, 6>(simd, input, stride, output);
-        } else {
+        if output.len() <= 3 * self.columns || (S::f32s::LEN == 4 && !cfg!(target_arch = "aarch64")) {
             self.tiles::<S, 3>(simd, input, stride, output);
+        } else if S::f32s::LEN == 16 {
+            self.tiles::<S, 8>(simd, input, stride, output);
+        } else {
+            self.tiles::<S, 6>(simd, input, stride, output);
         }
     }
 
