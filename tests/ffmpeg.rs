@@ -218,3 +218,21 @@ fn a_failure_half_way_is_not_the_end_of_the_file() {
     let refusal = folder.run_alone("count talk.wma");
     refusal.fails(1, &["talk.wma: ", "ffmpeg is not on the PATH", "`ffmpeg -i INPUT OUTPUT.wav`"]);
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn codecs_that_are_decoded_in_batches_give_the_same_bytes_on_any_threads() {
+    let folder = Folder::new();
+    folder.write("talk.wav", std::fs::read(SAMPLE).unwrap());
+    // The bit rates make Opus use each of its three modes.
+    let forms = ["mp3 -ar 44100", "mp3 -b:a 16k", "m4a -ar 44100", "opus -b:a 12k", "opus -b:a 32k", "opus -b:a 96k"];
+    for (extension, flags) in forms.map(|form| form.split_once(' ').unwrap()) {
+        ffmpeg(&folder, &format!("-i talk.wav -ac 2 {flags} coded.{extension}"));
+        let json = |jobs: usize| folder.ok(&format!("diarize coded.{extension} --format json --jobs {jobs}"));
+        assert!([2, 7].map(json) == [json(1), json(1)], "{extension} {flags}");
+        let rttm = folder.ok(&format!("diarize coded.{extension} --speakers 3"));
+        assert!(agreement(&turns(&rttm)) > 0.93, "{extension} {flags}: {rttm}");
+    }
+    ffmpeg(&folder, "-i talk.wav -af pan=stereo|c0=c0|c1=-1*c0 -b:a 128k opposed.opus");
+    folder.run("diarize opposed.opus").fails(1, &["cancel"]);
+}

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use whospoke::annotation::{Format, Protocol, Timeline, Transcript, uem};
 use whospoke::audio::{Channel, Reader, Source};
-use whospoke::{Detector, Diarizer, Error, Options, Recording, Settings};
+use whospoke::{Clustering, Detector, Diarizer, Error, Options, Recording, Settings};
 
 /// The first 16 s, in which three people speak.
 fn opening() -> Vec<f32> {
@@ -68,7 +68,6 @@ fn progress_rises_to_one_and_cancelling_stops_either_step() {
     assert!(shares.is_sorted() && shares[0] < 0.1 && shares.ends_with(&[1.0]), "{shares:?}");
     assert!(shares.iter().any(|share| (0.4..0.99).contains(share)), "{shares:?}");
 
-    // While decoding, and in the network.
     for threshold in [0.1, 0.4] {
         let mut options = Options::default();
         let (cancel, record) = (options.cancel.clone(), seen.clone());
@@ -77,11 +76,36 @@ fn progress_rises_to_one_and_cancelling_stops_either_step() {
             cancel.store(done > threshold, Relaxed);
         }));
         assert!(matches!(Diarizer::default().diarize_file(SAMPLE, &options), Err(Error::Cancelled)));
+        assert!(seen.lock().unwrap().pop().unwrap() < threshold + 0.1);
+        // In two steps, the first threshold lies in decoding and the second in the networks.
+        options.cancel.store(false, Relaxed);
+        let decoded = options.decode(Source::open(SAMPLE).unwrap());
+        let found = decoded.and_then(|channels| Diarizer::default().diarize_with(&channels, &options));
+        assert!(matches!(found, Err(Error::Cancelled)));
         let last = seen.lock().unwrap().pop().unwrap();
         assert!(last < if threshold < 0.3 { 0.2 } else { 1.0 }, "{last}");
         assert!(matches!(options.decode_samples(&[0.0], 16_000), Err(Error::Cancelled)));
         let silence = Recording::from_samples(&[], 16_000).unwrap();
         assert!(matches!(Diarizer::default().change_curve(&silence, Detector::Bic, &options), Err(Error::Cancelled)));
+    }
+}
+
+#[test]
+fn summarising_while_decoding_gives_what_a_kept_recording_does() {
+    let (folder, samples) = (Folder::new(), opening());
+    let pairs = samples.iter().zip(samples.iter().rev()).flat_map(|(&left, &right)| [left, right]);
+    folder.wav_as("two.wav", &pairs.collect::<Vec<_>>(), 16_000, 2);
+    for (case, clustering) in (0..4).flat_map(|case| [(case, Clustering::Elbo), (case, Clustering::Bic)]) {
+        let (mut settings, mut options) = (Settings::default(), Options::default());
+        (settings.clustering, settings.fast_overlap, options.embeddings) = (clustering, case == 1, case == 1);
+        options.speech = (case == 2).then(|| vec![Duration::ZERO..Duration::from_secs(30)]);
+        options.channel = if case == 3 { Channel::Split } else { Channel::Mix };
+        let (diarizer, path) =
+            (Diarizer::new(settings).unwrap(), if case == 3 { folder.path("two.wav") } else { SAMPLE.into() });
+        let kept = diarizer.diarize_with(&options.decode(Source::open(&path).unwrap()).unwrap(), &options).unwrap();
+        let passing = diarizer.diarize_file(&path, &options).unwrap();
+        assert_eq!(passing.to_text(Format::Json, "a"), kept.to_text(Format::Json, "a"), "{case} {clustering:?}");
+        assert!(passing.timeline.speakers() > 1);
     }
 }
 

@@ -18,7 +18,7 @@ enum Criterion {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Overlap {
-    /// With a model that is downloaded once: the most accurate, and about twelve times slower
+    /// With a model that is downloaded once: the most accurate, and five to fifteen times slower
     Model,
     /// With the built-in network, at nearly the default's speed
     Fast,
