@@ -102,7 +102,22 @@ def main(binary: str, audio: str, baseline: str) -> None:
 
         print("\nWhat a codec adds to the WAV's time, over ffmpeg's time to decode it to 16 kHz mono:")
         for name, path in coded.items():
-            ffmpeg = ["ffmpeg", "-v", "error", "-threads", "1", "-i", path, "-ar", "16000", "-ac", "1", "-f", "null", "-"]
+            ffmpeg = [
+                "ffmpeg",
+                "-v",
+                "error",
+                "-threads",
+                "1",
+                "-i",
+                path,
+                "-ar",
+                "16000",
+                "-ac",
+                "1",
+                "-f",
+                "null",
+                "-",
+            ]
             commands = [*([binary, "diarize", own, "--quiet", "--jobs", "1"] for own in (audio, path)), ffmpeg]
             rounds = [[run(command).cpu for command in commands] for _ in range(REPEATS)]
             plain, ours, theirs = map(min, zip(*rounds, strict=True))

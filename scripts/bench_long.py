@@ -36,7 +36,9 @@ def main(binary: str, hour: str, corpus: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ten, day, crowd, result = (f"{folder}/{name}" for name in ("ten.wav", "day.wav", "crowd.wav", "result.json"))
         for path, times in [(ten, 10), (day, 24)]:
-            subprocess.check_call(["ffmpeg", "-v", "error", "-stream_loop", str(times - 1), "-i", hour, "-c", "copy", path])
+            subprocess.check_call(
+                ["ffmpeg", "-v", "error", "-stream_loop", str(times - 1), "-i", hour, "-c", "copy", path]
+            )
         # A child's peak memory starts from its parent's, so this process must stay small.
         with ProcessPoolExecutor(1) as elsewhere:
             elsewhere.submit(record_crowd, corpus, folder).result()

@@ -77,7 +77,9 @@ def export(work: Path) -> None:
     shapes = [shape for shape, _, _ in layers]
     header = {"version": VERSION, "context": context(shapes), "layers": [asdict(shape) for shape in shapes]}
     numbers = (array.astype("<f2").tobytes() for _, *both in layers for array in both)
-    (ROOT / "scripts/networks/weights/activity.bin").write_bytes(json.dumps(header).encode() + b"\n" + b"".join(numbers))
+    (ROOT / "scripts/networks/weights/activity.bin").write_bytes(
+        json.dumps(header).encode() + b"\n" + b"".join(numbers)
+    )
 
     bands = log_mel(corpus.read(ROOT / "fixtures/conversation.wav"))
     whole = np.pad(bands, ((0, -len(bands) % STRIDE), (0, 0)), "edge")

@@ -156,7 +156,8 @@ def quantise(name: str, values: Floats) -> None:
 
 def clips(folder: Path) -> list[Floats]:
     """The bands of random stretches, from each subfolder alike."""
-    random, found = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    found: list[Floats] = []
     groups = [files for path in sorted(folder.iterdir()) if (files := sorted(path.glob("*.wav")))]
     while len(found) < CLIPS:
         files = groups[random.integers(len(groups))]

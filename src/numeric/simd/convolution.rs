@@ -93,7 +93,7 @@ impl Convolution {
             16 if self.groups.len().is_multiple_of(2) => self.tiles::<_, 8, 2>(simd, input, places, &mut output),
             16 => self.tiles::<_, 8, 1>(simd, input, places, &mut output),
             8 => self.tiles::<_, 6, 1>(simd, input, places, &mut output),
-            _ => self.tiles::<_, 3, 1>(simd, input, places, &mut output),
+            _ => self.tiles::<_, 2, 1>(simd, input, places, &mut output),
         });
     }
 
