@@ -10,24 +10,24 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from prepare import RATE, Studio, decode
-
 from bench import run
 
 SPEAKERS, SECONDS_EACH = 50, 24
 
 
-class Crowd(Studio):
-    """The evaluation voices are too few, so readers from the training set make up the number."""
-
-    def pick(self, folder: str, count: int = 1) -> list[Path]:
-        picked: list[Path] = super().pick(folder, count)
-        readers = sorted(self.corpus.glob("voices/train/libri*/1.opus"))
-        spare = (path for path in readers if len(decode(path)) > (SECONDS_EACH + 1) * RATE)
-        return picked + [next(spare) for _ in range(count - len(picked))]
-
-
 def record_crowd(corpus: str, folder: str) -> None:
+    # Imported here, so that its libraries do not count in the measuring process's memory.
+    from prepare import RATE, Studio, decode
+
+    class Crowd(Studio):
+        """The evaluation voices are too few, so readers from the training set make up the number."""
+
+        def pick(self, folder: str, count: int = 1) -> list[Path]:
+            picked: list[Path] = super().pick(folder, count)
+            readers = sorted(self.corpus.glob("voices/train/libri*/1.opus"))
+            spare = (path for path in readers if len(decode(path)) > (SECONDS_EACH + 1) * RATE)
+            return picked + [next(spare) for _ in range(count - len(picked))]
+
     studio = Crowd(Path(corpus), Path(folder), [0])
     studio.record("crowd", studio.dialogue(SPEAKERS, SECONDS_EACH, 6, 0.1), snr=28)
 

@@ -20,8 +20,8 @@ export WHOSPOKE_UNDER_TEST=$PWD/target/arm/whospoke
 printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$(command -v qemu-aarch64) ${qemu#* }" "$PWD/target/$target/debug/whospoke" \
     >"$WHOSPOKE_UNDER_TEST"
 chmod +x "$WHOSPOKE_UNDER_TEST"
-# qemu is about 25 times slower, so the tests of text and flags run only if `--tests` is given.
-cargo test --locked --target $target --lib --test={audio,diarize,formats,library,models} "$@"
+# qemu is about 25 times slower, so the other tests of the binary run only if `--tests` is given.
+cargo test --locked --target $target --lib --test={formats,library,models} "$@"
 
 "$WHOSPOKE_UNDER_TEST" diarize fixtures/conversation.wav >target/arm/arm.rttm
 paste -d' ' target/arm/native.rttm target/arm/arm.rttm | awk '
