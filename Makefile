@@ -81,7 +81,7 @@ eval-names: corpus build $(SETS)/.prepared
 eval-networks: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
 
-# Seed 0, on which the figures are given, is not heard.
+# It hears no labels and none of the simulations of seed 0. The real recordings are the same for every seed.
 quantise: corpus target/sets1/.prepared
 	$(PYTHON) -B scripts/networks/quantise.py target/sets1
 

@@ -1,7 +1,7 @@
 //! Decodes packets in batches, on all threads.
 //!
 //! Each batch has a new codec, which first hears the packets before it. MP3 then gives the same samples as it does in
-//! one run, and AAC and Opus differ only in the noise that they make up.
+//! one run, and AAC and Opus nearly the same.
 
 use super::codec::{Codec, Wanted};
 use super::containers::{Demuxer, Packet, Parameters};

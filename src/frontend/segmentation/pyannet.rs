@@ -1,6 +1,6 @@
 //! The segmentation model's layers: SincNet (Ravanelli and Bengio 2018), four bidirectional LSTMs, and three linear ones.
 //!
-//! The file is pinned by its hash, so only its weights are read. A general ONNX runtime would double the time to build.
+//! The file is pinned by its hash, so only its weights are read. A general ONNX runtime makes the build a third longer.
 
 use super::Segmentation;
 use super::lstm::Lstm;

@@ -89,7 +89,7 @@ mod neon {
     use std::arch::aarch64::{vdupq_n_s32, vget_low_s8, vmlal_high_s8, vmlal_s8, vreinterpretq_s8_s32};
 
     kernel!(
-        /// Each product has a lane of its own. The dot product instruction is not in stable Rust.
+        /// Each product has a lane of its own. Not every NEON processor has the dot product instruction.
         #[inline(always)]
         pub fn products(simd: Neon, sums: [[i16; 32]; 2], quad: [u8; 4], weights: [i8; 64]) -> [[i16; 32]; 2] {
             let (mut sums, inputs) = (sums, vreinterpretq_s8_s32(vdupq_n_s32(i32::from_ne_bytes(quad))));
