@@ -48,13 +48,13 @@ eval: corpus build $(SETS)/.prepared
 	done
 	@set -e; for flag in overlap=fast overlap; do \
 		echo "== where two speak, by --$$flag"; \
-		$(PYTHON) scripts/score_overlap.py $(SETS) $(RESULTS)/$$flag; \
+		$(PYTHON) scripts/benchmarks/score_overlap.py $(SETS) $(RESULTS)/$$flag; \
 	done
 	@echo "== diarize --channel split"
 	@$(WHOSPOKE) diarize $(SETS)/tracks --channel split --quiet -o $(RESULTS)/tracks
 	@$(SCORE) $(RESULTS)/tracks tracks
 	@echo "== confidence, and split --clean"
-	@$(PYTHON) scripts/score_confidence.py $(WHOSPOKE) $(SETS)/real $(SETS)/talks
+	@$(PYTHON) scripts/benchmarks/score_confidence.py $(WHOSPOKE) $(SETS)/real $(SETS)/talks
 	@set -e; for set in real talks; do \
 		echo "== stability on $$set"; \
 		$(TOOLED) $(SHARED)/tools/stability.py $(WHOSPOKE) $(SETS)/$$set; \
@@ -76,7 +76,7 @@ eval-live: corpus build $(SETS)/.prepared
 	done
 
 eval-names: corpus build $(SETS)/.prepared
-	@$(PYTHON) scripts/score_names.py $(WHOSPOKE) $(SHARED) $(SETS)
+	@$(PYTHON) scripts/benchmarks/score_names.py $(WHOSPOKE) $(SHARED) $(SETS)
 
 eval-networks: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
@@ -97,29 +97,29 @@ tune: corpus target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
 	done
 
 bench: corpus build $(SETS)/.prepared
-	@$(PYTHON) scripts/bench.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
+	@$(PYTHON) scripts/benchmarks/speed.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
 
 bench-long: corpus build $(SETS)/.prepared
-	@$(TOOLED) scripts/bench_long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
+	@$(TOOLED) scripts/benchmarks/long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
 
 bench-live: corpus build $(SETS)/.prepared
-	@$(PYTHON) -B scripts/bench_live.py $(WHOSPOKE) $(SETS)/hour/hour.wav
+	@$(PYTHON) -B scripts/benchmarks/live.py $(WHOSPOKE) $(SETS)/hour/hour.wav
 
 bench-python: corpus dist $(SETS)/.prepared
-	@$(PACKAGING)/bin/python scripts/bench_python.py $(WHOSPOKE) $(SETS)/hour/hour.wav
+	@$(PACKAGING)/bin/python scripts/benchmarks/package.py $(WHOSPOKE) $(SETS)/hour/hour.wav
 
 ray-test: dist
 	$(PACKAGING)/bin/pip install --quiet 'ray[data]'
-	$(PACKAGING)/bin/python scripts/check_ray.py $(WHOSPOKE)
+	$(PACKAGING)/bin/python scripts/checks/ray_cluster.py $(WHOSPOKE)
 
 bench-link:
 	@cargo run --quiet --release --no-default-features --example bench_link
 
 bench-corpus: build
-	@python3 scripts/bench_corpus.py $(WHOSPOKE)
+	@python3 scripts/benchmarks/many_files.py $(WHOSPOKE)
 
 slurm-test: build
-	@scripts/slurm_test.sh $(WHOSPOKE)
+	@scripts/checks/slurm.sh $(WHOSPOKE)
 
 corpus:
 	@test -d $(SHARED)/corpus -a -d $(SHARED)/tools || { \

@@ -1,4 +1,4 @@
-//! The judge that `scripts/networks/tune.py` asks. It runs the networks once on each case, and then scores constants.
+//! The judge that `scripts/training/tune.py` asks. It runs the networks once on each case, and then scores constants.
 //!
 //! The first line of standard input is a JSON list of [`Case`]s. Each further line is a [`Trial`], and is answered by
 //! a line with a [`Verdict`] for each of its cases. With the argument `live`, the cases are heard as streams.
@@ -10,7 +10,7 @@ use std::time::Duration;
 use whospoke::annotation::{Protocol, Span, Timeline};
 use whospoke::audio::Source;
 use whospoke::tune::{LiveStudy, Study, Tuning};
-use whospoke::{Diarization, Recording, Settings};
+use whospoke::{Audio, Diarization, Options, Settings};
 
 /// Times are in seconds.
 #[derive(Deserialize)]
@@ -36,14 +36,14 @@ struct Verdict {
     posterior: Vec<(usize, f64)>,
 }
 
-type Diarize = Box<dyn Fn(&Tuning, &Settings) -> Diarization + Send + Sync>;
+type Diarize = Box<dyn Fn(&Tuning, &Settings) -> whospoke::Result<Diarization> + Send + Sync>;
 
 fn study(case: &Case) -> whospoke::Result<Diarize> {
     if std::env::args().any(|argument| argument == "live") {
         let study = LiveStudy::new(Source::open(&case.audio)?)?;
-        return Ok(Box::new(move |tuning, settings| study.diarize(tuning, settings)));
+        return Ok(Box::new(move |tuning, settings| Ok(study.diarize(tuning, settings))));
     }
-    let study = Study::new(&Recording::open(&case.audio)?);
+    let study = Study::new(&Audio::open(&case.audio)?, &Options::default())?;
     Ok(Box::new(move |tuning, settings| study.diarize(tuning, settings)))
 }
 
@@ -62,7 +62,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let judge = |&(index, speakers): &(usize, Option<usize>)| {
             let mut settings = Settings::default();
             (settings.fast_overlap, settings.speakers) = (trial.fast_overlap, speakers);
-            let (case, found) = (&cases[index], studies[index](&trial.tuning, &settings));
+            let (case, found) = (&cases[index], studies[index](&trial.tuning, &settings)?);
             let reference =
                 Timeline::from_turns(case.reference.iter().map(|(start, end, who)| (span(*start, *end), who)))?;
             let regions: Vec<Span> = case.regions.iter().map(|&(start, end)| span(start, end)).collect();

@@ -1,16 +1,14 @@
-//! What can go wrong. Each message gives the cause and a remedy.
+//! What can go wrong.
 
-use std::fmt::Debug;
+use crate::explanation::{Explanation, Fields, Vocabulary};
+use std::fmt::{Debug, Display};
 use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-const CONVERT: &str = "export it from there, or convert it with `ffmpeg -i INPUT OUTPUT.wav`";
-
-/// Why a file, a setting or a data set could not be used.
+/// Why a file, a setting or a data set could not be used. [`Error::explain`] gives its cause and a remedy.
 ///
-/// The readers in [`annotation`](crate::annotation) and [`audio`](crate::audio), and the calls that take
-/// [`Options`](crate::Options), wrap an error about a file in [`Error::File`]. Other functions give the cause alone.
+/// An error about a file comes inside [`Error::File`].
 ///
 /// ```
 /// use whospoke::annotation::Format;
@@ -25,31 +23,24 @@ const CONVERT: &str = "export it from there, or convert it with `ffmpeg -i INPUT
 /// }
 /// ```
 #[derive(Debug, thiserror::Error)]
+#[error("{}", self.explain(&Fields))]
 #[non_exhaustive]
 pub enum Error {
     /// The file could not be opened or read.
-    #[error("cannot be read: {0}; check the path and its permissions")]
     Io(#[from] io::Error),
     /// The file has no bytes.
-    #[error("it is empty (0 bytes); copy or record it again")]
     Empty,
     /// The content is not audio, is damaged, or is in a form that we do not decode.
-    #[error("cannot be decoded: {0}; if it plays elsewhere, {CONVERT}")]
     Undecodable(String),
     /// The content was read, but cannot be used.
-    #[error("{0}")]
-    Unusable(String),
+    Unusable(Explanation),
     /// The overlap model could not be downloaded or stored.
-    #[error("cannot fetch the overlap model: {0}")]
-    Fetch(String),
-    /// A setting or an argument is out of range, or contradicts another.
-    #[error("{0}")]
-    Invalid(String),
+    Fetch(Explanation),
+    /// An argument is out of range, or contradicts another.
+    Invalid(Explanation),
     /// The caller cancelled the work.
-    #[error("the work was cancelled")]
     Cancelled,
     /// Another of these errors, with the file that it is about.
-    #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     File {
         /// As it was given.
@@ -58,27 +49,24 @@ pub enum Error {
         cause: Box<Error>,
     },
     /// A line of text does not fit its format.
-    #[error("line {number}: {problem}")]
     #[non_exhaustive]
     Line {
         /// Counted from 1.
         number: usize,
         /// What is wrong, and how to correct it.
-        problem: String,
+        problem: Explanation,
     },
     /// A field of [`Settings`](crate::Settings) or [`Options`](crate::Options) is out of range, or contradicts another.
-    #[error("{name} {problem}")]
     #[non_exhaustive]
     Setting {
         /// The field's name, such as `max_speakers`.
         name: &'static str,
-        /// The value at fault.
+        /// The value at fault, or 0 if that is no number.
         value: f64,
-        /// What is wrong, and how to correct it.
-        problem: String,
+        /// What is wrong with it.
+        problem: SettingProblem,
     },
     /// The recording lacks the channel that was asked for.
-    #[error("it has no channel {channel}, only {channels}; set `channel` to one of those, counted from 1")]
     #[non_exhaustive]
     NoSuchChannel {
         /// The one that was asked for.
@@ -87,7 +75,6 @@ pub enum Error {
         channels: usize,
     },
     /// The recording lacks the audio stream that was asked for.
-    #[error("it has no audio stream {stream}, only {streams}; set `audio_stream` to one of those, counted from 1")]
     #[non_exhaustive]
     NoSuchStream {
         /// The one that was asked for.
@@ -96,42 +83,278 @@ pub enum Error {
         streams: usize,
     },
     /// The channels were to be mixed, but their sum is silence.
-    #[error("its channels are in opposite phase and cancel when mixed; take one with `Channel::One(1)`")]
     ChannelsCancel,
     /// A transcript has text, but the timeline that should label it is empty.
-    #[error("it has text, but there are no turns to give it to; check the timeline")]
     NoTurns,
+    /// The file could not be written.
+    Write(#[source] io::Error),
+    /// The file is there already, and replacing it would lose something.
+    Kept(Refusal),
+    /// The output that was named does not suit the task.
+    #[non_exhaustive]
+    Output {
+        /// As it was given.
+        path: PathBuf,
+        /// Why not.
+        problem: OutputProblem,
+    },
+    /// What a parameter gives for each recording lacks this one.
+    #[non_exhaustive]
+    NoSuchRecording {
+        /// Such as `speech`.
+        parameter: &'static str,
+        /// The recording's.
+        id: String,
+    },
+    /// So many files cannot be the tracks of one recording, or one of them is standard input.
+    NotTracks(usize),
+    /// A clip would pass the 4 GB that a WAV can hold.
+    ClipTooLarge,
+}
+
+/// What is wrong with a setting.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum SettingProblem {
+    /// It is wrong by itself. The cause goes on from the setting's name.
+    Value(Explanation),
+    /// It cannot go with another.
+    Excludes {
+        /// A clause that goes on from the setting's name.
+        reason: &'static str,
+        /// The other's name.
+        other: &'static str,
+        /// The other's value, if only that one is at fault.
+        value: Option<&'static str>,
+    },
+    /// It is above the setting with this name and value.
+    Above(&'static str, usize),
+}
+
+/// Why a file is not replaced unless that is forced.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// We did not write it, or it was edited since.
+    Foreign,
+    /// It is the result of another recording with the same name, which may be known.
+    Namesake(Option<PathBuf>),
+    /// A later version wrote it.
+    Later,
+    /// The task reads it.
+    Input,
+    /// It holds words.
+    Transcript,
+    /// It was edited, and linking can take the edits in from this folder.
+    Edited(PathBuf),
+}
+
+/// Why a path does not suit as a task's output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum OutputProblem {
+    /// It is an input that is never replaced, or has the name of audio.
+    Audio,
+    /// It is another input.
+    Input,
+    /// The task fills a folder.
+    NoFolder,
+    /// It is a folder of inputs, which the outputs would join.
+    InputFolder,
+    /// Its format holds one recording, and there are several.
+    OneRecording,
 }
 
 /// A result with this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    pub(crate) fn in_file(self, path: &Path) -> Self {
+    /// The cause, with the file that it is about, and the remedy. Parameters go by their names in `words`.
+    pub fn explain(&self, words: &dyn Vocabulary) -> Explanation {
+        let lower = |parameter: &str| format!("give {} a lower number", words.mention(parameter));
         match self {
-            Self::Cancelled | Self::File { .. } => self,
+            Self::Io(error) => {
+                Explanation::new(format!("cannot be read: {error}"), "check the path and its permissions")
+            }
+            Self::Empty => Explanation::new("it is empty (0 bytes)", "copy or record it again"),
+            Self::Undecodable(cause) => Explanation::new(
+                format!("cannot be decoded: {cause}"),
+                "if it plays elsewhere, export it from there, or convert it with `ffmpeg -i INPUT OUTPUT.wav`",
+            ),
+            Self::Unusable(problem) | Self::Invalid(problem) => problem.clone(),
+            Self::Fetch(Explanation { cause, remedy }) => Explanation::new(
+                format!("cannot fetch the overlap model: {cause}"),
+                format!(
+                    "{}, or copy the file from another machine for {}",
+                    remedy.as_deref().unwrap_or("try again"),
+                    words.mention("overlap_model")
+                ),
+            ),
+            Self::Cancelled => Explanation::note("the work was cancelled"),
+            Self::File { path, cause } => cause.explain(words).in_file(path),
+            Self::Line { number, problem } => problem.clone().at(format_args!("line {number}")),
+            Self::Setting { name, value, problem } => problem.explain(&words.name(name), *value, words),
+            Self::NoSuchChannel { channel, channels } => {
+                Explanation::new(format!("it has no channel {channel}, only {channels}"), lower("channel"))
+            }
+            Self::NoSuchStream { stream, streams } => {
+                Explanation::new(format!("it has no audio stream {stream}, only {streams}"), lower("audio_stream"))
+            }
+            Self::ChannelsCancel => Explanation::new(
+                "its channels are in opposite phase and cancel when mixed",
+                format!("take one with {}", words.given("channel", Some("1"))),
+            ),
+            Self::NoTurns => Explanation::new(
+                format!("it has text, but {} has no turns to give it to", words.mention("turns")),
+                "check those",
+            ),
+            Self::Write(error) => Explanation::new(
+                format!("cannot be written: {error}"),
+                "check the path, its permissions and the free space",
+            ),
+            Self::Kept(refusal) => refusal.explain(words),
+            Self::Output { path, problem } => problem.explain(path, words),
+            Self::NoSuchRecording { parameter, id } => Explanation::new(
+                format!("{} has no recording {id}", words.mention(parameter)),
+                "add it, or correct the id there",
+            ),
+            Self::NotTracks(count) => Explanation::new(
+                format!("{} takes 2 to 64 files and no standard input, and got {count}", words.mention("multitrack")),
+                format!("for the channels of one file, give {}", words.given("channel", Some("split"))),
+            ),
+            Self::ClipTooLarge => Explanation::new(
+                "a clip would pass the 4 GB that a WAV can hold",
+                format!("give {} or {}", words.given("per_turn", None), words.mention("channel")),
+            ),
+        }
+    }
+
+    /// Whether the call is at fault, and not a file.
+    pub fn is_about_arguments(&self) -> bool {
+        matches!(self, Self::Invalid(_) | Self::Setting { .. } | Self::Output { .. } | Self::NotTracks(_))
+    }
+
+    /// As an error about this file, unless it names one already, is about none, or the path is empty.
+    #[must_use]
+    pub fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::Cancelled | Self::File { .. } | Self::Setting { .. } | Self::Output { .. } => self,
+            _ if path == "" => self,
             cause => Self::File { path: path.to_owned(), cause: Box::new(cause) },
         }
     }
 
-    /// For the functions that are older than the variants with fields: their callers match the variants with text.
-    pub(crate) fn flattened(self) -> Self {
-        match self {
-            Self::File { cause, .. } => cause.flattened(),
-            Self::Setting { .. } => Self::Invalid(self.to_string()),
-            Self::ChannelsCancel => Self::Unusable(self.to_string()),
-            other => other,
+    /// Without the file that it is about.
+    #[must_use]
+    pub fn without_file(self) -> Self {
+        if let Self::File { cause, .. } = self { *cause } else { self }
+    }
+
+    /// An [`Error::Unusable`].
+    pub fn unusable(cause: impl Display, remedy: impl Display) -> Self {
+        Self::Unusable(Explanation::new(cause, remedy))
+    }
+
+    pub(crate) fn invalid(cause: impl Display, remedy: impl Display) -> Self {
+        Self::Invalid(Explanation::new(cause, remedy))
+    }
+
+    pub(crate) fn line(number: usize, cause: impl Display, remedy: impl Display) -> Self {
+        Self::Line { number, problem: Explanation::new(cause, remedy) }
+    }
+
+    pub(crate) fn setting(name: &'static str, value: f64, cause: impl Display, remedy: impl Display) -> Self {
+        Self::Setting { name, value, problem: SettingProblem::Value(Explanation::new(cause, remedy)) }
+    }
+
+    #[cfg(feature = "tasks")]
+    pub(crate) fn excludes(
+        name: &'static str,
+        reason: &'static str,
+        other: (&'static str, Option<&'static str>),
+    ) -> Self {
+        Self::Setting { name, value: 0.0, problem: SettingProblem::Excludes { reason, other: other.0, value: other.1 } }
+    }
+}
+
+impl SettingProblem {
+    fn explain(&self, name: &str, value: f64, words: &dyn Vocabulary) -> Explanation {
+        match *self {
+            Self::Value(ref problem) => Explanation { cause: format!("{name} {}", problem.cause), ..problem.clone() },
+            Self::Excludes { reason, other, value } => {
+                let other = value.map_or(words.name(other), |value| words.given(other, Some(value)));
+                Explanation::new(format!("{name} {reason}, so it cannot go with {other}"), "drop one or the other")
+            }
+            Self::Above(other, most) => Explanation::new(
+                format!("{name} ({value}) is above {} ({most})", words.name(other)),
+                "swap them or drop one",
+            ),
         }
     }
 }
 
-/// What is wrong with a value that lies outside its range. NaN always does.
-pub(crate) fn out_of_range<T: PartialOrd + Debug>(value: &T, range: &RangeInclusive<T>) -> Option<String> {
-    (!range.contains(value))
-        .then(|| format!("is {value:?}; give a value from {:?} to {:?}", range.start(), range.end()))
+impl Refusal {
+    fn explain(&self, words: &dyn Vocabulary) -> Explanation {
+        let (cause, remedy) = match self {
+            Self::Foreign => {
+                ("exists, and we did not write it or it was edited since".into(), "give another folder".into())
+            }
+            Self::Namesake(other) => {
+                let other = other.as_ref().map_or(String::new(), |path| format!(", {}", path.display()));
+                (format!("is the result of another recording of this name{other}"), "give another folder".into())
+            }
+            Self::Later => ("was written by a later version of whospoke".into(), "use that version".into()),
+            Self::Input => ("it is an input".into(), "give another folder".into()),
+            Self::Transcript => ("it holds a transcript, whose words would be lost".into(), "name another file".into()),
+            Self::Edited(folder) => {
+                let turns = words.given("turns", Some(&folder.to_string_lossy()));
+                ("it was edited".to_owned(), format!("give {turns} to keep the edits"))
+            }
+        };
+        Explanation::new(cause, format!("{remedy}, or give {} to replace it", words.given("force", None)))
+    }
 }
 
-/// Checks that an argument lies in its range.
-pub(crate) fn check_range<T: PartialOrd + Debug>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
-    out_of_range(&value, &range).map_or(Ok(value), |problem| Err(Error::Invalid(format!("{name} {problem}"))))
+impl OutputProblem {
+    fn explain(self, path: &Path, words: &dyn Vocabulary) -> Explanation {
+        let output = words.given("output", Some(&path.to_string_lossy()));
+        let (cause, remedy) = match self {
+            Self::Audio => ("would overwrite an input or pass for audio", "name another file".into()),
+            Self::Input => {
+                ("would overwrite an input", format!("name another file, or give {}", words.given("force", None)))
+            }
+            Self::NoFolder => ("is no folder, but the results need a folder", "name one".into()),
+            Self::InputFolder => ("is an input folder, so its clips would become inputs", "name another".into()),
+            Self::OneRecording => (
+                "is in a format that holds one recording, and there are several",
+                format!("give {} a folder", words.mention("output")),
+            ),
+        };
+        Explanation::new(format!("{output} {cause}"), remedy)
+    }
+}
+
+/// NaN lies in no range.
+fn out_of_range<T: PartialOrd + Debug>(value: &T, range: &RangeInclusive<T>) -> Option<Explanation> {
+    let remedy = || format!("give a value from {:?} to {:?}", range.start(), range.end());
+    (!range.contains(value)).then(|| Explanation::new(format!("is {value:?}"), remedy()))
+}
+
+/// Checks that an argument, which `what` describes, lies in its range.
+pub(crate) fn check_range<T: PartialOrd + Debug>(what: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
+    let invalid = |problem: Explanation| Explanation { cause: format!("{what} {}", problem.cause), ..problem };
+    out_of_range(&value, &range).map_or(Ok(value), |problem| Err(Error::Invalid(invalid(problem))))
+}
+
+/// Checks that the setting with this `name` lies in its range.
+///
+/// # Errors
+/// [`Error::Setting`] if it does not.
+pub fn check_setting<T: PartialOrd + Debug>(name: &'static str, value: T, range: RangeInclusive<T>) -> Result<T> {
+    let Some(problem) = out_of_range(&value, &range) else { return Ok(value) };
+    Err(Error::Setting {
+        name,
+        value: format!("{value:?}").parse().unwrap_or(0.0),
+        problem: SettingProblem::Value(problem),
+    })
 }

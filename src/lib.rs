@@ -1,10 +1,10 @@
 //! Says who spoke when in a recording, where the speaker changes, and how many people spoke.
 //!
 //! ```
-//! use whospoke::{Diarizer, Recording};
+//! use whospoke::{Audio, Diarizer, Options};
 //!
-//! let recording = Recording::open("fixtures/conversation.wav")?;
-//! let found = Diarizer::default().diarize(&recording);
+//! let audio = Audio::open("fixtures/conversation.wav")?;
+//! let found = Diarizer::default().diarize_audio(&audio, &Options::default())?;
 //! assert_eq!(found.timeline.speakers(), 3);
 //! for (span, label) in found.timeline.tracks() {
 //!     println!("{:?} to {:?}: {label}", span.start, span.end);
@@ -29,7 +29,8 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `cli` (default) | The binary, and the two below. A library needs none of it: set `default-features = false`. |
+//! | `cli` (default) | The binary, and the three below. A library needs none of it: set `default-features = false`. |
+//! | `tasks` | The module `tasks`: whole jobs on files and folders |
 //! | `overlap` | `OverlapModel`, which hears people who talk at once |
 //! | `fetch` | `OverlapModel::fetch`, which downloads it |
 //! | `lapack` | Factorisations by the system's OpenBLAS in place of pure Rust |
@@ -39,23 +40,33 @@
 
 pub mod annotation;
 pub mod audio;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+#[allow(missing_docs, reason = "it is no part of the API")]
+pub mod cli;
 pub mod models;
 pub mod selection;
+#[cfg(feature = "tasks")]
+pub mod tasks;
 
 mod diarizer;
 mod error;
+mod explanation;
 mod frontend;
 mod numeric;
 mod progress;
 mod speakers;
 #[cfg(test)]
 mod testing;
+mod warning;
 
 pub use annotation::{Timeline, Turn};
+pub use audio::Audio;
 pub use diarizer::{
     Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Settings,
 };
-pub use error::{Error, Result};
+pub use error::{Error, OutputProblem, Refusal, Result, SettingProblem, check_setting};
+pub use explanation::{Explanation, Vocabulary};
 pub use frontend::Recording;
 #[cfg(feature = "overlap")]
 pub use frontend::segmentation::OverlapModel;
@@ -63,6 +74,7 @@ pub use frontend::segmentation::OverlapModel;
 pub use ndarray;
 pub use speakers::change::Detector;
 pub use speakers::voice::{Comparison, KnownVoices, Linker, Voice};
+pub use warning::Warning;
 
 /// For `make tune`. It is no part of the API.
 #[cfg(feature = "tune")]

@@ -33,6 +33,11 @@ impl Progress {
         self.listener.iter().for_each(|listener| listener(share));
     }
 
+    /// The shares of the stages are rough, so the rest is reported at the end.
+    pub fn finish(&self) {
+        self.advance(1.0);
+    }
+
     /// For a part of the work that is this `share` of it.
     pub fn part(&self, share: f64) -> Self {
         let whole = self.clone();

@@ -45,6 +45,21 @@ pub fn stored(json: &str, key: &str) -> Vec<f64> {
     flatten(&serde_json::from_str::<serde_json::Value>(json).unwrap()[key])
 }
 
+/// Checks a network's outputs against those of its training code, which works in floats.
+///
+/// The fixture has the `rounding` error that bytes cause there, and ours may be a quarter more, both as a root mean square.
+#[track_caller]
+pub fn assert_within_rounding(found: &[f32], expected: &[f64], rounding: f64) {
+    let squares: f64 = found.iter().zip(expected).map(|(&a, b)| (f64::from(a) - b).powi(2)).sum();
+    assert!(found.len() == expected.len() && found.len() > 100);
+    assert_close((squares / found.len() as f64).sqrt(), 0.0, 1.25 * rounding);
+}
+
+/// The bytes that `scripts/training/reference.py` gives a network, in rows of this size.
+pub fn pattern(frames: usize, row_size: usize) -> Vec<u8> {
+    (0..frames * row_size).map(|i| (20 + (i * i / 7 + i / row_size * 13) % 80) as u8).collect()
+}
+
 /// The samples of [`sample`], at 16 kHz.
 pub fn sample_signal() -> Vec<f32> {
     let mut reader = hound::WavReader::open("fixtures/conversation.wav").unwrap();

@@ -1,14 +1,10 @@
 //! A recording, in the forms that `whospoke/_audio.py` reduces all others to.
 
-use crate::errors::natural;
-use ndarray::ArrayView2;
+use crate::errors::{natural, raised};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use std::io::Cursor;
-use std::path::{Path, PathBuf};
-use whospoke::audio::Source;
-use whospoke::{Options, Recording};
+use std::path::PathBuf;
 
 /// An array has a row for each channel, and comes with its rate.
 #[derive(FromPyObject)]
@@ -18,31 +14,24 @@ pub enum Audio<'py> {
     Short(PyReadonlyArray2<'py, i16>, i64),
     Bytes(PyBackedBytes),
     File(PathBuf),
+    Tracks(Vec<(String, Audio<'py>)>),
 }
-
-pub type Decode<'a> = Box<dyn FnOnce(&Options) -> whospoke::Result<Vec<Recording>> + Send + 'a>;
 
 impl Audio<'_> {
-    pub fn path(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
-    }
-
-    /// The decoding, for a thread that does not hold the GIL.
-    pub fn decoding(&self, py: Python) -> PyResult<Decode<'_>> {
-        match self {
-            Self::Single(samples, rate) => of_array(samples.as_array(), 1.0, *rate),
-            Self::Double(samples, rate) => of_array(samples.as_array(), 1.0, *rate),
-            Self::Short(samples, rate) => of_array(samples.as_array(), 32768.0, *rate),
-            Self::Bytes(bytes) => {
-                let bytes = Cursor::new(bytes.clone_ref(py));
-                Ok(Box::new(|options| options.decode(Source::from_reader(bytes)?)))
+    /// It can be read without the GIL.
+    pub fn borrowed(&self, py: Python) -> PyResult<whospoke::Audio<'_>> {
+        let hertz = |rate: &i64| natural("sample_rate", *rate);
+        let audio = match self {
+            Self::Single(samples, rate) => whospoke::Audio::from_array(samples.as_array(), 1.0, hertz(rate)?),
+            Self::Double(samples, rate) => whospoke::Audio::from_array(samples.as_array(), 1.0, hertz(rate)?),
+            Self::Short(samples, rate) => whospoke::Audio::from_array(samples.as_array(), 32768.0, hertz(rate)?),
+            Self::Bytes(bytes) => whospoke::Audio::from_bytes(bytes.clone_ref(py)),
+            Self::File(path) => py.detach(|| whospoke::Audio::open(path)),
+            Self::Tracks(tracks) => {
+                let tracks = tracks.iter().map(|(speaker, audio)| Ok((speaker.clone(), audio.borrowed(py)?)));
+                whospoke::Audio::from_tracks(tracks.collect::<PyResult<Vec<_>>>()?)
             }
-            Self::File(path) => Ok(Box::new(move |options| options.decode(Source::open(path)?))),
-        }
+        };
+        audio.map_err(raised)
     }
-}
-
-fn of_array<T: Copy + Into<f64> + Sync>(samples: ArrayView2<T>, full_scale: f64, rate: i64) -> PyResult<Decode> {
-    let rate = natural("sample_rate", rate)?;
-    Ok(Box::new(move |options| options.decode_array(samples, full_scale, rate)))
 }

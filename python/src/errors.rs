@@ -1,56 +1,53 @@
 //! The library's errors and warnings, as Python's.
 
-use crate::cli::failure::Failure;
-use pyo3::exceptions::{PyConnectionError, PyOSError, PyValueError};
+use pyo3::exceptions::{PyConnectionError, PyFileExistsError, PyOSError, PyValueError};
 use pyo3::prelude::*;
-use std::path::Path;
 use std::time::Duration;
-use whospoke::Error;
+use whospoke::{Error, Vocabulary, Warning};
 
 pyo3::import_exception!(whospoke._errors, InputError);
 
-/// The Rust names in the remedies, and the keywords that stand for them.
-const KEYWORDS: [(&str, &str); 2] =
-    [("`Channel::One(1)`", "`channel=1`"), ("use `OverlapModel::load`", "give `overlap_model`")];
+/// The library's parameters as keywords.
+pub struct Keywords;
 
-pub fn raised(error: Error) -> PyErr {
-    match error {
-        Error::File { path, cause, .. } => in_file(Some(&path), *cause),
-        error => in_file(None, error),
+impl Vocabulary for Keywords {
+    fn name(&self, parameter: &str) -> String {
+        if parameter == "rate" { "sample_rate" } else { parameter }.into()
+    }
+
+    fn given(&self, parameter: &str, value: Option<&str>) -> String {
+        let literal = |value: &str| if value.parse::<f64>().is_ok() { value.to_owned() } else { format!("{value:?}") };
+        format!("`{}={}`", self.name(parameter), value.map_or("True".into(), literal))
     }
 }
 
-/// For an error from a function that does not know the file.
-pub fn in_file(path: Option<&Path>, cause: Error) -> PyErr {
-    let message = path.map_or(cause.to_string(), |path| format!("{}: {cause}", path.display()));
-    let message = KEYWORDS.iter().fold(message, |message, (rust, python)| message.replace(rust, python));
+pub fn raised(error: Error) -> PyErr {
+    let message = error.explain(&Keywords).to_string();
+    let (path, cause) = match &error {
+        Error::File { path, cause, .. } => (Some(path.as_os_str().to_owned()), &**cause),
+        error => (None, error),
+    };
     match cause {
         // With a number, Python picks the subclass, such as FileNotFoundError.
-        Error::Io(cause) => match cause.raw_os_error() {
+        Error::Io(fault) | Error::Write(fault) => match fault.raw_os_error() {
             Some(number) => {
-                let text = format!("cannot be read ({}); check the path and its permissions", cause.kind());
-                let path = path.map(|path| path.as_os_str().to_owned());
+                let text = cause.explain(&Keywords).to_string();
                 PyOSError::new_err((number, text, path, cfg!(windows).then_some(number)))
             }
             None => PyOSError::new_err(message),
         },
+        Error::Kept(_) => PyFileExistsError::new_err(message),
         Error::Fetch(_) => PyConnectionError::new_err(message),
-        Error::Setting { name: "rate", .. } => PyValueError::new_err(format!("sample_{message}")),
-        Error::Setting { .. } => PyValueError::new_err(message),
-        Error::Invalid(_) if path.is_none() => PyValueError::new_err(message),
+        _ if error.is_about_arguments() => PyValueError::new_err(message),
         _ => InputError::new_err(message),
     }
 }
 
-pub fn raised_by_command(failure: Failure) -> PyErr {
-    match failure {
-        Failure::Usage(message) | Failure::File(message) => InputError::new_err(message),
-        Failure::Reported | Failure::ClosedPipe => InputError::new_err("it cannot be read"),
-    }
+pub fn worded(warning: &Warning) -> String {
+    warning.explain(&Keywords).to_string()
 }
 
-pub fn warn(py: Python, path: Option<&Path>, warning: &str) -> PyResult<()> {
-    let message = path.map_or(warning.to_owned(), |path| format!("{}: {warning}", path.display()));
+pub fn warn(py: Python, message: String) -> PyResult<()> {
     py.import("whospoke._errors")?.call_method1("warn", (message,)).map(drop)
 }
 
@@ -58,6 +55,10 @@ pub fn warn(py: Python, path: Option<&Path>, warning: &str) -> PyResult<()> {
 pub fn natural<T: TryFrom<i64>>(name: &str, number: i64) -> PyResult<T> {
     let refusal = || PyValueError::new_err(format!("{name} is {number}; give a positive number of a usual size"));
     T::try_from(number).ok().filter(|_| number > 0).ok_or_else(refusal)
+}
+
+pub fn given(name: &str, number: Option<i64>) -> PyResult<Option<usize>> {
+    number.map(|number| natural(name, number)).transpose()
 }
 
 pub fn duration(name: &str, seconds: f64) -> PyResult<Duration> {

@@ -3,18 +3,15 @@
 #![deny(unsafe_code)]
 
 mod audio;
-#[path = "../../src/cli/main.rs"]
-mod cli;
-mod diarizer;
+mod batch;
 mod errors;
 mod listener;
 mod result;
+mod tasks;
 mod turns;
 mod voices;
 mod worker;
 
-// The command line looks for its modules at the root of the crate.
-use cli::*;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 use std::io::Write;
@@ -23,7 +20,7 @@ use std::io::Write;
 #[pyfunction]
 fn command(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| {
-        let status = cli::run(arguments);
+        let status = whospoke::cli::run(arguments);
         // Python's exit does not flush Rust's buffer. The commands have reported any failure to write.
         let _ = std::io::stdout().flush();
         status
@@ -34,12 +31,13 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
+        batch::OverlapModel,
         command,
-        diarizer::{OverlapModel, diarize},
         listener::Listener,
         result::{rename, write},
-        turns::{Timeline, label, read, read_regions, score},
-        voices::{KnownVoices, compare, link},
+        tasks::{diarize, label, link, link_into, report, split},
+        turns::{as_id, read, score, stats},
+        voices::{KnownVoices, compare},
     };
     use pyo3::prelude::*;
 

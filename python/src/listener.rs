@@ -1,16 +1,12 @@
 //! The library's `Listener`, on interleaved samples.
 
-use crate::diarizer::Bounds;
+use crate::batch::Common;
 use crate::errors::{duration, natural, raised, seconds};
-use crate::voices::KnownVoices;
 use crate::worker::Worker;
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use whospoke::{Diarizer, ListenOptions, LiveTurn};
-
-/// A tick is too little work to share.
-const ONE_THREAD: Worker = Worker { jobs: Some(1), progress: None };
 
 /// Its start, end, speaker, `at` and channel.
 type Decided = (f64, f64, String, f64, usize);
@@ -21,22 +17,22 @@ pub struct Listener(Option<whospoke::Listener>);
 #[pymethods]
 impl Listener {
     #[new]
-    fn new(rate: i64, delay: f64, channels: i64, voices: Option<&KnownVoices>, bounds: Bounds) -> PyResult<Self> {
+    fn new(rate: i64, delay: f64, channels: i64, common: Common) -> PyResult<Self> {
         let mut options = ListenOptions::default();
         (options.delay, options.channels) = (duration("delay", delay)?, natural("channels", channels)?);
-        options.voices = voices.map(|known| known.0.clone());
-        let (diarizer, rate) = (Diarizer::new(bounds.settings()?), natural("sample_rate", rate)?);
+        (options.channel, options.names, options.voices) = (common.channel()?, common.names()?, common.voices());
+        let (diarizer, rate) = (Diarizer::new(common.settings()?), natural("sample_rate", rate)?);
         diarizer.and_then(|diarizer| diarizer.listen(rate, &options)).map(Some).map(Self).map_err(raised)
     }
 
     fn push(&mut self, py: Python, samples: PyReadonlyArray1<f32>) -> PyResult<Vec<Decided>> {
         let (listener, samples) = (self.0.as_mut().ok_or_else(finished)?, samples.as_slice()?);
-        ONE_THREAD.run(py, |_| listener.push(samples)).map(plain)
+        Worker::ALONE.run(py, |_| listener.push(samples)).map(plain)
     }
 
     fn finish(&mut self, py: Python) -> PyResult<Vec<Decided>> {
         let listener = self.0.take().ok_or_else(finished)?;
-        ONE_THREAD.run(py, |_| Ok(listener.finish())).map(plain)
+        Worker::ALONE.run(py, |_| Ok(listener.finish())).map(plain)
     }
 }
 

@@ -1,11 +1,11 @@
 //! A result as plain data, so that it pickles, and back for what only the library can do with it.
 
-use crate::errors::{duration, seconds};
+use crate::errors::{duration, raised, seconds, worded};
 use crate::turns::timeline;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
-use whospoke::annotation::Format;
+use whospoke::annotation::{Format, Names};
 use whospoke::{Change, Count, Diarization, Voice};
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -21,8 +21,9 @@ pub struct Fields {
     duration: f64,
     telephone: bool,
     names: BTreeMap<String, f64>,
-    /// As JSON, which holds the version of the voiceprints.
+    /// As JSON, which holds the version of the embeddings.
     voices: BTreeMap<String, String>,
+    /// They are worded, and do not go back.
     warnings: Vec<String>,
 }
 
@@ -39,7 +40,7 @@ impl Fields {
             telephone: found.telephone,
             names: found.names.clone(),
             voices: found.voices.iter().map(|(label, voice)| (label.clone(), stored(voice))).collect(),
-            warnings: found.warnings.clone(),
+            warnings: found.warnings.iter().map(worded).collect(),
         }
     }
 
@@ -63,7 +64,7 @@ impl Fields {
         found.changes = self.changes.into_iter().map(change).collect::<PyResult<_>>()?;
         found.voices = self.voices.into_iter().map(voice).collect::<PyResult<_>>()?;
         (found.confidence, found.channels, found.names) = (self.confidence, self.channels, self.names);
-        (found.telephone, found.warnings) = (self.telephone, self.warnings);
+        found.telephone = self.telephone;
         Ok(found)
     }
 }
@@ -77,5 +78,6 @@ pub fn write(fields: Fields, extension: &str, id: &str) -> PyResult<String> {
 
 #[pyfunction]
 pub fn rename(fields: Fields, names: BTreeMap<String, String>) -> PyResult<Fields> {
-    Ok(Fields::of(&fields.diarization()?.rename(|label| names.get(label).map_or(label, String::as_str).to_owned())))
+    let (warnings, names) = (fields.warnings.clone(), Names::new(names).map_err(raised)?);
+    Ok(Fields { warnings, ..Fields::of(&fields.diarization()?.rename(|label| names.of(label))) })
 }

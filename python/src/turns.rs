@@ -1,59 +1,91 @@
-//! Reading, scoring and labelling: what needs turns and no audio.
+//! Reading, counting and scoring: what needs turns and no audio.
 
-use crate::cli::records;
-use crate::errors::{duration, in_file, raised, raised_by_command, seconds, warn};
-use pyo3::exceptions::PyValueError;
+use crate::errors::{duration, raised, seconds};
+use crate::worker::{Watch, Worker};
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use whospoke::annotation::{Protocol, Score, Transcript, TranscriptFormat};
+use whospoke::Timeline;
+use whospoke::annotation::{Names, Protocol, Score, Span, text};
+use whospoke::tasks::formats::statistics;
+use whospoke::tasks::{Regions, TurnSet};
 
-/// Unlike a list of turns, it keeps the regions that an RTTM file leaves unscored.
-#[pyclass(frozen, module = "whospoke._native")]
-pub struct Timeline(pub whospoke::Timeline);
+/// Its start, its end and its speaker.
+pub type Track = (f64, f64, String);
 
-#[pymethods]
-impl Timeline {
-    #[new]
-    fn new(turns: Vec<(f64, f64, String)>) -> PyResult<Self> {
-        timeline(turns).map(Self)
-    }
-
-    fn turns(&self) -> Vec<(f64, f64, String)> {
-        tracks(&self.0)
-    }
-}
-
-pub fn timeline(turns: Vec<(f64, f64, String)>) -> PyResult<whospoke::Timeline> {
+pub fn timeline(turns: Vec<Track>) -> PyResult<Timeline> {
     let turn = |(start, end, label)| Ok((duration("a turn's start", start)?..duration("a turn's end", end)?, label));
-    whospoke::Timeline::from_turns(turns.into_iter().map(turn).collect::<PyResult<Vec<_>>>()?).map_err(raised)
+    Timeline::from_turns(turns.into_iter().map(turn).collect::<PyResult<Vec<_>>>()?).map_err(raised)
 }
 
-pub fn tracks(timeline: &whospoke::Timeline) -> Vec<(f64, f64, String)> {
+pub fn tracks(timeline: &Timeline) -> Vec<Track> {
     timeline.tracks().map(|(span, label)| (seconds(span.start), seconds(span.end), label.to_owned())).collect()
 }
 
-/// A file or a folder, by recording. With `names_matter`, a name that is not Unicode is refused.
-#[pyfunction]
-pub fn read(py: Python, path: PathBuf, names_matter: bool) -> PyResult<BTreeMap<String, Timeline>> {
-    let mut warnings = Vec::new();
-    let all = py.detach(|| {
-        let all = records::turns_with(&path, |path, warning| warnings.push((path.to_owned(), warning)))?;
-        all.values().filter(|_| names_matter).try_for_each(|(path, turns)| records::check_names(path, turns))?;
-        Ok(all)
-    });
-    warnings.iter().try_for_each(|(path, warning)| warn(py, Some(path), warning))?;
-    Ok(all.map_err(raised_by_command)?.into_iter().map(|(id, (_, turns))| (id, Timeline(turns))).collect())
+/// One recording's turns, or the file that has them.
+pub enum Recording {
+    File(PathBuf),
+    Given(Timeline),
 }
 
-/// A UEM file or a folder of them, by the `ids` that it names.
+pub enum Turns {
+    /// Or a folder.
+    File(PathBuf),
+    ById(BTreeMap<String, Recording>),
+}
+
+// A derived reader would put its own error in the place of one that says which turn is wrong.
+impl FromPyObject<'_, '_> for Recording {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        object.extract().map(Self::File).or_else(|_| timeline(object.extract()?).map(Self::Given))
+    }
+}
+
+impl FromPyObject<'_, '_> for Turns {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        object.extract().map(Self::File).or_else(|_| object.extract().map(Self::ById))
+    }
+}
+
+impl Turns {
+    pub fn read(&self, watch: &Watch) -> whospoke::Result<TurnSet> {
+        let recording = |(id, own): (&String, &Recording)| match own {
+            Recording::File(path) => Ok((id.clone(), TurnSet::open(path, watch)?.named(id)?.clone())),
+            Recording::Given(turns) => Ok((id.clone(), turns.clone())),
+        };
+        match self {
+            Self::File(root) => TurnSet::open(root, watch),
+            Self::ById(all) => all.iter().map(recording).collect(),
+        }
+    }
+
+    pub fn speech(&self, watch: &Watch) -> whospoke::Result<TurnSet> {
+        if let Self::File(root) = self { TurnSet::open_speech(root, watch) } else { self.read(watch) }
+    }
+}
+
+/// The id that the library makes of this text.
 #[pyfunction]
-pub fn read_regions(py: Python, path: PathBuf, ids: Vec<String>) -> PyResult<BTreeMap<String, Vec<(f64, f64)>>> {
-    let recordings = ids.into_iter().map(|id| (id, Default::default())).collect();
-    let all = py.detach(|| records::regions(&path, &recordings)).map_err(raised_by_command)?.into_iter();
-    Ok(all
-        .map(|(id, spans)| (id, spans.iter().map(|span| (seconds(span.start), seconds(span.end))).collect()))
-        .collect())
+pub fn as_id(name: &str) -> String {
+    text::field(name)
+}
+
+#[pyfunction]
+pub fn read(py: Python, turns: Turns) -> PyResult<BTreeMap<String, Vec<Track>>> {
+    Worker::ALONE.run(py, |watch| {
+        Ok(turns.read(watch)?.recordings()?.into_iter().map(|(id, own)| (id.to_owned(), tracks(own))).collect())
+    })
+}
+
+/// The JSON of each recording.
+#[pyfunction]
+pub fn stats(py: Python, turns: Turns, name: Vec<(String, String)>) -> PyResult<Vec<String>> {
+    let all = Worker::ALONE.run(py, |watch| TurnSet::statistics(&[turns.read(watch)?], &Names::new(name)?, watch))?;
+    Ok(all.iter().map(|(id, figures)| statistics::json(id, figures)).collect())
 }
 
 #[derive(IntoPyObject)]
@@ -85,43 +117,34 @@ fn rates(score: Score) -> Rates {
     }
 }
 
-/// A reference, a hypothesis, and the regions to score.
-type Pair = (Py<Timeline>, Py<Timeline>, Option<Py<Timeline>>);
-
-/// The total, and then each pair.
-#[pyfunction]
-pub fn score(py: Python, pairs: Vec<Pair>, collar: f64, skip_overlap: bool) -> PyResult<Vec<Rates>> {
-    let mut protocol = Protocol::default();
-    (protocol.collar, protocol.skip_overlap) = (duration("collar", collar)?, skip_overlap);
-    let score = |(reference, hypothesis, regions): &Pair| {
-        let regions = regions.as_ref().map(|regions| regions.get().0.speech());
-        protocol.score(&reference.get().0, &hypothesis.get().0, regions.as_deref())
-    };
-    let scores = py.detach(|| pairs.iter().map(score).collect::<whospoke::Result<Vec<_>>>()).map_err(raised)?;
-    Ok([scores.iter().copied().sum()].into_iter().chain(scores).map(rates).collect())
+#[derive(FromPyObject)]
+pub enum Uem {
+    File(PathBuf),
+    ById(BTreeMap<String, Vec<Track>>),
+    All(Vec<Track>),
 }
 
-/// Takes the transcript from `path` if there is one, and else from `text`.
+/// The total, and each recording.
 #[pyfunction]
-pub fn label(
+pub fn score(
     py: Python,
-    path: Option<PathBuf>,
-    text: &str,
-    turns: &Timeline,
-    format: Option<&str>,
-) -> PyResult<String> {
-    let format = format.map(|format| match &*format.to_lowercase() {
-        "txt" | "text" => Ok(TranscriptFormat::Text),
-        "md" | "markdown" => Ok(TranscriptFormat::Markdown),
-        "srt" => Ok(TranscriptFormat::Srt),
-        "vtt" => Ok(TranscriptFormat::Vtt),
-        "json" => Ok(TranscriptFormat::Json),
-        _ => Err(PyValueError::new_err(format!("format is {format:?}; give txt, md, srt, vtt or json"))),
+    sides: (Turns, Turns),
+    collar: f64,
+    skip_overlap: bool,
+    uem: Option<Uem>,
+) -> PyResult<(Rates, BTreeMap<String, Rates>)> {
+    let mut protocol = Protocol::default();
+    (protocol.collar, protocol.skip_overlap) = (duration("collar", collar)?, skip_overlap);
+    let spans = |regions| -> PyResult<Vec<Span>> { Ok(timeline(regions)?.speech()) };
+    let regions = uem.map(|uem| match uem {
+        Uem::File(root) => Ok(Regions::Uem(root)),
+        Uem::ById(all) => {
+            all.into_iter().map(|(id, own)| Ok((id, spans(own)?))).collect::<PyResult<_>>().map(Regions::ById)
+        }
+        Uem::All(all) => spans(all).map(Regions::All),
     });
-    let (format, mut warnings) = (format.transpose()?, Vec::new());
-    let transcript = path.as_ref().map_or_else(|| Ok(Transcript::new(text)), Transcript::open).map_err(raised)?;
-    let format = format.unwrap_or(transcript.format());
-    let labelled = py.detach(|| transcript.label_as(format, &turns.0, |warning| warnings.push(warning)));
-    warnings.iter().try_for_each(|warning| warn(py, path.as_deref(), warning))?;
-    labelled.map_err(|error| in_file(path.as_deref(), error))
+    let regions = regions.transpose()?;
+    let scores = Worker::ALONE
+        .run(py, |watch| sides.0.read(watch)?.score(&sides.1.read(watch)?, protocol, regions.as_ref(), watch))?;
+    Ok((rates(scores.total()), scores.recordings.into_iter().map(|(id, score)| (id, rates(score))).collect()))
 }

@@ -1,33 +1,71 @@
 //! Runs work without the GIL, while the calling thread hears Ctrl-C and reports progress.
 
-use crate::errors::raised;
+use crate::errors::{Keywords, raised, warn, worded};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-use whospoke::Options;
+use whospoke::tasks::{Input, Log, Observer, Tally, thread_count};
+use whospoke::{Error, Warning};
 
 const POLL: Duration = Duration::from_millis(50);
-const THREADS_PER_CORE: usize = 8;
+/// The steps in which the work on one input is counted.
+const STEPS: f64 = 1e6;
 
 #[derive(Default)]
 pub struct Worker {
     /// The default is a thread for each core.
     pub jobs: Option<usize>,
     pub progress: Option<Py<PyAny>>,
+    /// An input that fails is then only warned of, unless all do.
+    pub has_folder: bool,
+}
+
+/// What the work shares with the thread that waits for it.
+#[derive(Default)]
+pub struct Watch {
+    pub cancel: Arc<AtomicBool>,
+    log: Log,
+    inputs: OnceLock<usize>,
+    steps: Arc<AtomicU64>,
+    has_results: AtomicBool,
+}
+
+impl Observer for Watch {
+    fn warn(&self, warning: Warning) {
+        self.log.warn(warning);
+    }
+
+    fn fail(&self, error: Error) {
+        self.log.fail(error);
+    }
+
+    fn begin(&self, inputs: &[Input]) {
+        self.inputs.get_or_init(|| inputs.len());
+    }
+
+    fn follow(&self, _: &Input) -> Option<Arc<dyn Fn(f64) + Send + Sync>> {
+        let (all, own) = (self.steps.clone(), AtomicU64::new(0));
+        Some(Arc::new(move |done| {
+            let now = (done * STEPS) as u64;
+            all.fetch_add(now.saturating_sub(own.fetch_max(now, Relaxed)), Relaxed);
+        }))
+    }
+
+    fn finish(&self, tally: Tally) {
+        self.has_results.store(tally.done + tally.skipped > 0, Relaxed);
+    }
 }
 
 impl Worker {
-    /// `work` gets the options under which it is followed and cancelled.
-    ///
+    /// For work that is too little to share.
+    pub const ALONE: Self = Self { jobs: Some(1), progress: None, has_folder: false };
+
     /// Each call has its own threads. A pool that outlived the call would have none in the child of a `fork`.
-    pub fn run<T: Send>(&self, py: Python, work: impl FnOnce(Options) -> whospoke::Result<T> + Send) -> PyResult<T> {
-        let (mut options, done) = (Options::default(), Arc::new(AtomicU64::new(0)));
-        let (cancel, told) = (options.cancel.clone(), done.clone());
-        options.progress = Some(Arc::new(move |share| told.store(share.to_bits(), Relaxed)));
-        let mut reported = -1.0;
+    pub fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Watch) -> whospoke::Result<T> + Send) -> PyResult<T> {
+        let (watch, mut reported) = (&Watch::default(), -1.0);
         let mut attend = |py: Python, share: f64| {
             py.check_signals()?;
             let progress = self.progress.as_ref().filter(|_| std::mem::replace(&mut reported, share) < share);
@@ -35,28 +73,34 @@ impl Worker {
         };
         attend(py, 0.0)?;
         let outcome = py.detach(|| {
-            let (pool, (sender, receiver)) = (self.pool()?, channel());
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(thread_count(self.jobs)).build();
+            let pool =
+                pool.map_err(|error| PyOSError::new_err(format!("cannot start the threads: {error}; lower `jobs`")))?;
+            let (sender, receiver) = channel();
             pool.in_place_scope(|scope| {
-                scope.spawn(move |_| _ = sender.send(work(options)));
+                scope.spawn(move |_| _ = sender.send(work(watch)));
                 loop {
                     match receiver.recv_timeout(POLL) {
                         Err(RecvTimeoutError::Timeout) => {}
                         // The sender is lost only in a panic, which the scope passes on.
-                        outcome => return outcome.unwrap_or(Err(whospoke::Error::Cancelled)).map_err(raised),
+                        outcome => return PyResult::Ok(outcome.unwrap_or(Err(Error::Cancelled))),
                     }
-                    let share = f64::from_bits(done.load(Relaxed));
+                    let share = watch.steps.load(Relaxed) as f64
+                        / STEPS
+                        / watch.inputs.get().map_or(1, |&count| count.max(1)) as f64;
                     let attended = Python::try_attach(|py| attend(py, share));
-                    attended.transpose().inspect_err(|_| cancel.store(true, Relaxed))?;
+                    attended.transpose().inspect_err(|_| watch.cancel.store(true, Relaxed))?;
                 }
             })
         })?;
+        watch.log.warnings().iter().try_for_each(|warning| warn(py, worded(warning)))?;
+        for failure in watch.log.failures() {
+            match self.has_folder && watch.has_results.load(Relaxed) {
+                true => warn(py, failure.explain(&Keywords).to_string())?,
+                false => return Err(raised(failure)),
+            }
+        }
+        let outcome = outcome.map_err(raised)?;
         attend(py, 1.0).map(|()| outcome)
-    }
-
-    fn pool(&self) -> PyResult<rayon::ThreadPool> {
-        let most = || std::thread::available_parallelism().map_or(usize::MAX, |cores| THREADS_PER_CORE * cores.get());
-        let threads = self.jobs.map_or(0, |jobs| if jobs > THREADS_PER_CORE { jobs.min(most()) } else { jobs });
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_err(|error| PyOSError::new_err(format!("cannot start the threads: {error}; lower `jobs`")))
     }
 }

@@ -15,19 +15,25 @@ from ._errors import InputError, WhospokeWarning
 from ._label import label
 from ._link import link
 from ._listener import Listener, LiveTurn
+from ._report import report
 from ._result import Diarization, Turn
 from ._score import Score, score
+from ._split import Clip, split
+from ._stats import Statistics, Talk, stats
 from ._turns import read_recordings, read_turns
 from ._voices import Comparison, Voices, compare
 
 __version__: str = _native.VERSION
 __all__ = [
+    "Clip",
     "Comparison",
     "Diarization",
     "InputError",
     "Listener",
     "LiveTurn",
     "Score",
+    "Statistics",
+    "Talk",
     "Turn",
     "Voices",
     "WhospokeWarning",
@@ -37,7 +43,10 @@ __all__ = [
     "link",
     "read_recordings",
     "read_turns",
+    "report",
     "score",
+    "split",
+    "stats",
 ]
 
 # Pickles and tracebacks then have the public names, which stay.

@@ -26,7 +26,7 @@ def reduced(audio: Any, sample_rate: float | None) -> Reduced:
     if isinstance(audio, str | os.PathLike):
         if os.path.isdir(audio):
             raise IsADirectoryError(errno.EISDIR, "this is a folder; name an audio file", os.fspath(audio))
-        return os.fsdecode(audio)
+        return path(audio)
     if hasattr(audio, "read"):
         if not isinstance(audio.read(0), bytes):
             raise TypeError('the file is open as text; open it with mode "rb"')
@@ -34,6 +34,11 @@ def reduced(audio: Any, sample_rate: float | None) -> Reduced:
     if isinstance(audio, bytes | bytearray | memoryview):
         return bytes(audio)
     return rows(array(audio)), hertz(sample_rate)
+
+
+def path(file: File) -> str:
+    """To the library, `-` would be a standard stream."""
+    return os.fsdecode(file) if os.fsdecode(file) != "-" else os.path.join(os.curdir, "-")
 
 
 def hertz(sample_rate: float | None) -> int:

@@ -10,8 +10,8 @@ from typing import Any, overload
 
 from . import _audio, _native
 from ._audio import Audio, File
-from ._diarize import diarize
-from ._turns import Turns, timeline
+from ._request import request
+from ._turns import Turns
 
 
 @overload
@@ -32,6 +32,7 @@ def label(
     *,
     audio: Audio | None = None,
     format: str | None = None,
+    output: File | None = None,
     **options: Any,
 ) -> Any:
     """Puts speakers on a recogniser's words, and splits a segment where the speaker changes.
@@ -42,21 +43,27 @@ def label(
         turns: Who spoke when: a result of `diarize`, a file of turns, or `(start, end, speaker)` tuples.
         audio: A recording to diarize, in place of `turns`.
         format: txt, md, srt, vtt or json.
-        **options: For `diarize`.
+        output: A file that gets the text too. Its extension is the default format.
+        **options: `name` and `force`, and with `audio` the keywords of `diarize`.
 
     Returns:
         Text in that format. Without one, a path or text gives text in its own format, and a recogniser's result gives
         dicts and lists in which segments and words have a `speaker`.
     """
-    if (turns is None) == (audio is None) or (options and audio is None):
+    if (turns is None) == (audio is None) or (options.keys() - {"name", "force"} and audio is None):
         raise TypeError("give either `turns`, or `audio` with any keywords of diarize")
-    speakers = timeline(turns if audio is None else diarize(audio, **options), _audio.name(transcript))
+    speakers = request({} if audio is None else audio, turns=turns, **options)
+    text = _native.label(speakers, words(transcript), format, output and _audio.path(output))
+    return text if format or output or isinstance(transcript, str | os.PathLike) else json.loads(text)
+
+
+def words(transcript: Any) -> tuple[str | None, str]:
+    """Its path, or else its text."""
     if isinstance(transcript, str) and ("\n" in transcript or transcript.startswith(('{"', "[{"))):
-        return _native.label(None, transcript, speakers, format)
+        return None, transcript
     if isinstance(transcript, str | os.PathLike):
-        return _native.label(transcript, "", speakers, format)
-    text = _native.label(None, json.dumps(plain(transcript), ensure_ascii=False), speakers, format)
-    return text if format else json.loads(text)
+        return _audio.path(transcript), ""
+    return None, json.dumps(plain(transcript), ensure_ascii=False)
 
 
 def plain(value: Any) -> Any:

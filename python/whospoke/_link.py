@@ -7,16 +7,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _audio, _native
-from ._audio import Audio
-from ._diarize import diarize
-from ._result import Diarization, Turn, fields, of_turns
-from ._voices import Samples, Voices, known
+from ._audio import Audio, File
+from ._request import by_key, inputs, request
+from ._result import Diarization, Turn, fields, of_turns, result
 
 
 def link(
-    recordings: Iterable[Audio | Diarization] | Mapping[str, Audio | Diarization],
-    *,
-    voices: Voices | Samples | None = None,
+    recordings: File | Iterable[Audio | Diarization] | Mapping[str, Audio | Diarization],
+    output: File | None = None,
     **options: Any,
 ) -> dict[str, Diarization]:
     """Gives each person one label across recordings, and returns each recording's turns by its id.
@@ -24,36 +22,23 @@ def link(
     A name that a result already has spreads to that person's other recordings.
 
     Args:
-        recordings: Audio, or results of `diarize`. A list takes the ids from the files' names, and a dict gives them.
-        voices: People who get their names.
-        **options: For `diarize`.
+        recordings: A folder, or audio and results of `diarize`. A list takes the ids from the files' names, and a dict
+            gives them.
+        output: A folder that gets what `whospoke link` writes, so that a recording is analysed only once.
+        **options: `force`, and the keywords of `diarize`. Those of `voices` and `name` hold for the linked labels.
     """
-    people, options["embeddings"] = known(voices), True
-    found = {
-        id: own if isinstance(own, Diarization) else diarize(own, **options) for id, own in by_id(recordings).items()
-    }
-    for id, own in found.items():
-        if own.turns and not own._voices:
-            raise ValueError(f"{id} has no voiceprints; get them with diarize(audio, turns=..., embeddings=True)")
-    linked = _native.link({id: fields(own) for id, own in found.items()}, people)
-    return {id: relabelled(own, linked[id], id) for id, own in found.items()}
-
-
-def by_id(recordings: Any) -> dict[str, Any]:
-    if isinstance(recordings, Mapping):
-        return dict(recordings)
-    if isinstance(recordings, str | os.PathLike | bytes):
-        raise TypeError("link takes a list of recordings; for a folder, give Path(folder).glob('*.wav')")
-    named: dict[str, Any] = {}
-    for own in recordings:
-        id = own.id if isinstance(own, Diarization) else _audio.name(own)
-        if id in named:
-            raise ValueError(f"two recordings are called {id}; give a dict from ids to recordings")
-        named[id] = own
-    return named
-
-
-def relabelled(found: Diarization, linked: _native.Timeline, id: str) -> Diarization:
-    """A turn keeps its confidence, unless linking joined it with another."""
-    rated = {(turn.start, turn.end): (turn.confidence, turn.channel) for turn in found.turns}
-    return of_turns((Turn(*turn, *rated.get(turn[:2], (None, None))) for turn in linked.turns()), id, found.duration)
+    listed: Any = [recordings] if isinstance(recordings, str | os.PathLike) else recordings
+    keyed = list(listed.items() if isinstance(listed, Mapping) else ((None, own) for own in listed))
+    results = [(key or own.id, fields(own)) for key, own in keyed if isinstance(own, Diarization)]
+    audio = [(key, own) for key, own in keyed if not isinstance(own, Diarization)]
+    if len(dict(results)) < len(results):
+        raise ValueError("two recordings have one id; give a dict from ids to recordings")
+    rest = dict(audio) if isinstance(listed, Mapping) else iter([own for _, own in audio])
+    batch = request({}, **options) | inputs(rest, options.get("sample_rate"))
+    if output is None:
+        linked = by_key(_native.link(batch, dict(results)), recordings)
+        return {id: result(own, id) for id, own in linked.items()}
+    if results:
+        raise TypeError("`output` keeps samples of the audio, which a result lacks; give the audio, and it as `turns`")
+    stored = by_key(_native.link_into(batch, _audio.path(output)), recordings)
+    return {id: of_turns((Turn(*turn) for turn in own), id) for id, own in stored.items()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,9 +12,9 @@ import numpy as np
 
 from . import _audio, _native
 from ._audio import Channel
-from ._diarize import bounds
 from ._errors import InputError
-from ._voices import Samples, Voices, known
+from ._request import common
+from ._voices import Samples, Voices
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -62,11 +63,10 @@ class Listener:
             raise ValueError(f"overlap is {overlap!r}, which needs the whole recording; give 'fast'")
         if channel == "split" and channels is None:
             raise ValueError("channel='split' needs their number; give it, such as channels=2")
-        self._channels, self._splits, self._number = channels, channel == "split", _audio.channel_number(channel)
-        self._names, self._lock = dict(name or {}), threading.Lock()
-        counts = bounds(speakers, min_speakers, max_speakers, cluster_penalty, overlap == "fast")
-        signals = channels if channels is not None and self._splits else 1
-        self._native = _native.Listener(_audio.hertz(sample_rate), delay, signals, known(voices), counts)
+        keywords = common(speakers, min_speakers, max_speakers, cluster_penalty, overlap, channel, voices, name)
+        self._make = functools.partial(_native.Listener, _audio.hertz(sample_rate), delay, common=keywords)
+        self._channels, self._lock = channels, threading.Lock()
+        self._native = self._make(channels or keywords["channel"] or 1)
 
     def push(self, samples: ArrayLike | bytes | bytearray) -> list[LiveTurn]:
         """Takes any number of samples, and returns the turns that are newly decided.
@@ -81,18 +81,14 @@ class Listener:
         if values.size == 0:
             return []
         rows = _audio.rows(values, self._channels)
-        if self._number is not None and not 1 <= self._number <= len(rows):
-            raise InputError(f"the samples have no channel {self._number}, only {len(rows)}; count them from 1")
-        self._channels = len(rows)
-        rows = rows.astype(np.float32) / np.float32(32768 if rows.dtype == np.int16 else 1)
-        signals = rows.T if self._splits else rows.mean(0) if self._number is None else rows[self._number - 1]
+        interleaved = rows.T.astype(np.float32).ravel() / np.float32(32768 if rows.dtype == np.int16 else 1)
         with self._lock:
-            return self._turns(self._native.push(signals.ravel()))
+            if self._channels is None:
+                self._native, self._channels = self._make(len(rows)), len(rows)
+            return [LiveTurn(*turn) for turn in self._native.push(interleaved)]
 
     def finish(self) -> list[LiveTurn]:
         """Ends the stream, and returns what was still to be decided."""
         with self._lock:
-            return self._turns(self._native.finish())
-
-    def _turns(self, decided: list[tuple[float, float, str, float, int]]) -> list[LiveTurn]:
-        return [LiveTurn(start, end, self._names.get(who, who), at, own) for start, end, who, at, own in decided]
+            self._channels = self._channels or 1
+            return [LiveTurn(*turn) for turn in self._native.finish()]

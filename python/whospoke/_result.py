@@ -43,7 +43,7 @@ class Diarization:
     turns: list[Turn]
     """In order of their starts."""
     id: str
-    """The recording's name in RTTM and JSON: its file's stem."""
+    """The recording's name in RTTM and JSON: its file's stem, with `_` for white space."""
     duration: float
     """In seconds. For turns that were read, it is the end of the last."""
     posterior: dict[int, float]
@@ -70,7 +70,7 @@ class Diarization:
 
     @property
     def embeddings(self) -> dict[str, NDArray[np.float32]]:
-        """The voiceprint of each speaker who is heard alone, a vector of length 1. It is personal data."""
+        """The embedding of each speaker who is heard alone, a vector of length 1. It is personal data."""
         voices = [(label, json.loads(self._voices[label])) for label in self.labels if label in self._voices]
         return {label: np.array(voice["embedding"], np.float32) for label, voice in voices}
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _native
-from ._audio import File
-from ._errors import InputError, warn
-from ._turns import Regions, Turns, timeline, timelines
+from ._audio import File, path
+from ._request import by_key
+from ._turns import Regions, Turns, reduced_turns, tracks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ def score(
 ) -> Score:
     """Scores turns against a reference, as NIST's md-eval does.
 
-    One recording on each side is a pair. More are paired by their ids, and pooled.
+    Recordings are paired by their ids, and pooled. One on each side is a pair, unless both are files that give ids.
 
     Args:
         reference: The true turns: a file, a folder, a result, `(start, end, speaker)` tuples, an `Annotation`, a
@@ -55,28 +55,14 @@ def score(
         uem: The regions to score: a UEM file, `(start, end)` tuples, or a dict of those by id. The default is from the
             first reference turn to the last.
     """
-    truth, found = timelines(reference), timelines(hypothesis)
-    if not any(own.turns() for own in truth.values()):
-        raise InputError("the reference has no turns, so there is nothing to score; check it")
-    if len(truth) == len(found) == 1:
-        found = dict(zip(truth, found.values(), strict=True))
-    regions = scored(uem, list(truth))
-    for id in truth:
-        if id not in found:
-            warn(f"the hypothesis lacks {id}, so all its speech counts as missed")
-        if uem is not None and id not in regions:
-            warn(f"the UEM lacks {id}, so it is scored from its first reference turn to its last")
-    for id in sorted(found.keys() - truth.keys()):
-        warn(f"{id} has no reference, and is not scored")
-    pairs = [(own, found.get(id, timeline([])), regions.get(id)) for id, own in truth.items()]
-    total, *each = _native.score(pairs, collar, skip_overlap)
-    return Score(**total, recordings={id: Score(**own) for id, own in zip(truth, each, strict=True)})
+    sides = reduced_turns(reference), reduced_turns(hypothesis)
+    total, each = _native.score(sides, collar, skip_overlap, None if uem is None else regions(uem))
+    return Score(**total, recordings=by_key({id: Score(**own) for id, own in each.items()}, reference))
 
 
-def scored(uem: Any, ids: list[str]) -> dict[str, _native.Timeline]:
+def regions(uem: Any) -> Any:
     if isinstance(uem, str | os.PathLike):
-        os.stat(uem)
-        uem = _native.read_regions(uem, ids)
+        return path(uem)
     if isinstance(uem, Mapping):
-        return {id: timeline(own) for id, own in uem.items()}
-    return {} if uem is None else dict.fromkeys(ids, timeline(tuple(region) for region in uem))
+        return {id: regions(own) for id, own in uem.items()}
+    return tracks(tuple(region) for region in uem)

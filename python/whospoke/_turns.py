@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
 from ._audio import File
+from ._audio import path as native_path
 from ._errors import InputError
 from ._result import Diarization, Turn, of_turns
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from pyannote.core import Annotation
 
 Turns: TypeAlias = "File | Iterable[Turn] | Iterable[tuple[float, float, str]] | Annotation | pandas.DataFrame"
+Track: TypeAlias = tuple[float, float, str]
 Regions: TypeAlias = "Iterable[tuple[float, float]]"
 
 
@@ -37,30 +39,27 @@ def read_turns(path: File, id: str | None = None) -> Diarization:
 
 def read_recordings(path: File) -> dict[str, Diarization]:
     """Reads all the recordings in a file or a folder of turns, by their ids."""
-    return {id: of_turns((Turn(*turn) for turn in own.turns()), id) for id, own in read(path).items()}
+    return {id: of_turns((Turn(*turn) for turn in own), id) for id, own in _native.read(reduced_turns(path)).items()}
 
 
-def read(path: File, names_matter: bool = True) -> dict[str, _native.Timeline]:
-    os.stat(path)  # So that a missing file raises what it does everywhere in Python.
-    return _native.read(path, names_matter)
-
-
-def timeline(turns: Any, id: str | None = None) -> _native.Timeline:
-    """Of a file with several recordings, it takes the one that has this id."""
+def reduced_turns(turns: Any) -> str | dict[str, str | list[Track]]:
+    """A path, or the turns of each recording by its id."""
     if isinstance(turns, str | os.PathLike):
-        recordings = read(turns)
-        key = next(iter(recordings)) if len(recordings) == 1 else "_".join((id or "").split())
-        if key not in recordings:
-            raise InputError(f"{turns}: it holds {len(recordings)} recordings; pick one with read_turns")
-        return recordings[key]
+        return native_path(turns)
+    if not isinstance(turns, Mapping):
+        turns = {(turns.id if isinstance(turns, Diarization) else getattr(turns, "uri", None)) or "recording": turns}
+    return {id: native_path(own) if isinstance(own, str | os.PathLike) else tracks(own) for id, own in turns.items()}
+
+
+def tracks(turns: Any) -> list[Track]:
     if hasattr(turns, "itertracks"):
         turns = [(span.start, span.end, who) for span, _, who in turns.itertracks(yield_label=True)]
     elif hasattr(turns, "itertuples"):
         turns = turns.itertuples()
-    return _native.Timeline([track(turn) for turn in turns])
+    return [track(turn) for turn in turns]
 
 
-def track(turn: Any) -> tuple[float, float, str]:
+def track(turn: Any) -> Track:
     match turn:
         case object(start=start, end=end, speaker=speaker):
             return start, end, str(speaker)
@@ -69,12 +68,3 @@ def track(turn: Any) -> tuple[float, float, str]:
         case (start, end):
             return start, end, "speech"
     raise TypeError(f"{turn!r:.60} is no turn; give its start, end and speaker")
-
-
-def timelines(turns: Any) -> dict[str, _native.Timeline]:
-    """By recording. One that has no id goes by the empty string."""
-    if isinstance(turns, str | os.PathLike):
-        return read(turns, names_matter=False)
-    if isinstance(turns, Mapping):
-        return {id: timeline(own, id) for id, own in turns.items()}
-    return {(turns.id if isinstance(turns, Diarization) else getattr(turns, "uri", None)) or "": timeline(turns)}

@@ -43,7 +43,7 @@ class DiarizationPipeline:
             num_speakers: Exactly this many.
             min_speakers: At least this many.
             max_speakers: At most this many.
-            return_embeddings: Gives the pair of the table and a dict of each speaker's voiceprint.
+            return_embeddings: Gives the pair of the table and a dict of each speaker's embedding.
             progress_callback: Is called with the percentage that is done.
         """
 

@@ -5,6 +5,14 @@ pub fn numbered_labels(is_taken: impl Fn(&str) -> bool) -> impl Iterator<Item = 
     (1usize..).map(|number| format!("S{number}")).filter(move |label| !is_taken(label))
 }
 
+/// `name`, or it with the first number with which it `is_new`.
+pub fn unused(name: &str, mut is_new: impl FnMut(&str) -> bool) -> String {
+    std::iter::once(name.to_owned())
+        .chain((2..).map(|number| format!("{name}_{number}")))
+        .find(|name| is_new(name))
+        .unwrap_or_default()
+}
+
 /// Whether a label is one that a diarizer makes up, such as `S1`, `SPEAKER_00`, `spk 2`, `3` or `B`.
 pub fn is_anonymous(label: &str) -> bool {
     let label = label.to_lowercase();

@@ -28,6 +28,7 @@ mod algebra;
 mod formats;
 mod labels;
 mod marks;
+mod names;
 mod score;
 mod span;
 mod statistics;
@@ -36,6 +37,7 @@ mod transcript;
 
 pub use formats::{Format, lab, uem};
 pub use labels::is_anonymous;
+pub use names::Names;
 pub use score::{Faults, Protocol, Score};
 pub use span::Span;
 pub use statistics::{Statistics, Talk};
@@ -45,5 +47,5 @@ pub use transcript::{Transcript, TranscriptFormat, Utterance};
 use marks::Marks;
 
 pub(crate) use formats::json;
-pub(crate) use labels::numbered_labels;
+pub(crate) use labels::{numbered_labels, unused};
 pub(crate) use span::{LATEST, support};

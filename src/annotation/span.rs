@@ -6,6 +6,9 @@ use std::time::Duration;
 /// A stretch of time, counted from the start of the recording. It is pyannote's `Segment`.
 pub type Span = Range<Duration>;
 
+/// A turn as a file has it: its span, and its speaker's label.
+pub type Track = (Span, String);
+
 /// About 116 days: later than any recording, and early enough for sums of nanoseconds.
 pub const LATEST: Duration = Duration::from_secs(10_000_000);
 

@@ -17,6 +17,13 @@ pub struct Statistics {
     pub talk: Vec<Talk>,
 }
 
+impl Statistics {
+    /// The length of all the pauses.
+    pub fn pause_time(&self) -> Duration {
+        self.pauses.iter().map(|pause| pause.end - pause.start).sum()
+    }
+}
+
 /// One speaker's part in a conversation.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]

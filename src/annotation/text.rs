@@ -31,6 +31,15 @@ pub fn seconds(time: Duration) -> String {
     format!("{}.{:03}", time.as_secs(), time.subsec_millis())
 }
 
+/// `m:ss` or `h:mm:ss`, to the nearest second.
+pub fn minutes(time: Duration) -> String {
+    let seconds = time.as_secs_f64().round() as u64;
+    match seconds / 3600 {
+        0 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}", seconds / 60 % 60, seconds % 60),
+    }
+}
+
 /// A user's text as text in HTML or WebVTT, outside of attributes.
 pub fn markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
@@ -54,7 +63,7 @@ pub(super) fn is_formula(cell: &str) -> bool {
 }
 
 /// A user's text as one field of RTTM or UEM.
-pub(crate) fn field(text: &str) -> String {
+pub fn field(text: &str) -> String {
     if text.is_empty() { "_".into() } else { text.replace(|c: char| c.is_whitespace() || c.is_control(), "_") }
 }
 
@@ -85,7 +94,10 @@ pub(super) fn decode(path: &Path, most_mebibytes: u32) -> Result<Decoded> {
     if path.metadata().is_ok_and(|file| file.len() > limit)
         || source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
     {
-        return Err(Error::Unusable(format!("it is larger than the limit of {most_mebibytes} MiB; cut it into parts")));
+        return Err(Error::unusable(
+            format!("it is larger than the limit of {most_mebibytes} MiB"),
+            "cut it into parts",
+        ));
     }
     let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
     let (text, has_mark) = (text.into(), encoding_rs::Encoding::for_bom(&bytes).is_some());
@@ -121,5 +133,5 @@ impl Decoded {
 
 fn not_unicode() -> Error {
     let remedy = "save it as UTF-8, for instance with `iconv -f WINDOWS-1252 -t UTF-8`";
-    Error::Unusable(format!("it is not UTF-8 text, so letters would be lost; {remedy}"))
+    Error::unusable("it is not UTF-8 text, so letters would be lost", remedy)
 }

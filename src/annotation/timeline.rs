@@ -64,7 +64,7 @@ impl Timeline {
                 return Ok((start..end, label));
             }
             let remedy = format!("give an end from its start to {LATEST:?}");
-            Err(Error::Invalid(format!("a turn of {label:.40} runs from {start:?} to {end:?}; {remedy}")))
+            Err(Error::invalid(format!("a turn of {label:.40} runs from {start:?} to {end:?}"), remedy))
         };
         let turns = turns.into_iter().map(|(span, label)| checked((span, label.into())));
         Ok(Self::labelled(turns.collect::<Result<Vec<_>>>()?))

@@ -173,8 +173,11 @@ mod tests {
     #[test]
     fn opus_that_is_decoded_straight_to_16_khz_keeps_its_sound_and_time() {
         for name in ["clip.opus", "clip.webm"] {
-            let [resampled, straight] = [Reader::new, Reader::for_analysis].map(|open| {
-                let (mut reader, mut samples) = (open(source(name), Channel::Mix).unwrap(), Vec::new());
+            let [resampled, straight] = [false, true].map(|analysis| {
+                let (mut reader, mut samples) = (
+                    Reader::decoding(source(name), Channel::Mix, Wanted { analysis, mix: analysis }).unwrap(),
+                    Vec::new(),
+                );
                 reader.resample(|blocks| samples.extend_from_slice(&blocks[0])).unwrap();
                 samples
             });

@@ -1,17 +1,12 @@
 //! Signals at 16 kHz, in blocks.
 
 use super::RATE;
-use super::channel::Mixer;
 use super::resample::Resampler;
 use super::time::MILLISECOND;
 use crate::Result;
-use crate::progress::Progress;
-use ndarray::{ArrayView2, Axis, Zip};
 use std::time::Duration;
 
 const BLOCK: usize = 10 * RATE as usize;
-/// Samples in memory are converted so many at a time, which stay in the cache.
-const PACKET: usize = 1 << 14;
 
 /// Signals on their way to one rate, whatever rates they come at.
 pub struct Lanes {
@@ -63,27 +58,4 @@ pub fn stream(
             return Ok(Duration::from_millis((lanes.resamplers[0].length() / MILLISECOND) as u64));
         }
     }
-}
-
-/// The same for samples that are in memory, with a row for each channel. `scale` brings full scale to ±1.
-pub fn of_samples<T: Copy + Into<f64> + Sync>(
-    (samples, scale): (ArrayView2<T>, f64),
-    rate: u32,
-    mixer: &mut Mixer,
-    progress: &Progress,
-    consume: impl FnMut(&mut [Vec<f32>]),
-) -> Result<Duration> {
-    let (mut chunks, count) = (samples.axis_chunks_iter(Axis(1), PACKET), mixer.count());
-    let mut planes = vec![Vec::new(); samples.nrows()];
-    let read = |lanes: &mut Lanes| {
-        progress.check()?;
-        let Some(chunk) = chunks.next() else { return Ok(false) };
-        progress.advance(chunk.ncols() as f64 / samples.ncols() as f64);
-        for (plane, row) in planes.iter_mut().zip(chunk.rows()) {
-            plane.resize(row.len(), 0.0);
-            Zip::from(&mut plane[..]).and(row).for_each(|own, &sample| *own = (sample.into() * scale) as f32);
-        }
-        lanes.push(mixer.signals(&planes)?, rate).map(|()| true)
-    };
-    stream(rate, count, read, consume)
 }

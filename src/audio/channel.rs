@@ -1,7 +1,7 @@
 //! Which channels of a file are analysed.
 
 use crate::numeric::simd::vectorised;
-use crate::{Error, Result};
+use crate::{Error, Result, Warning};
 
 /// A recording with more channels is refused.
 pub const MOST_CHANNELS: usize = 64;
@@ -78,11 +78,12 @@ impl Mixer {
     }
 
     /// Gives a warning if channels that were to be kept apart had to be mixed.
-    pub fn finish(self) -> Result<Option<String>> {
+    pub fn finish(self) -> Result<Option<Warning>> {
         let Self { channel, channels, most, energies, .. } = self;
         if channel == Channel::Mix {
             return if energies[1] < 1e-3 * energies[0] { Err(Error::ChannelsCancel) } else { Ok(None) };
         }
-        Ok((most > channels).then(|| format!("its channels go from {channels} to {most}, and were mixed from there")))
+        Ok((most > channels)
+            .then(|| Warning::content(format!("its channels go from {channels} to {most}, and were mixed from there"))))
     }
 }

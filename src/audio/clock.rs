@@ -1,6 +1,7 @@
 //! Puts each packet's sound where a player would: a gap becomes silence, and an overlap is dropped.
 
 use super::time::{MILLISECOND, Nanos, SECOND, seconds};
+use crate::Warning;
 
 /// Timestamps are rounded, and a browser's jitter. Sound that is no further than this from its time is left whole.
 const TOLERANCE: Nanos = 50 * MILLISECOND;
@@ -22,7 +23,7 @@ pub struct Clock {
     last_stamp: Option<Nanos>,
     keeps_overlaps: bool,
     /// About the first timestamp that was not followed.
-    pub warning: Option<String>,
+    pub warning: Option<Warning>,
 }
 
 impl Clock {
@@ -72,7 +73,9 @@ impl Clock {
         self.zero -= shift;
         let time = seconds(self.now());
         self.warning.get_or_insert_with(|| {
-            format!("its timestamps {fault} at {time:.2} s; it was read straight on, so a player may show other times")
+            Warning::content(format!(
+                "its timestamps {fault} at {time:.2} s, and it was read straight on, so a player may show other times"
+            ))
         });
         0
     }
@@ -87,7 +90,7 @@ mod tests {
         let mut clock = Clock::default();
         let shifts =
             stamps.iter().map(|stamp| clock.place(Some(stamp * MILLISECOND), 100 * MILLISECOND, false) / MILLISECOND);
-        (shifts.collect(), clock.warning.unwrap_or_default())
+        (shifts.collect(), clock.warning.map_or(String::new(), |warning| warning.to_string()))
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! From one packet to its samples.
 
 use super::bytes::CUT_HEADER;
-use super::containers::{Packet, Parameters, mpeg, parameters};
+use super::containers::{Packet, Parameters, mpeg, not_built_in, parameters};
 use super::opus::{self, Opus};
 use super::{MOST_CHANNELS, RATE};
 use crate::numeric::simd::vectorised;
@@ -53,10 +53,6 @@ impl From<Failure> for Error {
             other => other.to_string(),
         })
     }
-}
-
-pub fn not_built_in() -> Error {
-    Error::Undecodable("its codec is not built in".into())
 }
 
 impl Codec {

@@ -6,9 +6,10 @@ use super::clock::Clock;
 use super::codec::{Codec, Wanted};
 use super::containers::{self, Demuxer, Opened, Packet, Parameters};
 use super::guard::guarded;
-use super::time::{Nanos, nanos, samples, seconds};
+use super::packets::Packets;
+use super::time::{Nanos, duration, nanos, samples};
 use super::{Source, check_length, ffmpeg, opus};
-use crate::{Error, Result};
+use crate::{Error, Result, Warning};
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 
 /// A gap is handed out in pieces of this many samples.
@@ -24,9 +25,9 @@ pub struct Decoder {
     /// Where they take the codec's place.
     batches: Option<Batches>,
     /// Of the last packet.
-    pub rate: u32,
+    rate: u32,
     /// Of a sample at the start. Lossy codecs state none.
-    pub bits: Option<u32>,
+    bits: Option<u32>,
     clock: Clock,
     audio_stream: Option<usize>,
     /// Where the header of this part of the file says that it ends.
@@ -45,7 +46,7 @@ pub struct Decoder {
     damaged: Nanos,
     /// Why the last damaged packet was.
     damage: Option<&'static str>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Decoder {
@@ -87,20 +88,6 @@ impl Decoder {
             decoder.planes = vec![Vec::new(); decoder.codec.channels().max(1)];
         }
         Ok(decoder)
-    }
-
-    /// The samples that were read last, for each channel, at the codec's rate.
-    pub fn planes(&self) -> &[Vec<f32>] {
-        if self.silence.is_empty() { &self.planes } else { &self.silence }
-    }
-
-    pub fn has_ended(&self) -> bool {
-        self.demuxer.is_none()
-    }
-
-    /// Reads the next samples, and says whether there were any.
-    pub fn read(&mut self) -> Result<bool> {
-        guarded(|| self.advance())
     }
 
     fn advance(&mut self) -> Result<bool> {
@@ -191,12 +178,10 @@ impl Decoder {
     fn end_part(&mut self) -> Result<()> {
         let Some(demuxer) = self.demuxer.take() else { return Ok(()) };
         let (ending, now) = (demuxer.finish()?, self.clock.now());
-        let (read, next) = (seconds(now), ending.rest.map(|rest| containers::open(rest, self.audio_stream)));
+        let next = ending.rest.map(|rest| containers::open(rest, self.audio_stream));
         let is_next_cut = matches!(&next, Some(Err(Error::Undecodable(cause))) if cause == CUT_HEADER);
-        let cut = match self.stated_end.filter(|&stated| stated > now && ending.is_cut) {
-            Some(stated) => format!("the audio ends at {read:.2} s, though its header says {:.2} s", seconds(stated)),
-            None => format!("the audio is cut off at {read:.2} s"),
-        };
+        let stated = self.stated_end.filter(|&stated| stated > now && ending.is_cut).map(duration);
+        let cut = Warning::CutOff { at: duration(now), stated };
         self.warnings.extend((ending.is_cut || is_next_cut).then_some(cut).into_iter().chain(ending.warning));
         self.warnings.truncate(MOST_WARNINGS);
         if let Some(opened) = next.filter(|_| !is_next_cut).transpose()? {
@@ -207,11 +192,32 @@ impl Decoder {
         }
         Ok(())
     }
+}
 
-    /// One for each loss that was survived.
-    pub fn warnings(self) -> Vec<String> {
-        let damaged = format!("{:.2} s are damaged, and were taken as silence", seconds(self.damaged));
-        self.warnings.into_iter().chain(self.clock.warning).chain((self.damaged > 0).then_some(damaged)).collect()
+impl Packets for Decoder {
+    fn planes(&self) -> &[Vec<f32>] {
+        if self.silence.is_empty() { &self.planes } else { &self.silence }
+    }
+
+    fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    fn bits(&self) -> Option<u32> {
+        self.bits
+    }
+
+    fn has_ended(&self) -> bool {
+        self.demuxer.is_none()
+    }
+
+    fn read(&mut self) -> Result<bool> {
+        guarded(|| self.advance())
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let damaged = (self.damaged > 0).then(|| Warning::Damaged(duration(self.damaged)));
+        self.warnings.iter().chain(&self.clock.warning).cloned().chain(damaged).collect()
     }
 }
 

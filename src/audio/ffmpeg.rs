@@ -5,27 +5,34 @@
 use super::Source;
 use super::bytes::Bytes;
 use super::containers::{Choice, Demuxer, Ending, Opened, Packet, check_stated, matroska};
-use super::source::KEPT;
+use super::pipe::KEPT;
+use super::source::OnDisk;
 use super::time::{Nanos, SECOND};
 use crate::progress::Progress;
-use crate::{Error, Result};
+use crate::{Error, Result, Warning};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, ErrorKind, Read};
-use std::path::Path;
+use std::io::{BufRead, BufReader, ErrorKind, Read, Seek};
 use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
 /// The starts of texts that only point to media. ffmpeg would follow them, and some versions to any address.
 const PLAYLISTS: [&[u8]; 4] = [b"#EXTM3U", b"ffconcat", b"v=0", b"<"];
 
-/// Reads `path`, and no other kind of thing than a file.
-fn command(path: &Path, level: &str) -> Command {
-    let (mut command, mut input) = (Command::new("ffmpeg"), OsString::from("file:"));
-    input.push(path);
-    command.args(["-nostdin", "-hide_banner", "-loglevel", level, "-protocol_whitelist", "file", "-i"]).arg(input);
-    command.env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT").stdin(Stdio::null()).stderr(Stdio::piped());
-    command
+/// Reads `file`, and no other kind of thing than a file. One without a name is its standard input.
+fn command(file: OnDisk, level: &str) -> Result<Command> {
+    let (input, stdin) = match file {
+        OnDisk::Named(path) => (OsString::from_iter(["file:".as_ref(), path.as_os_str()]), Stdio::null()),
+        OnDisk::Unnamed(mut file) => {
+            file.rewind()?;
+            // Both can seek. The second needs ffmpeg 6.
+            (if cfg!(unix) { "file:/dev/stdin" } else { "fd:" }.into(), file.into())
+        }
+    };
+    let (mut command, protocols) = (Command::new("ffmpeg"), if input == "fd:" { "fd" } else { "file" });
+    command.args(["-nostdin", "-hide_banner", "-loglevel", level, "-protocol_whitelist", protocols, "-i"]).arg(input);
+    command.env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT").stdin(stdin).stderr(Stdio::piped());
+    Ok(command)
 }
 
 /// `cause` is why the built-in readers could not decode it.
@@ -38,7 +45,7 @@ pub fn open(source: &mut Source, cause: &str) -> Result<Opened> {
     if PLAYLISTS.iter().any(|start| head.starts_with(start)) {
         return Err(Error::Undecodable("it is not audio, but a playlist or a web page".into()));
     }
-    let text = match command(&start, "info").output() {
+    let text = match command(start, "info")?.output() {
         Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(refusal("ffmpeg is not on the PATH")),
         Err(error) => return Err(refusal(&format!("ffmpeg cannot be started: {error}"))),
@@ -49,10 +56,10 @@ pub fn open(source: &mut Source, cause: &str) -> Result<Opened> {
     }
     let choice = Choice::among(listing.sounds.values().map(|line| line.contains("(default)")), source.audio_stream)?;
     let (index, description) = listing.sounds.iter().nth(choice.index).expect("the choice is among these");
-    let path = source.on_disk(u64::MAX)?;
-    check_stated(listing.duration, Some(path.metadata()?.len()))?;
+    let whole = source.on_disk(u64::MAX)?;
+    check_stated(listing.duration, source.bytes()?.length())?;
 
-    let mut command = command(&path, "error");
+    let mut command = command(whole, "error")?;
     command.args(["-map", &format!("0:{index}"), "-map_metadata", "-1", "-map_chapters", "-1"]);
     command.args(["-c:a", "pcm_f32le", "-f", "matroska", "pipe:1"]);
     if let Some((index, _)) = listing.picture {
@@ -191,7 +198,8 @@ impl Demuxer for Ffmpeg {
         }
         // The last packet and the codec's delay can together take a second.
         let is_cut = self.stated.is_some_and(|stated| stated > self.reached + 2 * SECOND);
-        let warning = complaint.map(|complaint| format!("some of it may be lost, since ffmpeg says: {complaint}"));
+        let warning = complaint
+            .map(|complaint| Warning::content(format!("some of it may be lost, since ffmpeg says: {complaint}")));
         Ok(Ending { is_cut, warning, rest: None })
     }
 }

@@ -13,7 +13,7 @@
 //!     samples += signals[0].len();
 //! }
 //! assert!(samples > reader.rate() as usize);
-//! assert_eq!(reader.finish()?, [""; 0]);
+//! assert_eq!(reader.finish()?, []);
 //! # Ok::<(), whospoke::Error>(())
 //! ```
 
@@ -30,32 +30,30 @@ mod ffmpeg;
 mod filter;
 mod guard;
 mod opus;
+mod packets;
+mod pipe;
 mod reader;
 mod resample;
 mod source;
 mod ticks;
 mod time;
+mod tracks;
 
 pub use channel::{Channel, MOST_CHANNELS};
 pub use extensions::EXTENSIONS;
 pub use guard::silence_caught_panics;
 pub use reader::Reader;
 pub use source::Source;
+pub use tracks::Audio;
 
-pub(crate) use blocks::of_samples;
-pub(crate) use channel::Mixer;
 pub(crate) use extensions::is_named_as_audio;
+#[cfg(feature = "tasks")]
+pub(crate) use packets::Packets;
 pub(crate) use resample::RATES;
-pub(crate) use ticks::{Tick, Ticks};
+pub(crate) use ticks::Ticks;
+pub(crate) use tracks::Track;
 
-use crate::{Error, Result};
+use time::check_length;
 
 /// The rate at which all analysis runs, in hertz.
 pub const RATE: u32 = 16_000;
-const LONGEST_HOURS: i128 = 48;
-
-fn check_length(length: time::Nanos) -> Result<()> {
-    let refusal =
-        || Error::Unusable(format!("it is longer than the limit of {LONGEST_HOURS} hours; cut it into parts"));
-    (length <= LONGEST_HOURS * 3600 * time::SECOND).then_some(()).ok_or_else(refusal)
-}

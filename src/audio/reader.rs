@@ -4,8 +4,10 @@ use super::blocks::{Lanes, stream};
 use super::channel::Mixer;
 use super::codec::Wanted;
 use super::decode::Decoder;
+use super::packets::Packets;
 use super::{Channel, Source};
-use crate::{Error, Result};
+use crate::progress::Progress;
+use crate::{Error, Result, Warning};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,15 +15,16 @@ use std::time::Duration;
 ///
 /// A gap or a damaged packet becomes silence, so that later times hold. The rate and the channels at the start hold
 /// for the whole recording, and a part that has others is converted. Errors about a file come as [`Error::File`].
-pub struct Reader {
-    decoder: Decoder,
+pub struct Reader<P: ?Sized = dyn Packets> {
+    packets: Box<P>,
     mixer: Mixer,
     /// At the start of the recording.
     rate: u32,
     /// Bring later parts to that rate, once it has changed.
     lanes: Option<Lanes>,
     state: State,
-    source: Source,
+    path: PathBuf,
+    progress: Progress,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,30 +35,26 @@ enum State {
     Ended,
 }
 
-fn named(error: Error, path: Option<&PathBuf>) -> Error {
-    path.into_iter().fold(error, |error, path| error.in_file(path))
-}
-
 impl Reader {
     /// Reads the header and the first packet.
     ///
     /// # Errors
     /// If the source is not audio in a known format, or is past a limit.
     pub fn new(source: Source, channel: Channel) -> Result<Self> {
-        Self::with(source, channel, Wanted::default())
+        Self::decoding(source, channel, Wanted::default())
+    }
+}
+
+impl<'a> Reader<dyn Packets + 'a> {
+    pub(super) fn decoding(mut source: Source, channel: Channel, wanted: Wanted) -> Result<Self> {
+        let decoder = Decoder::open(&mut source, wanted).map_err(|error| error.in_file(&source.path))?;
+        Ok(Self::of(Box::new(decoder), channel, source.path, source.progress))
     }
 
-    /// One that will only [hand over blocks](Reader::blocks), and so may read far ahead and decode at another rate.
-    pub(crate) fn for_analysis(source: Source, channel: Channel) -> Result<Self> {
-        Self::with(source, channel, Wanted { analysis: true, mix: channel == Channel::Mix })
-    }
-
-    fn with(mut source: Source, channel: Channel, wanted: Wanted) -> Result<Self> {
-        let decoder = Decoder::open(&mut source, wanted).map_err(|error| named(error, source.path.as_ref()))?;
-        // Only a packet tells the rate and the channels for sure.
-        let (mixer, rate) = (Mixer::new(channel, decoder.planes().len()), decoder.rate);
-        let state = if decoder.has_ended() { State::Ended } else { State::Ahead };
-        Ok(Self { decoder, mixer, rate, lanes: None, state, source })
+    pub(super) fn of(packets: Box<dyn Packets + 'a>, channel: Channel, path: PathBuf, progress: Progress) -> Self {
+        let (mixer, rate) = (Mixer::new(channel, packets.planes().len()), packets.rate());
+        let state = if packets.has_ended() { State::Ended } else { State::Ahead };
+        Self { packets, mixer, rate, lanes: None, state, path, progress }
     }
 
     /// The recording's own rate, in hertz.
@@ -65,7 +64,7 @@ impl Reader {
 
     /// The bits of a sample. Lossy codecs state none.
     pub fn bits(&self) -> Option<u32> {
-        self.decoder.bits
+        self.packets.bits()
     }
 
     /// How many signals there are: one for each channel under [`Channel::Split`], and otherwise one.
@@ -79,14 +78,14 @@ impl Reader {
     /// If the source cannot be read or decoded any further, is mostly damaged, or lacks the channel.
     pub fn read(&mut self) -> Result<Option<&[Vec<f32>]>> {
         let (has_packet, count) = (self.advance()?, self.signals());
-        let (rate, named) = (self.decoder.rate, |error| named(error, self.source.path.as_ref()));
+        let (rate, named) = (self.packets.rate(), |error: Error| error.in_file(&self.path));
         if !has_packet {
             let Some(lanes) = &mut self.lanes else { return Ok(None) };
             lanes.samples.iter_mut().for_each(Vec::clear);
             lanes.finish();
             return Ok(Some(&lanes.samples[..]).filter(|rest| !rest[0].is_empty()));
         }
-        let mut signals = self.mixer.signals(self.decoder.planes()).map_err(named)?;
+        let mut signals = self.mixer.signals(self.packets.planes()).map_err(named)?;
         if self.lanes.is_none() && rate != self.rate {
             self.lanes = Some(Lanes::new(count, rate, self.rate).map_err(named)?);
         }
@@ -102,10 +101,10 @@ impl Reader {
     /// Says whether the decoder holds another packet. A decoder that failed must not be used again, so this ends the
     /// reading, and the caller takes that back after a success.
     fn advance(&mut self) -> Result<bool> {
-        self.source.progress.check()?;
+        self.progress.check()?;
         match std::mem::replace(&mut self.state, State::Ended) {
             State::Ahead => Ok(true),
-            State::Reading => self.decoder.read().map_err(|error| named(error, self.source.path.as_ref())),
+            State::Reading => self.packets.read().map_err(|error: Error| error.in_file(&self.path)),
             State::Ended => Ok(false),
         }
     }
@@ -129,26 +128,26 @@ impl Reader {
         // Each part goes straight from its own rate, so a narrow start does not cost the rest its band.
         let read = |lanes: &mut Lanes| {
             if self.advance()? {
-                lanes.push(self.mixer.signals(self.decoder.planes())?, self.decoder.rate)?;
+                lanes.push(self.mixer.signals(self.packets.planes())?, self.packets.rate())?;
                 self.state = State::Reading;
             }
             Ok(self.state == State::Reading)
         };
-        stream(rate, signals, read, consume).map_err(|error| named(error, self.source.path.as_ref()))
+        stream(rate, signals, read, consume).map_err(|error: Error| error.in_file(&self.path))
     }
 
     /// Call it after the last packet. It gives a warning for each loss that was survived, such as an end that is cut off.
     ///
     /// # Errors
     /// If the channels cancel when they are mixed.
-    pub fn finish(self) -> Result<Vec<String>> {
-        let mixed = self.mixer.finish().map_err(|error| named(error, self.source.path.as_ref()))?;
-        Ok(self.decoder.warnings().into_iter().chain(mixed).collect())
+    pub fn finish(self) -> Result<Vec<Warning>> {
+        let mixed = self.mixer.finish().map_err(|error: Error| error.in_file(&self.path))?;
+        Ok(self.packets.warnings().into_iter().chain(mixed).collect())
     }
 }
 
-impl std::fmt::Debug for Reader {
+impl std::fmt::Debug for Reader<dyn Packets + '_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Reader").field("path", &self.source.path).field("rate", &self.rate()).finish_non_exhaustive()
+        f.debug_struct("Reader").field("path", &self.path).field("rate", &self.rate()).finish_non_exhaustive()
     }
 }

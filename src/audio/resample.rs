@@ -35,11 +35,7 @@ impl Resampler {
     }
 
     fn with(rate: u32, target: u32, filter: impl FnOnce(usize, usize) -> Filter) -> Result<Self> {
-        if !RATES.contains(&rate) || !RATES.contains(&target) {
-            let (low, high) = RATES.into_inner();
-            let cause = format!("its sample rate of {rate} Hz is outside the limits of {low} and {high} Hz");
-            return Err(Error::Undecodable(cause));
-        }
+        check_rate(rate).and(check_rate(target))?;
         let filter = (rate != target).then(|| filter(rate as usize, target as usize));
         let pending = vec![0.0; filter.as_ref().map_or(0, Filter::lead)];
         Ok(Self { rate, target, earlier: 0, filter, pending, received: 0, produced: 0 })
@@ -89,6 +85,12 @@ impl Resampler {
     }
 }
 
+pub fn check_rate(rate: u32) -> Result<()> {
+    let (low, high) = RATES.into_inner();
+    let cause = || format!("its sample rate of {rate} Hz is outside the limits of {low} and {high} Hz");
+    if RATES.contains(&rate) { Ok(()) } else { Err(Error::Undecodable(cause())) }
+}
+
 /// For samples that begin at `start` seconds, with `rate` of them in a second.
 pub fn check_samples(samples: &[f32], start: f64, rate: f64) -> Result<()> {
     let usable = |sample: &f32| sample.abs() <= LOUDEST;
@@ -97,8 +99,8 @@ pub fn check_samples(samples: &[f32], start: f64, rate: f64) -> Result<()> {
     }
     let place = samples.iter().take_while(|sample| usable(sample)).count();
     let (value, time) = (samples[place], start + place as f64 / rate);
-    let cause = format!("the sample at {time:.3} s is {value:e}, which is no sound level; export the audio again");
-    Err(Error::Unusable(cause))
+    let cause = format!("the sample at {time:.3} s is {value:e}, which is no sound level");
+    Err(Error::unusable(cause, "export the audio again"))
 }
 
 #[cfg(test)]

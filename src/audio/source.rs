@@ -1,23 +1,22 @@
-//! Where a recording comes from: a file, a pipe or standard input.
+//! Where the bytes of a recording come from: a file, memory, a pipe or standard input.
 
 use super::bytes::Bytes;
+use super::pipe::Pipe;
 use crate::progress::Progress;
 use crate::{Error, Result};
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use tempfile::NamedTempFile;
-
-/// So much of a pipe's start is kept, for a second reader if the first one does not know the format.
-pub(super) const KEPT: u64 = 4 << 20;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use symphonia::core::io::MediaSource;
 
 /// The bytes of a recording, from a file or any other reader.
 pub struct Source {
     origin: Origin,
-    /// Of a pipe.
-    copy: Option<NamedTempFile>,
-    pub(super) path: Option<PathBuf>,
+    /// Of a pipe or of memory. It has no name, so it is gone however the process ends.
+    copy: Option<SharedFile>,
+    /// Empty unless it has one.
+    pub(super) path: PathBuf,
     pub(super) audio_stream: Option<usize>,
     /// Of samples that have no header.
     pub(super) raw_rate: Option<u32>,
@@ -26,9 +25,17 @@ pub struct Source {
     pub(super) progress: Progress,
 }
 
+#[derive(Clone)]
 enum Origin {
-    File(File, PathBuf),
-    Pipe(Arc<Mutex<Pipe>>),
+    File(SharedFile),
+    Memory(Memory),
+    Pipe(Pipe),
+}
+
+/// Where another program finds the bytes.
+pub(super) enum OnDisk {
+    Named(PathBuf),
+    Unnamed(File),
 }
 
 impl Source {
@@ -38,7 +45,18 @@ impl Source {
     /// [`Error::File`], if it cannot be read or is empty.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self { path: Some(path.to_owned()), ..Self::file(path).map_err(|error| error.in_file(path))? })
+        Ok(Self::file(path).map_err(|error| error.in_file(path))?.called(path))
+    }
+
+    /// The same, where `-` is standard input.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn named(path: &Path) -> Result<Self> {
+        if path != "-" {
+            return Self::open(path);
+        }
+        Ok(Self::from_reader(io::stdin()).map_err(|error| error.in_file(path))?.called(path))
     }
 
     /// Takes bytes that can be read only once, such as standard input.
@@ -48,7 +66,11 @@ impl Source {
     /// # Errors
     /// If they cannot be read, or are none.
     pub fn from_reader(reader: impl Read + Send + Sync + 'static) -> Result<Self> {
-        Self::new(Origin::Pipe(Arc::new(Mutex::new(Pipe { reader: Box::new(reader), kept: Vec::new(), read: 0 }))))
+        Self::new(Origin::Pipe(Pipe::new(reader)))
+    }
+
+    pub(super) fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
+        Self::new(Origin::Memory(Memory(Arc::new(bytes))))
     }
 
     /// Takes the audio stream with this number, counted from 1, in place of the file's default one.
@@ -69,54 +91,69 @@ impl Source {
         Self { is_endless: true, ..self }
     }
 
+    /// With this path in its errors.
+    pub(crate) fn called(self, path: &Path) -> Self {
+        Self { path: path.to_owned(), ..self }
+    }
+
     fn file(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
+        let folder = || Error::unusable("this is a folder", "name an audio file");
+        let file = File::open(path).map_err(|error| if path.is_dir() { folder() } else { error.into() })?;
         match file.metadata()? {
-            kind if kind.is_dir() => Err(Error::Unusable("this is a folder; name an audio file".into())),
-            kind if kind.is_file() => Self::new(Origin::File(file, path.to_owned())),
+            kind if kind.is_dir() => Err(folder()),
+            kind if kind.is_file() => Self::new(Origin::File(SharedFile::new(file))),
             _ => Self::from_reader(file),
         }
     }
 
     fn new(origin: Origin) -> Result<Self> {
-        let progress = Progress::default();
-        let source =
-            Self { origin, copy: None, path: None, audio_stream: None, raw_rate: None, is_endless: false, progress };
+        let (path, progress) = Default::default();
+        let source = Self { origin, copy: None, path, audio_stream: None, raw_rate: None, is_endless: false, progress };
         if source.bytes()?.peek(1)?.is_empty() { Err(Error::Empty) } else { Ok(source) }
     }
 
-    pub(crate) fn reporting(self, progress: Progress) -> Self {
-        Self { progress, ..self }
+    /// For another reading. That of a pipe fails, unless the pipe was [spooled](Source::spool) before the first.
+    pub(super) fn again(&self) -> Self {
+        let Self { origin, copy, path, progress, .. } = self;
+        Self { origin: origin.clone(), copy: copy.clone(), path: path.clone(), progress: progress.clone(), ..*self }
     }
 
-    /// From the start. Those of an earlier call must not be read any more.
+    /// From the start.
     pub(super) fn bytes(&self) -> Result<Bytes> {
-        let mut file = match (&self.copy, &self.origin) {
-            (Some(copy), _) => copy.reopen()?,
-            (None, Origin::File(file, _)) => file.try_clone()?,
-            (None, Origin::Pipe(pipe)) => return Ok(Bytes::of_pipe(Replay { pipe: pipe.clone(), position: 0 })),
+        let stored: Box<dyn MediaSource> = match (&self.origin, &self.copy) {
+            (Origin::Memory(memory), _) => Box::new(Cursor::new(memory.clone())),
+            (Origin::File(file), _) | (Origin::Pipe(_), Some(file)) => Box::new(file.clone()),
+            (Origin::Pipe(pipe), None) => return Ok(Bytes::of_pipe(pipe.at(0))),
         };
-        file.rewind()?;
-        let length = file.metadata()?.len();
-        Ok(Bytes::new(Box::new(file), Some(length), self.progress.clone()))
+        let length = stored.byte_len();
+        Ok(Bytes::new(stored, length, self.progress.clone()))
     }
 
-    /// The absolute path of a file with at least the first `count` bytes. A pipe is copied that far.
-    pub(super) fn on_disk(&mut self, count: u64) -> Result<PathBuf> {
-        let pipe = match &self.origin {
-            Origin::File(_, path) => return Ok(path.canonicalize()?),
-            Origin::Pipe(pipe) => pipe.clone(),
+    /// Copies a pipe to a file, so that it can be read in any order and more than once.
+    pub(super) fn spool(&mut self) -> Result<()> {
+        if let Origin::Pipe(_) = self.origin { self.on_disk(u64::MAX).map(drop) } else { Ok(()) }
+    }
+
+    /// A file with at least the first `count` bytes. What is no file is copied that far.
+    pub(super) fn on_disk(&mut self, count: u64) -> Result<OnDisk> {
+        let copied = self.copy.as_ref().and_then(MediaSource::byte_len).unwrap_or(0);
+        let rest: Box<dyn Read> = match &self.origin {
+            Origin::File(_) => return Ok(OnDisk::Named(self.path.canonicalize()?)),
+            Origin::Memory(memory) => Box::new(&memory.as_ref()[copied as usize..]),
+            Origin::Pipe(pipe) => Box::new(pipe.at(copied)),
         };
-        let mut extend = || {
-            let copy = self.copy.take().map_or_else(NamedTempFile::new, Ok)?;
-            let (position, copy) = (copy.as_file().metadata()?.len(), self.copy.insert(copy));
-            io::copy(&mut Replay { pipe: pipe.clone(), position }.take(count.saturating_sub(position)), copy)?;
-            io::Result::Ok(copy.path().to_owned())
+        let extend = || {
+            let copy = self.copy.take().map_or_else(|| tempfile::tempfile().map(SharedFile::new), Ok)?;
+            let mut file = self.copy.insert(copy).lock();
+            file.seek(SeekFrom::End(0))?;
+            io::copy(&mut rest.take(count.saturating_sub(copied)), &mut *file)?;
+            file.try_clone().map(OnDisk::Unnamed)
         };
-        extend().map_err(|error| {
-            Error::Unusable(format!(
-                "its format needs a file, and no copy could be made: {error}; give a file, or set TMPDIR"
-            ))
+        extend().map_err(|error: io::Error| {
+            Error::unusable(
+                format!("it needs a copy on disk, and none could be made: {error}"),
+                "give a file, or set TMPDIR",
+            )
         })
     }
 }
@@ -127,32 +164,59 @@ impl std::fmt::Debug for Source {
     }
 }
 
-struct Pipe {
-    reader: Box<dyn Read + Send + Sync>,
-    kept: Vec<u8>,
-    read: u64,
+#[derive(Clone)]
+struct Memory(Arc<dyn AsRef<[u8]> + Send + Sync>);
+
+impl AsRef<[u8]> for Memory {
+    fn as_ref(&self) -> &[u8] {
+        (*self.0).as_ref()
+    }
 }
 
-/// Reads what was kept of a pipe, and then the pipe.
-struct Replay {
-    pipe: Arc<Mutex<Pipe>>,
+/// An open file in which each clone has a position of its own.
+#[derive(Clone)]
+struct SharedFile {
+    file: Arc<Mutex<File>>,
     position: u64,
 }
 
-impl Read for Replay {
+impl SharedFile {
+    fn new(file: File) -> Self {
+        Self { file: Arc::new(file.into()), position: 0 }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, File> {
+        self.file.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn placed(&self) -> io::Result<MutexGuard<'_, File>> {
+        let mut file = self.lock();
+        file.seek(SeekFrom::Start(self.position)).map(|_| file)
+    }
+}
+
+impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Pipe { reader, kept, read } = &mut *self.pipe.lock().unwrap_or_else(PoisonError::into_inner);
-        let count = if self.position < kept.len() as u64 {
-            (&kept[self.position as usize..]).read(buffer)?
-        } else if self.position == *read {
-            let count = reader.read(buffer)?;
-            kept.extend_from_slice(&buffer[..if *read < KEPT { count } else { 0 }]);
-            *read += count as u64;
-            count
-        } else {
-            return Err(io::Error::other("too much of the pipe has been read"));
-        };
+        let count = self.placed()?.read(buffer)?;
         self.position += count as u64;
         Ok(count)
+    }
+}
+
+impl Seek for SharedFile {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = self.placed()?.seek(target)?;
+        self.position = position;
+        Ok(position)
+    }
+}
+
+impl MediaSource for SharedFile {
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn byte_len(&self) -> Option<u64> {
+        self.lock().metadata().ok().map(|file| file.len())
     }
 }

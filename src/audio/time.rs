@@ -1,5 +1,8 @@
 //! Time in whole nanoseconds. The type is wide enough that no sum or product of a header's numbers overflows.
 
+use crate::{Error, Result};
+use std::time::Duration;
+
 pub type Nanos = i128;
 
 pub const SECOND: Nanos = 1_000_000_000;
@@ -16,6 +19,18 @@ pub fn samples(time: Nanos, rate: u32) -> usize {
     usize::try_from((time.clamp(0, 1 << 90) * i128::from(rate) + SECOND / 2) / SECOND).unwrap_or(usize::MAX)
 }
 
+pub fn duration(time: Nanos) -> Duration {
+    Duration::try_from_secs_f64(seconds(time.max(0))).unwrap_or(Duration::MAX)
+}
+
 pub fn seconds(time: Nanos) -> f64 {
     time as f64 / SECOND as f64
+}
+
+const LONGEST_HOURS: i128 = 48;
+
+pub fn check_length(length: Nanos) -> Result<()> {
+    let refusal =
+        || Error::unusable(format!("it is longer than the limit of {LONGEST_HOURS} hours"), "cut it into parts");
+    (length <= LONGEST_HOURS * 3600 * SECOND).then_some(()).ok_or_else(refusal)
 }

@@ -1,11 +1,11 @@
 //! What the extension of `-o` says about the format.
 
-use crate::batch::has_extension;
-use crate::failure::say;
-use crate::options::Listing;
+use crate::annotation::Format;
+use crate::cli::failure::say;
+use crate::cli::options::Listing;
+use crate::tasks::has_extension;
 use clap::ValueEnum;
 use std::path::Path;
-use whospoke::annotation::Format;
 
 /// Extensions that promise a format, so that a program will open the file as that.
 const FORMATS: [&str; 26] = [

@@ -1,16 +1,18 @@
 //! The flags that the commands which diarize share.
 
-use super::failure::{Failure, Outcome, usage};
-use super::running::Running;
+use super::console::Console;
+use super::download;
+use super::failure::{Failure, Outcome};
+use crate::annotation::{Format, Names};
+use crate::audio::{Channel, MOST_CHANNELS};
+use crate::tasks::{Batch, TurnSet, thread_count};
+use crate::{Clustering, Diarizer, OverlapModel, Settings};
 use clap::{Args, ValueEnum};
-use std::path::PathBuf;
-use std::sync::Arc;
-use whospoke::annotation::Format;
-use whospoke::{Clustering, Diarizer, Error, OverlapModel, Settings};
+use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Criterion {
-    /// Voiceprints from the built-in network, with merges decided by the ELBO
+    /// Embeddings from the built-in network, with merges decided by the ELBO
     Elbo,
     /// ΔBIC agglomeration, then resegmentation: faster, less accurate, nothing trained
     Bic,
@@ -163,75 +165,107 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub fn apply(&self, settings: &mut Settings) {
-        settings.speakers = self.speakers;
-        settings.min_speakers = self.min_speakers;
-        settings.max_speakers = self.max_speakers;
-        settings.cluster_penalty = self.cluster_penalty;
+    pub fn settings(&self) -> Settings {
+        let Self { speakers, min_speakers, max_speakers, cluster_penalty } = *self;
+        Settings { speakers, min_speakers, max_speakers, cluster_penalty, ..Settings::default() }
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct Running {
+    /// Threads in all [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Mix the channels, diarize each by itself, or take channel N, counted from 1
+    #[arg(long, value_name = "mix|split|N", default_value = "mix", value_parser = channel)]
+    pub channel: Channel,
+    /// Take audio stream N, counted from 1 [default: the one that the file marks]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub audio_stream: Option<u16>,
+    /// Print no warnings, progress or summary
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl Running {
+    pub fn on_one_thread() -> Self {
+        Self { jobs: Some(1), channel: Channel::Mix, audio_stream: None, quiet: true }
+    }
+
+    /// Starts the threads, and gives the options for a recording.
+    pub fn start(&self) -> Outcome<(crate::Options, Console)> {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(thread_count(self.jobs.map(usize::from)));
+        let refusal = |error| Failure::Usage(format!("cannot start the threads: {error}; lower --jobs"));
+        threads.use_current_thread().build_global().map_err(refusal)?;
+        let (channel, audio_stream) = (self.channel, self.audio_stream.map(usize::from));
+        Ok((crate::Options { channel, audio_stream, ..Default::default() }, Console::new(self.quiet)))
+    }
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Naming {
+    /// Call this speaker by this name. Repeat it for others; two speakers with one name become one
+    #[arg(long = "name", value_name = "S1=NAME", value_parser = pair, help_heading = "Names")]
+    pairs: Vec<(String, String)>,
+}
+
+impl Naming {
+    pub fn names(&self) -> crate::Result<Names> {
+        Names::new(self.pairs.iter().cloned())
     }
 }
 
 impl Method {
-    pub fn diarizer(&self) -> Outcome<Diarizer> {
-        let mut settings = Settings::default();
-        settings.clustering = match self.criterion {
-            Some(Criterion::Elbo) | None => Clustering::Elbo,
-            Some(Criterion::Bic) => Clustering::Bic,
-        };
-        self.bounds.apply(&mut settings);
-        settings.window = self.window;
-        settings.change_penalty = self.change_penalty;
-        settings.min_gap = self.min_gap;
+    /// For these inputs, with any `turns` in place of diarizing.
+    pub fn batch(
+        &self,
+        inputs: &[PathBuf],
+        turns: Option<&Path>,
+        (running, naming): (&Running, &Naming),
+    ) -> Outcome<(Batch<'static>, Console)> {
+        let mut settings = self.bounds.settings();
+        settings.clustering = if self.criterion == Some(Criterion::Bic) { Clustering::Bic } else { Clustering::Elbo };
+        (settings.window, settings.change_penalty, settings.min_gap) = (self.window, self.change_penalty, self.min_gap);
         settings.fast_overlap = self.overlap == Some(Overlap::Fast);
         if settings.fast_overlap && self.overlap_model.is_some() {
             return Err(Failure::Usage("--overlap=fast uses no model file; drop it or --overlap-model".into()));
         }
-        settings.check().and_then(|()| Diarizer::new(settings)).map_err(usage)
-    }
-
-    /// The fewest and the most speakers that the flags allow.
-    pub fn bounds(&self) -> [Option<usize>; 2] {
-        [self.bounds.min_speakers, self.bounds.max_speakers].map(|bound| self.bounds.speakers.or(bound))
-    }
-
-    pub fn hears_overlap(&self) -> bool {
-        self.overlap == Some(Overlap::Model) || self.overlap_model.is_some()
-    }
-
-    pub fn overlap_model(&self, quiet: bool) -> Outcome<Option<Arc<OverlapModel>>> {
-        let load = || {
-            let path = self.overlap_model.clone().map_or_else(|| super::commands::fetch::file(quiet), Ok)?;
-            OverlapModel::load(&path).map(Arc::new).map_err(|error| match error {
-                Error::Unusable(cause) => Failure::of_file(&path, cause + ", which `whospoke fetch` downloads"),
-                error => Failure::of_error(&path, error),
-            })
-        };
-        self.hears_overlap().then(load).transpose()
+        let (diarizer, (options, console), mut batch) =
+            (Diarizer::new(settings)?, running.start()?, Batch::new(inputs));
+        (batch.diarizer, batch.options) = (diarizer, options);
+        batch.options.names = naming.names()?;
+        (batch.multitrack, batch.voices, batch.speakers_from) =
+            (self.multitrack, self.voices.clone(), self.speakers_from.clone());
+        batch.speech = self.speech.as_ref().map(|root| TurnSet::open_speech(root, &console)).transpose()?;
+        batch.turns = turns.map(|root| TurnSet::open(root, &console)).transpose()?;
+        if self.overlap == Some(Overlap::Model) || self.overlap_model.is_some() {
+            let path = self.overlap_model.clone().map_or_else(|| download::overlap_model(running.quiet), Ok)?;
+            batch.options.overlap = Some(OverlapModel::load(path)?.into());
+        }
+        Ok((batch, console))
     }
 }
 
 impl Options {
-    /// For a command that takes one recording.
-    pub fn of_one(inputs: &[PathBuf], running: &Running, method: &Method) -> Outcome<Self> {
-        match inputs {
-            _ if method.multitrack => {}
-            [input] if input.is_dir() => return Err(Failure::of_file(input, "this is a folder; name one audio file")),
-            [_] => {}
-            _ => return Err(Failure::Usage("give one recording, or --multitrack if these are its tracks".into())),
-        }
-        Ok(Self {
-            inputs: inputs.into(),
-            list: Vec::new(),
-            shard: None,
-            running: running.clone(),
-            method: method.clone(),
-        })
+    pub fn batch(&self, turns: Option<&Path>, naming: &Naming, force: bool) -> Outcome<(Batch<'static>, Console)> {
+        let (mut batch, mut console) = self.method.batch(&self.inputs, turns, (&self.running, naming))?;
+        (batch.lists, batch.shard, batch.force) = (self.list.clone(), self.shard, force);
+        console.is_many = batch.is_many();
+        Ok((batch, console))
     }
+}
 
-    /// Whether the inputs may be more than one recording.
-    pub fn many(&self) -> bool {
-        let is_plural = self.inputs.len() > 1 || self.inputs.iter().any(|input| input.is_dir());
-        !self.method.multitrack && (is_plural || !self.list.is_empty() || self.shard.is_some())
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (label, name) = text.split_once('=').ok_or("give a speaker's label and a name, such as S1=Ann")?;
+    Ok((label.into(), name.into()))
+}
+
+fn channel(text: &str) -> Result<Channel, String> {
+    match (text.to_lowercase().as_str(), text.parse()) {
+        ("mix", _) => Ok(Channel::Mix),
+        ("split", _) => Ok(Channel::Split),
+        (_, Ok(number @ 1..=MOST_CHANNELS)) => Ok(Channel::One(number)),
+        _ => Err(format!("give mix, split, or a channel from 1 to {MOST_CHANNELS}")),
     }
 }
 

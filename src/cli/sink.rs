@@ -1,41 +1,46 @@
 //! Where results go: standard output, or the file named by `-o`.
 
-use super::failure::{Failure, Outcome};
-use crate::batch::OutputFile;
+use super::console::Console;
+use super::failure::Outcome;
+use crate::tasks::output::{OutputFile, save};
+use crate::tasks::{Batch, Input};
+use crate::{Detector, Diarization, Error, Result};
 use std::io::{self, Write};
 use std::path::Path;
 
-pub struct Sink<'a> {
-    file: Option<(OutputFile, &'a Path)>,
+/// No path, or `-`, is standard output.
+pub fn file(output: Option<&Path>) -> Option<&Path> {
+    output.filter(|&output| output != "-")
 }
 
-impl<'a> Sink<'a> {
-    /// No path, or `-`, is standard output.
-    pub fn open(path: Option<&'a Path>) -> Outcome<Self> {
-        let create =
-            |path| OutputFile::create(path).map(|file| (file, path)).map_err(|error| Failure::of_writing(path, error));
-        Ok(Self { file: path.filter(|&path| path != "-").map(create).transpose()? })
-    }
+pub fn print(text: &str) -> Result<()> {
+    io::stdout().write_all(text.as_bytes()).map_err(|error| Error::Write(error).in_file("standard output".as_ref()))
+}
 
-    pub fn write(&mut self, text: &str) -> Outcome {
-        match &mut self.file {
-            Some((file, path)) => file.write(text).map_err(|error| Failure::of_writing(path, error)),
-            None => print(text),
+pub fn write(output: Option<&Path>, text: &str) -> Outcome {
+    Ok(file(output).map_or_else(|| print(text), |path| save(path, text))?)
+}
+
+/// Writes `header`, and then the text for each recording.
+pub fn list(
+    (batch, console): (&Batch, &Console),
+    raw: Option<Detector>,
+    output: Option<&Path>,
+    header: &str,
+    describe: impl Fn(&Input, &Diarization) -> Result<String> + Sync,
+) -> Outcome {
+    let (mut opened, mut header) = (None, Some(header));
+    let mut add = |text: &str| {
+        let text = header.take().unwrap_or("").to_owned() + text;
+        match (file(output), &mut opened) {
+            (None, _) => console.aside(|| print(&text)),
+            (Some(path), None) => opened.insert(OutputFile::create(path)?).write(&text),
+            (Some(_), Some(file)) => file.write(&text),
         }
-    }
-
-    pub fn finish(self) -> Outcome {
-        self.file.map_or(Ok(()), |(file, path)| file.finish().map_err(|error| Failure::of_writing(path, error)))
-    }
-}
-
-/// Writes a whole file.
-pub fn save(path: &Path, text: &str) -> Outcome {
-    let mut sink = Sink::open(Some(path))?;
-    sink.write(text)?;
-    sink.finish()
-}
-
-pub fn print(text: &str) -> Outcome {
-    io::stdout().write_all(text.as_bytes()).map_err(|error| Failure::of_writing(Path::new("standard output"), error))
+    };
+    let tally = batch.diarize(raw, file(output), console, |input, found| add(&describe(input, &found)?))?;
+    // When every input failed, an earlier output stays as it is. A shard without inputs has an empty one.
+    let empty = file(output).filter(|_| tally.done + tally.failed == 0).map(OutputFile::create).transpose()?;
+    opened.or(empty).map(OutputFile::finish).transpose()?;
+    console.outcome()
 }

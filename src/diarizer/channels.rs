@@ -1,34 +1,34 @@
 //! Channels that are diarized apart, each with its own speakers, and then put in one timeline.
 
 use super::diarization::pooled;
-use super::{Change, Context, Count, Diarization, Settings, stages};
-use crate::Result;
+use super::request::Request;
+use super::{Change, Count, Diarization};
 use crate::annotation::{Span, Timeline};
 use crate::frontend::Summary;
 use crate::frontend::features::frames_in;
 use crate::frontend::speech::Bleed;
 use crate::selection::best;
+use crate::speakers::tuning::Tuning;
+use crate::{Result, Warning};
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
-/// The `allowed` counts hold for the total, except that each channel with speech keeps a speaker.
-pub fn diarize(
-    mut channels: Vec<Summary>,
-    settings: &Settings,
-    allowed: &RangeInclusive<usize>,
-    context: &Context,
-) -> Result<Diarization> {
+/// Diarizes one signal.
+pub type Stages = fn(Summary, &Request, &Tuning) -> Result<Diarization>;
+
+/// The counts hold for the total, except that each channel with speech keeps a speaker.
+pub fn diarize(mut channels: Vec<Summary>, stages: Stages, request: &Request, tuning: &Tuning) -> Result<Diarization> {
     if channels.len() == 1 {
-        return stages::diarize(channels.remove(0), settings, allowed, context);
+        return stages(channels.remove(0), request, tuning);
     }
     let bleed = Bleed::new(&channels.iter().map(|channel| &channel.bleed[..]).collect::<Vec<_>>());
-    let given = context.turns.map(|turns| by_channel(turns, &bleed));
+    let (given, allowed) = (request.turns.map(|turns| by_channel(turns, &bleed)), &request.counts);
+    // Speech that is given holds for every channel.
+    let shares_speech = request.options.speech.is_some();
     let part = |channel: usize, counts: RangeInclusive<usize>| {
-        let turns = given.as_ref().map(|given| &given[channel]);
-        // Speech that is given holds for every channel.
-        let own = Some(&bleed.own[channel][..]).filter(|_| context.speech.is_none());
-        let context = Context { turns, own, ..context.clone() };
-        stages::diarize(channels[channel].clone(), settings, &counts, &context)
+        let own = Some(&bleed.own[channel][..]).filter(|_| !shares_speech);
+        let request = Request { own, counts, ..request.clone() }.judging(given.as_ref().map(|given| &given[channel]));
+        stages(channels[channel].clone(), &request, tuning)
     };
     let mut parts: Vec<Diarization> =
         (0..channels.len()).map(|channel| part(channel, 1..=*allowed.end())).collect::<Result<_>>()?;
@@ -50,11 +50,9 @@ pub fn diarize(
         let sum: f64 = totals.iter().map(|total| total.probability).sum();
         found.posterior = totals.into_iter().map(|all| Count { probability: all.probability / sum, ..all }).collect();
     }
-    let copy = |&[copy, kept]: &[usize; 2]| {
-        let (copy, kept) = (copy + 1, kept + 1);
-        format!("channel {copy} is a copy of channel {kept}, or hears only the same voices, so it has no speakers")
-    };
-    found.warnings.extend(bleed.copies.iter().filter(|_| context.speech.is_none()).map(copy));
+    let title = |index: usize| channels[index].title.clone().unwrap_or_else(|| format!("channel {}", index + 1));
+    let copy = |&[copy, kept]: &[usize; 2]| Warning::Copy { copy: title(copy), original: title(kept) };
+    found.warnings.extend(bleed.copies.iter().filter(|_| !shares_speech).map(copy));
     Ok(found)
 }
 

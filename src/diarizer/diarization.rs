@@ -1,6 +1,8 @@
 //! What the diarizer finds.
 
+use crate::Warning;
 use crate::annotation::{Format, Span, Timeline, json};
+use crate::speakers::change::strongest;
 use crate::speakers::voice::Voice;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -20,8 +22,8 @@ pub struct Diarization {
     pub telephone: bool,
     /// The length of the recording.
     pub duration: Duration,
-    /// What was wrong but did not stop the work, such as a file that is cut off. Each is a clause for a person to read.
-    pub warnings: Vec<String>,
+    /// What was wrong but did not stop the work, such as a file that is cut off.
+    pub warnings: Vec<Warning>,
     /// The probability of each name that [`Options::voices`](crate::Options::voices) gave.
     pub names: BTreeMap<String, f64>,
     /// Under [`Options::embeddings`](crate::Options::embeddings), the voice of each speaker who is heard alone.
@@ -32,6 +34,8 @@ pub struct Diarization {
     pub channels: BTreeMap<String, usize>,
     /// Under [`Options::clean`](crate::Options::clean), the stretches that are surely one speaker alone, cut at pauses.
     pub clean: Timeline,
+    /// Under [`Options::curve`](crate::Options::curve), the sliding test over the speech, unless there are several signals.
+    pub curve: Option<ChangeCurve>,
 }
 
 impl Diarization {
@@ -57,17 +61,32 @@ impl Diarization {
         document.to_line()
     }
 
-    pub(crate) fn silence(duration: Duration) -> Self {
-        Self::of_turns(Timeline::default(), duration)
+    /// Keeps the strongest of changes that lie closer than these seconds.
+    pub(super) fn thin_changes(&mut self, least_gap: f64) {
+        let (changes, gap) = (std::mem::take(&mut self.changes), (least_gap * 1000.0).ceil() as usize);
+        self.changes = strongest(changes, gap, |change| (change.time.as_millis() as usize, change.score));
     }
 
     /// For turns from elsewhere, in a recording of this length. Their count is certain, and their confidence is 0.
     pub fn of_turns(timeline: Timeline, duration: Duration) -> Self {
         let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
         let confidence = vec![0.0; timeline.turns().len()];
-        let (changes, warnings, names, voices, channels, clean) = Default::default();
+        let (changes, warnings, names, voices, channels, clean, curve) = Default::default();
         let telephone = false;
-        Self { timeline, posterior, changes, telephone, duration, warnings, names, voices, confidence, channels, clean }
+        Self {
+            timeline,
+            posterior,
+            changes,
+            telephone,
+            duration,
+            warnings,
+            names,
+            voices,
+            confidence,
+            channels,
+            clean,
+            curve,
+        }
     }
 
     /// Each turn's span, label and confidence.
@@ -114,7 +133,7 @@ pub struct Change {
 }
 
 /// The sliding one-or-two test over a recording, before any clustering.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ChangeCurve {
     /// The test at every 0.1 s of speech. Above zero, two models beat one.

@@ -1,7 +1,7 @@
 //! What tells the results of one model from those of another.
 
 use super::Diarizer;
-use crate::frontend::{TUNING, activity, voiceprint};
+use crate::frontend::{TUNING, activity, embedding};
 use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -16,8 +16,8 @@ impl Diarizer {
             [
                 &MODEL_VERSION.to_le_bytes(),
                 activity::WEIGHTS,
-                voiceprint::WEIGHTS,
-                voiceprint::VERSION.as_bytes(),
+                embedding::WEIGHTS,
+                embedding::VERSION.as_bytes(),
                 TUNING.as_bytes(),
             ]
             .into_iter()

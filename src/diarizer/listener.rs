@@ -1,11 +1,11 @@
-//! The stages for a stream, in order.
+//! From a stream to its turns. [`Listener::push`] runs the stages.
 
 use super::{Clustering, Diarizer, Settings};
-use crate::annotation::Span;
-use crate::audio::{MOST_CHANNELS, Tick, Ticks};
-use crate::error::out_of_range;
-use crate::frontend::stream::{Heard, Stream};
-use crate::speakers::live::{Follower, Labels};
+use crate::annotation::{Names, Span};
+use crate::audio::{Channel, MOST_CHANNELS, Ticks};
+use crate::error::check_setting;
+use crate::frontend::stream::{Stream, Update};
+use crate::speakers::live::{Labels, Tracker};
 use crate::speakers::tuning::Tuning;
 use crate::speakers::voice::KnownVoices;
 use crate::{Error, Result};
@@ -24,15 +24,25 @@ const FIRST_TICK: Duration = Duration::from_millis(80);
 pub struct ListenOptions {
     /// The most audio that may follow a moment of speech before its speaker is given: 1 to 30 s, and 2 s by default.
     pub delay: Duration,
-    /// How many channels the samples interleave, each with speakers of its own. The default is 1.
+    /// How many channels the samples interleave. The default is 1.
     pub channels: usize,
+    /// Which of them are heard. By default each is, with speakers of its own.
+    pub channel: Channel,
+    /// Names for labels.
+    pub names: Names,
     /// People who get their names.
     pub voices: Option<Arc<KnownVoices>>,
 }
 
 impl Default for ListenOptions {
     fn default() -> Self {
-        Self { delay: Duration::from_secs(2), channels: 1, voices: None }
+        Self {
+            delay: Duration::from_secs(2),
+            channels: 1,
+            channel: Channel::Split,
+            names: Names::default(),
+            voices: None,
+        }
     }
 }
 
@@ -71,8 +81,7 @@ pub struct LiveTurn {
 /// # Ok::<(), whospoke::Error>(())
 /// ```
 pub struct Listener {
-    ticks: Ticks,
-    stream: Stream,
+    networks: LiveNetworks,
     speakers: LiveSpeakers,
 }
 
@@ -85,20 +94,16 @@ impl Diarizer {
     /// # Errors
     /// [`Error::Setting`] for a rate or an option that is out of range, and for [`Clustering::Bic`].
     pub fn listen(&self, rate: u32, options: &ListenOptions) -> Result<Listener> {
-        let delay = options.delay.as_secs_f64();
-        let is_bic = self.settings.clustering == Clustering::Bic;
-        for (name, value, problem) in [
-            ("rate", rate.into(), out_of_range(&rate, &crate::audio::RATES)),
-            ("delay", delay, out_of_range(&delay, &(1.0..=30.0))),
-            ("channels", options.channels as f64, out_of_range(&options.channels, &(1..=MOST_CHANNELS))),
-            ("clustering", 0.0, is_bic.then(|| "by BIC needs the whole recording; keep the default".into())),
-        ] {
-            problem.map_or(Ok(()), |problem| Err(Error::Setting { name, value, problem }))?;
+        check_setting("rate", rate, crate::audio::RATES)?;
+        check_setting("delay", options.delay.as_secs_f64(), 1.0..=30.0)?;
+        check_setting("channels", options.channels, 1..=MOST_CHANNELS)?;
+        if self.settings.clustering == Clustering::Bic {
+            return Err(Error::setting("clustering", 0.0, "by BIC needs the whole recording", "keep the default"));
         }
+        let networks = LiveNetworks::new(rate, options)?;
         Ok(Listener {
-            ticks: ticks(rate, options)?,
-            stream: Stream::new(options.channels),
-            speakers: LiveSpeakers::new(Tuning::built_in(), &self.settings, options),
+            speakers: LiveSpeakers::new(networks.signals(), &self.settings, options, Tuning::built_in()),
+            networks,
         })
     }
 }
@@ -117,11 +122,7 @@ impl Listener {
     /// # Errors
     /// If a sample is not finite. None of these samples has then been heard, and listening can go on.
     pub fn push(&mut self, samples: &[f32]) -> Result<Vec<LiveTurn>> {
-        let mut turns = Vec::new();
-        self.ticks.push(samples, |(signals, at): Tick| {
-            turns.extend(self.speakers.advance(&self.stream.push(&signals, false), at, false));
-        })?;
-        Ok(turns)
+        Ok(self.networks.push(samples)?.iter().flat_map(|tick| self.speakers.advance(tick)).collect())
     }
 
     /// The time up to which all speech has been given out. A turn that ends before it is complete.
@@ -131,14 +132,13 @@ impl Listener {
 
     /// Ends the stream, and gives what was still to be decided.
     pub fn finish(mut self) -> Vec<LiveTurn> {
-        let (signals, at) = self.ticks.finish();
-        self.speakers.advance(&self.stream.push(&signals, true), at, true)
+        self.speakers.advance(&self.networks.finish())
     }
 }
 
 impl std::fmt::Debug for Listener {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Listener").field("heard", &self.ticks.heard()).finish_non_exhaustive()
+        f.debug_struct("Listener").field("heard", &self.networks.ticks.heard()).finish_non_exhaustive()
     }
 }
 
@@ -146,39 +146,73 @@ fn tick(delay: Duration) -> Duration {
     if delay < LONG_DELAY { TICK } else { 2 * TICK }
 }
 
-pub(super) fn ticks(rate: u32, options: &ListenOptions) -> Result<Ticks> {
-    Ticks::new(rate, options.channels, FIRST_TICK, tick(options.delay))
+/// The stages up to the networks.
+pub(super) struct LiveNetworks {
+    ticks: Ticks,
+    stream: Stream,
+}
+
+/// What the networks made of each signal in the tick that ends `at` this time.
+pub(super) struct Tick {
+    updates: Vec<Update>,
+    pub at: Duration,
+    is_last: bool,
+}
+
+impl LiveNetworks {
+    pub fn new(rate: u32, options: &ListenOptions) -> Result<Self> {
+        let ticks = Ticks::new(rate, (options.channel, options.channels), FIRST_TICK, tick(options.delay))?;
+        Ok(Self { stream: Stream::new(ticks.signals()), ticks })
+    }
+
+    pub fn signals(&self) -> usize {
+        self.ticks.signals()
+    }
+
+    pub fn push(&mut self, samples: &[f32]) -> Result<Vec<Tick>> {
+        let mut ticks = Vec::new();
+        self.ticks.push(samples, |(signals, at)| {
+            ticks.push(Tick { updates: self.stream.push(&signals, false), at, is_last: false });
+        })?;
+        Ok(ticks)
+    }
+
+    pub fn finish(mut self) -> Tick {
+        let (signals, at) = self.ticks.finish();
+        Tick { updates: self.stream.push(&signals, true), at, is_last: true }
+    }
 }
 
 /// The stages after the networks.
 pub(super) struct LiveSpeakers {
-    followers: Vec<Follower>,
+    trackers: Vec<Tracker>,
     labels: Labels,
+    names: Names,
     /// From the end of a tick back to the last moment that cannot wait for the next.
     lag: Duration,
     decided: Duration,
 }
 
 impl LiveSpeakers {
-    pub fn new(tuning: &Tuning, settings: &Settings, options: &ListenOptions) -> Self {
-        let follower = |_| Follower::new(tuning, settings.cluster_penalty, settings.fast_overlap);
+    pub fn new(signals: usize, settings: &Settings, options: &ListenOptions, tuning: &Tuning) -> Self {
+        let tracker = |_| Tracker::new(tuning, settings.cluster_penalty, settings.fast_overlap);
         // One frame is spare, so that the bound also holds for times that a reader subtracts as floats.
         let delay = Duration::from_millis(options.delay.as_millis() as u64 / 10 * 10 - 10);
         Self {
-            followers: (0..options.channels).map(follower).collect(),
+            trackers: (0..signals).map(tracker).collect(),
             labels: Labels::new(options.voices.clone().unwrap_or_default(), settings.counts()),
+            names: options.names.clone(),
             lag: delay - tick(options.delay),
             decided: Duration::ZERO,
         }
     }
 
-    /// Takes what each channel's networks made of the tick that ends `at` this time.
-    pub fn advance(&mut self, heard: &[Heard], at: Duration, has_ended: bool) -> Vec<LiveTurn> {
-        self.decided = if has_ended { at } else { at.saturating_sub(self.lag) };
+    pub fn advance(&mut self, &Tick { ref updates, at, is_last }: &Tick) -> Vec<LiveTurn> {
+        self.decided = if is_last { at } else { at.saturating_sub(self.lag) };
         let mut turns = Vec::new();
-        for (channel, (follower, heard)) in (1..).zip(self.followers.iter_mut().zip(heard)) {
-            for (Span { start, end }, label) in follower.advance(heard, self.decided, &mut self.labels) {
-                turns.push(LiveTurn { start, end, speaker: self.labels.name(label).into(), at, channel });
+        for (channel, (tracker, update)) in (1..).zip(self.trackers.iter_mut().zip(updates)) {
+            for (Span { start, end }, label) in tracker.advance(update, self.decided, &mut self.labels) {
+                turns.push(LiveTurn { start, end, speaker: self.names.of(self.labels.name(label)), at, channel });
             }
         }
         turns.sort_by_key(|turn| turn.start);

@@ -1,10 +1,11 @@
 //! Other labels for a result's speakers: by hand, or from known voices.
 
 use super::diarization::pooled;
-use super::{Count, Diarization};
-use crate::annotation::{is_anonymous, numbered_labels};
+use super::{Count, Diarization, Options};
+use crate::annotation::{is_anonymous, numbered_labels, unused};
 use crate::speakers::voice::{KnownVoices, Voice};
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 impl Diarization {
@@ -37,17 +38,46 @@ impl Diarization {
         found
     }
 
+    /// With the names of known voices, of the `tracks` if it has any, and those that were given by hand, in that order.
+    pub(super) fn named(self, tracks: &[String], options: &Options) -> Self {
+        let mut found = options.voices.iter().fold(self, |found, known| found.recognised(known));
+        found.voices.retain(|_, _| options.embeddings);
+        if !tracks.is_empty() && options.turns.is_none() {
+            found = found.after_tracks(tracks);
+        }
+        found.warnings.extend(options.names.strays([&found.timeline]));
+        if options.names == Default::default() { found } else { found.rename(|label| options.names.of(label)) }
+    }
+
+    /// Whoever talks most on a track has its name, and others there have it with a number. Known voices keep theirs.
+    fn after_tracks(&self, tracks: &[String]) -> Self {
+        let mut speakers: Vec<(usize, &String)> = self.timeline.labels().iter().enumerate().collect();
+        speakers.sort_by_key(|&(speaker, _)| Reverse(self.timeline.talk_time(speaker)));
+        let (mut owned, mut names) = (HashSet::new(), HashMap::new());
+        let mut taken: HashSet<String> = self.names.keys().chain(tracks).cloned().collect();
+        for (_, label) in speakers {
+            let track = &tracks[self.channels.get(label).map_or(0, |channel| channel - 1)];
+            let name = match owned.insert(track) {
+                _ if self.names.contains_key(label) => label.clone(),
+                true if !self.names.contains_key(track) => track.to_owned(),
+                _ => unused(track, |name| taken.insert(name.to_owned())),
+            };
+            names.insert(label.as_str(), name);
+        }
+        self.rename(|label| names[label].clone())
+    }
+
     /// With the names of the `known` people. Everyone else is numbered anew, and never like one of those.
-    pub(super) fn named(&self, known: &KnownVoices) -> Self {
+    fn recognised(&self, known: &KnownVoices) -> Self {
         let mut names = known.identify(&self.voices);
         // Names in given turns stay.
         names.retain(|label, _| is_anonymous(label));
-        let mut unused = numbered_labels(|label| known.names().any(|name| name == label));
+        let mut numbered = numbered_labels(|label| known.names().any(|name| name == label));
         let name = |label: &str| {
             let typed = Some(label).filter(|label| !is_anonymous(label));
             typed.or(names.get(label).map(|(name, _)| *name)).map(str::to_owned)
         };
-        let found = self.rename(|label| name(label).or_else(|| unused.next()).unwrap_or_default());
+        let found = self.rename(|label| name(label).or_else(|| numbered.next()).unwrap_or_default());
         Self { names: names.into_values().map(|(name, probability)| (name.into(), probability)).collect(), ..found }
     }
 }
@@ -78,7 +108,7 @@ mod tests {
             confidence: vec![1.0, 0.5, 0.25],
             channels: [("Ann".into(), 1), ("S1".into(), 2), ("S2".into(), 2)].into(),
             voices: [("Ann".into(), Voice::made_up(1, 0, 0.0)), ("S1".into(), Voice::made_up(2, 0, 0.0))].into(),
-            ..Diarization::silence(Duration::from_secs(3))
+            ..Diarization::of_turns(Default::default(), Duration::from_secs(3))
         };
         let merged = found.rename(|label| label.replace("S1", "Ann"));
         assert_eq!(merged.timeline, timeline(&[(0.0, 2.0, "Ann"), (2.0, 3.0, "S2")]));

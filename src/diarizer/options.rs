@@ -1,13 +1,13 @@
 //! What goes with one call, and decoding under it.
 
-use super::Context;
-use crate::annotation::{LATEST, Span, Timeline, support};
-use crate::audio::{Channel, Source};
+use crate::Result;
+use crate::annotation::{Names, Span, Timeline};
+use crate::audio::{Audio, Channel, Source};
 use crate::frontend::segmentation::Segmentation;
-use crate::frontend::{Analysis, Needs, Recording, Summary};
+use crate::frontend::{Needs, Pass, Recording};
 use crate::progress::Progress;
+use crate::speakers::change::Detector;
 use crate::speakers::voice::KnownVoices;
-use crate::{Error, Result};
 use ndarray::ArrayView2;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicBool;
@@ -56,13 +56,17 @@ pub struct Options {
     pub overlap: Option<Arc<crate::frontend::segmentation::OverlapModel>>,
     /// People who get their names. They are evidence while clustering, too.
     pub voices: Option<Arc<KnownVoices>>,
+    /// Names for labels, which are given last.
+    pub names: Names,
+    /// Fills [`Diarization::curve`](crate::Diarization::curve) with this test.
+    pub curve: Option<Detector>,
     /// Whether to fill [`Diarization::voices`](crate::Diarization::voices).
     pub embeddings: bool,
     /// Is told the rough share of the work that is done, which never falls, from any of the working threads.
     ///
     /// Decoding goes from 0 to part of the way, and diarizing goes on from there to 1.
     pub progress: Option<Arc<dyn Fn(f64) + Send + Sync>>,
-    /// Once any thread sets this, the call soon ends with [`Error::Cancelled`].
+    /// Once any thread sets this, the call soon ends with [`Error::Cancelled`](crate::Error::Cancelled).
     /// Clones of these options share it.
     pub cancel: Arc<AtomicBool>,
 }
@@ -73,13 +77,7 @@ impl Options {
     /// # Errors
     /// If it is not audio, is past a limit, has samples that are not finite, or lacks the channel or the stream; or if cancelled.
     pub fn decode(&self, source: Source) -> Result<Vec<Recording>> {
-        Ok(self.summarise(source, Recording::NEEDS, self.decoding())?.into_iter().map(Recording::new).collect())
-    }
-
-    /// This is the first `share` of the call's work.
-    pub(super) fn summarise(&self, source: Source, needs: Needs, share: f64) -> Result<Vec<Summary>> {
-        let source = self.audio_stream.into_iter().fold(source, Source::with_audio_stream);
-        self.analysis(needs).of_source(source.reporting(self.progress(0.0..share)))
+        self.keep(&source.into())
     }
 
     /// The same for mono samples with full scale at ±1, and their rate in hertz. `channel` and `audio_stream` play no part.
@@ -87,7 +85,7 @@ impl Options {
     /// # Errors
     /// If the rate or the length is past a limit, or a sample is not finite; or if cancelled.
     pub fn decode_samples(&self, samples: &[f32], rate: u32) -> Result<Recording> {
-        Recording::of_samples(samples, rate, self.model(), &self.progress(0.0..self.decoding()))
+        Ok(Self { channel: Channel::Mix, ..self.clone() }.keep(&Audio::from_samples(samples, rate)?)?.remove(0))
     }
 
     /// The same for an array in any layout, with a row for each channel. It follows `channel`, and makes no copy.
@@ -107,17 +105,15 @@ impl Options {
     where
         T: Copy + Into<f64> + Sync,
     {
-        let progress = self.progress(0.0..self.decoding());
-        let summaries = self.analysis(Recording::NEEDS).of_array((samples, full_scale.recip()), rate, &progress)?;
-        Ok(summaries.into_iter().map(Recording::new).collect())
+        self.keep(&Audio::from_array(samples, full_scale, rate)?)
     }
 
-    fn analysis(&self, needs: Needs) -> Analysis {
-        Analysis { channel: self.channel, needs, model: self.model() }
+    fn keep(&self, audio: &Audio) -> Result<Vec<Recording>> {
+        Recording::of(audio, self.pass(Needs::NOTHING, self.progress(0.0..self.decoding())))
     }
 
-    pub(super) fn has_model(&self) -> bool {
-        self.model().is_some()
+    pub(super) fn pass(&self, needs: Needs, progress: Progress) -> Pass {
+        Pass { channel: self.channel, audio_stream: self.audio_stream, needs, model: self.model(), progress }
     }
 
     fn model(&self) -> Option<Arc<dyn Segmentation>> {
@@ -127,44 +123,12 @@ impl Options {
         None
     }
 
-    fn decoding(&self) -> f64 {
-        if self.has_model() { DECODING_WITH_OVERLAP } else { DECODING }
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        let Some(lengths) = self.clean.as_ref().filter(|lengths| lengths.is_empty()) else { return Ok(()) };
-        let problem = format!("runs from {:?} down to {:?}; put the lower bound first", lengths.start(), lengths.end());
-        Err(Error::Setting { name: "clean", value: lengths.start().as_secs_f64(), problem })
-    }
-
-    /// Runs `work` as the part of a call that follows decoding.
-    pub(super) fn after_decoding<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-        self.with_context(self.decoding(), work)
-    }
-
-    /// The context's progress starts where this share of the call is `done`.
-    pub(super) fn with_context<T>(&self, done: f64, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-        let rounded = |time: Duration| Duration::from_millis((time.min(LATEST).as_micros() as u64 + 500) / 1000);
-        let in_order = |regions: &Vec<Span>| {
-            support(regions.iter().map(|region| rounded(region.start)..rounded(region.end)), Duration::ZERO)
-        };
-        let speech = self.speech.as_ref().map(in_order);
-        let context = Context {
-            speech: speech.as_deref(),
-            turns: self.turns.as_ref(),
-            own: None,
-            clean: self.clean.as_ref(),
-            known: self.voices.as_deref(),
-            wants_voices: self.embeddings || self.voices.is_some(),
-            progress: self.progress(done..1.0),
-        };
-        context.progress.check()?;
-        // The stages' shares are rough, so the rest is reported at the end.
-        work(&context).inspect(|_| self.progress.iter().for_each(|listener| listener(1.0)))
+    pub(super) fn decoding(&self) -> f64 {
+        if self.model().is_some() { DECODING_WITH_OVERLAP } else { DECODING }
     }
 
     /// For the work that takes this `part` of the listener's scale.
-    fn progress(&self, part: Range<f64>) -> Progress {
+    pub(crate) fn progress(&self, part: Range<f64>) -> Progress {
         let progress = Progress::cancelled_by(self.cancel.clone());
         let (Some(listener), done) = (self.progress.clone(), Mutex::new(part.start)) else { return progress };
         progress.telling(move |share| {
@@ -182,8 +146,9 @@ impl std::fmt::Debug for Options {
         fields.field("speech", &self.speech).field("speakers", &self.speakers).field("channel", &self.channel);
         fields
             .field("audio_stream", &self.audio_stream)
-            .field("overlap", &self.has_model())
+            .field("overlap", &self.model().is_some())
             .field("voices", &self.voices.as_ref().map(|known| known.names().collect::<Vec<_>>()))
+            .field("names", &self.names)
             .field("turns", &self.turns)
             .field("clean", &self.clean)
             .field("embeddings", &self.embeddings)

@@ -1,9 +1,8 @@
 //! What a user can set, and its checks.
 
-use super::Options;
-use crate::error::out_of_range;
+use crate::error::check_setting;
 use crate::speakers::change::{ChangeTest, Detector};
-use crate::{Error, Result};
+use crate::{Error, Result, SettingProblem};
 use std::ops::RangeInclusive;
 
 const MOST_SPEAKERS: usize = 1000;
@@ -22,7 +21,7 @@ const RAW_GAP: f64 = 2.0;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Clustering {
-    /// The built-in networks' speech and voiceprints, with merges decided by the evidence, which here equals the ELBO.
+    /// The built-in networks' speech and embeddings, with merges decided by the evidence, which here equals the ELBO.
     #[default]
     Elbo,
     /// ΔBIC agglomeration of Gaussians, then resegmentation. It uses nothing that was trained.
@@ -49,8 +48,8 @@ pub struct Settings {
     pub cluster_penalty: Option<f64>,
     /// The least seconds between two changes, from 0 to 3600.
     pub min_gap: Option<f64>,
-    /// Gives a second speaker where the built-in network hears two at once. A recording that an `OverlapModel` opened
-    /// has that model's overlaps instead.
+    /// Gives a second speaker where the built-in network hears two at once. An `OverlapModel` in the options takes its
+    /// place.
     pub fast_overlap: bool,
 }
 
@@ -71,7 +70,7 @@ impl Settings {
         for (name, count) in
             [("speakers", self.speakers), ("min_speakers", self.min_speakers), ("max_speakers", self.max_speakers)]
         {
-            count.map(|count| check_count(name, count)).transpose()?;
+            count.map(|count| check_setting(name, count, 1..=MOST_SPEAKERS)).transpose()?;
         }
         for (name, value, range) in [
             ("window", self.window, 0.5..=60.0),
@@ -79,26 +78,33 @@ impl Settings {
             ("cluster_penalty", self.cluster_penalty, 0.01..=100.0),
             ("min_gap", self.min_gap, 0.0..=3600.0),
         ] {
-            value.map(|value| refuse(name, value, out_of_range(&value, &range))).transpose()?;
+            value.map(|value| check_setting(name, value, range)).transpose()?;
         }
         let (least, most) = self.counts().into_inner();
-        let twice = self.speakers.is_some() && (self.min_speakers.is_some() || self.max_speakers.is_some());
-        let problem = "fixes the count, so it cannot go with min_speakers or max_speakers; give one or the other";
-        refuse("speakers", least as f64, twice.then(|| problem.into()))?;
-        let problem = || format!("({least}) is above max_speakers ({most}); swap them or drop one");
-        refuse("min_speakers", least as f64, (least > most).then(problem))
+        let bound = self.min_speakers.map(|_| "min_speakers").or(self.max_speakers.map(|_| "max_speakers"));
+        let (name, problem) = match self.speakers.and(bound) {
+            Some(other) => ("speakers", SettingProblem::Excludes { reason: "fixes the count", other, value: None }),
+            None if least > most => ("min_speakers", SettingProblem::Above("max_speakers", most)),
+            None => return Ok(()),
+        };
+        Err(Error::Setting { name, value: least as f64, problem })
     }
 
     pub(crate) fn counts(&self) -> RangeInclusive<usize> {
         self.speakers.or(self.min_speakers).unwrap_or(1)..=self.speakers.or(self.max_speakers).unwrap_or(MOST_SPEAKERS)
     }
 
-    /// The counts that one call allows.
-    pub(super) fn counts_under(&self, options: &Options) -> Result<RangeInclusive<usize>> {
-        let (least, most) = options.speakers.clone().unwrap_or_else(|| self.counts()).into_inner();
-        check_count("speakers", least).and(check_count("speakers", most))?;
-        let problem = || format!("runs from {least} down to {most}; put the lower bound first");
-        refuse("speakers", least as f64, (least > most).then(problem)).map(|()| least..=most)
+    /// The counts of one call.
+    pub(super) fn checked_counts(counts: RangeInclusive<usize>) -> Result<RangeInclusive<usize>> {
+        let [least, most] =
+            [counts.start(), counts.end()].map(|&count| check_setting("speakers", count, 1..=MOST_SPEAKERS));
+        let (least, most) = (least?, most?);
+        let cause = format!("runs from {least} down to {most}");
+        if least > most {
+            Err(Error::setting("speakers", least as f64, cause, "put the lower bound first"))
+        } else {
+            Ok(counts)
+        }
     }
 
     pub(crate) fn cutting_test(&self) -> ChangeTest {
@@ -126,12 +132,4 @@ impl Settings {
             ..default
         }
     }
-}
-
-fn refuse(name: &'static str, value: f64, problem: Option<String>) -> Result<()> {
-    problem.map_or(Ok(()), |problem| Err(Error::Setting { name, value, problem }))
-}
-
-fn check_count(name: &'static str, count: usize) -> Result<()> {
-    refuse(name, count as f64, out_of_range(&count, &(1..=MOST_SPEAKERS)))
 }

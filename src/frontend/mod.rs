@@ -3,17 +3,17 @@
 //! It knows no speakers.
 
 pub mod activity;
-mod analysis;
+pub mod embedding;
 pub mod features;
 mod network;
+mod pass;
 mod recording;
 pub mod segmentation;
 pub mod speech;
 pub mod stream;
 mod summary;
-pub mod voiceprint;
 
-pub use analysis::Analysis;
+pub use pass::{Pass, Summarise};
 pub use recording::Recording;
 pub use summary::{Needs, Summary};
 

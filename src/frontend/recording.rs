@@ -1,36 +1,35 @@
 //! A recording as its spectrogram, from which any diarizer can take what it needs.
 
 use super::features::LogMel;
-use super::segmentation::{Segmentation, Window};
+use super::pass::{Pass, Summarise};
+use super::segmentation::Window;
 use super::summary::{STRETCH, Summariser};
-use super::{Analysis, Needs, Summary};
-use crate::audio::{Channel, Source};
-use crate::progress::Progress;
-use crate::{Error, Result};
-use ndarray::{Axis, aview1};
+use super::{Needs, Summary};
+use crate::audio::Audio;
+use crate::{Result, Warning};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Audio that is ready to diarize, under any settings and as often as you like.
+/// Audio that has been decoded once, to be diarized under any settings and as often as you like.
 ///
-/// It holds a log-mel spectrogram, 48 MB an hour, and never the samples.
-/// [`Diarizer::diarize_file`](crate::Diarizer::diarize_file) does without one.
+/// It holds a log-mel spectrogram, 48 MB an hour, and never the samples. To diarize once, an [`Audio`] does without.
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) log_mel: LogMel,
     windows: Option<Arc<Vec<Window>>>,
     duration: Duration,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Recording {
     /// Decodes an audio file, mixing its channels. [`Options::decode`](crate::Options::decode) has other ways.
     ///
     /// # Errors
-    /// If the file is missing, empty, not audio, past a limit, or has samples that are not finite.
+    /// [`Error::File`](crate::Error::File), if it is missing, empty, not audio, past a limit, or has samples that are
+    /// not finite.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::of_file(path.as_ref(), None)
+        Ok(Self::of(&Audio::open(path)?, Pass::default())?.remove(0))
     }
 
     /// Takes mono samples, with full scale at ±1, and their rate in hertz.
@@ -38,7 +37,7 @@ impl Recording {
     /// # Errors
     /// If the rate or the length is past a limit, or a sample is not finite.
     pub fn from_samples(samples: &[f32], rate: u32) -> Result<Self> {
-        Self::of_samples(samples, rate, None, &Progress::default())
+        Ok(Self::of(&Audio::from_samples(samples, rate)?, Pass::default())?.remove(0))
     }
 
     /// The length, rounded down to a millisecond.
@@ -47,68 +46,43 @@ impl Recording {
     }
 
     /// What was wrong with the file but did not stop the work, such as an end that is cut off.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 
-    fn of_file(path: &Path, model: Option<Arc<dyn Segmentation>>) -> Result<Self> {
-        let summaries = Source::open(path).and_then(|source| Self::mixing(model).of_source(source));
-        Ok(Self::new(summaries.map_err(Error::flattened)?.remove(0)))
-    }
-
-    pub(crate) fn of_samples(
-        samples: &[f32],
-        rate: u32,
-        model: Option<Arc<dyn Segmentation>>,
-        progress: &Progress,
-    ) -> Result<Self> {
-        let row = aview1(samples).insert_axis(Axis(0));
-        Ok(Self::new(Self::mixing(model).of_array((row, 1.0), rate, progress)?.remove(0)))
-    }
-
-    /// Of the summaries that become recordings.
-    pub(crate) const NEEDS: Needs = Needs { spectrogram: true, features: false, untrained: false, ..Needs::UNTRAINED };
-
-    fn mixing(model: Option<Arc<dyn Segmentation>>) -> Analysis {
-        Analysis { channel: Channel::Mix, model, needs: Self::NEEDS }
-    }
-
-    pub(crate) fn new(Summary { spectrogram, windows, duration, warnings, .. }: Summary) -> Self {
-        Self { log_mel: spectrogram, windows, duration, warnings }
-    }
-
-    pub(crate) fn has_windows(&self) -> bool {
-        self.windows.is_some()
-    }
-
-    /// What an [`Analysis`] of the audio would give. It is cut short if the work is cancelled.
-    pub(crate) fn summary(&self, needs: Needs, progress: &Progress) -> Summary {
-        let (mut summariser, length) = (Summariser::new(needs), self.log_mel.len());
-        for first in (0..length).step_by(STRETCH).take_while(|_| !progress.is_cancelled()) {
-            summariser.push(&self.log_mel.part(first..length.min(first + STRETCH)));
-            progress.advance(STRETCH.min(length - first) as f64 / length as f64);
-        }
-        let (windows, warnings) = (self.windows.clone(), self.warnings.clone());
-        Summary { windows, warnings, duration: self.duration, ..summariser.finish() }
+    /// One for each signal.
+    pub(crate) fn of(audio: &Audio, pass: Pass) -> Result<Vec<Self>> {
+        let summaries = audio.summarise(&Pass { needs: Needs { spectrogram: true, ..Needs::default() }, ..pass })?;
+        let kept = |Summary { spectrogram, windows, duration, warnings, .. }| Self {
+            log_mel: spectrogram,
+            windows,
+            duration,
+            warnings,
+        };
+        Ok(summaries.into_iter().map(kept).collect())
     }
 }
 
-#[cfg(feature = "overlap")]
-impl super::segmentation::OverlapModel {
-    /// As [`Recording::open`], with this model listening.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn open(&self, path: impl AsRef<Path>) -> Result<Recording> {
-        Recording::of_file(path.as_ref(), Some(self.shared()))
-    }
-
-    /// As [`Recording::from_samples`], with this model listening.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn listen(&self, samples: &[f32], rate: u32) -> Result<Recording> {
-        Recording::of_samples(samples, rate, Some(self.shared()), &Progress::default())
+/// The pass goes on from the frames. Its channel, its stream and its model were those of the decoding.
+impl Summarise for [Recording] {
+    fn summarise(&self, pass: &Pass) -> Result<Vec<Summary>> {
+        let summary = |Recording { log_mel, windows, duration, warnings }: &Recording| {
+            let (mut summariser, length) =
+                (Summariser::new(pass.needs.of(self.len(), windows.is_some())), log_mel.len());
+            pass.progress.check()?;
+            for first in (0..length).step_by(STRETCH) {
+                summariser.push(&log_mel.part(first..length.min(first + STRETCH)));
+                pass.progress.advance(STRETCH.min(length - first) as f64 / (length * self.len()) as f64);
+                pass.progress.check()?;
+            }
+            Ok(Summary {
+                windows: windows.clone(),
+                warnings: warnings.clone(),
+                duration: *duration,
+                ..summariser.finish()
+            })
+        };
+        self.iter().map(summary).collect()
     }
 }
 

@@ -1,9 +1,9 @@
 //! The front end on a stream: the same filterbank and networks, in memory that does not grow.
 
 use super::activity::{HALF_STEP, LiveActivity, Moment};
+use super::embedding::{Embeddings, LiveEmbeddings};
 use super::features::{Filterbank, LogMel, halves, is_telephone};
 use super::speech::Bleed;
-use super::voiceprint::{LiveVoiceprints, Voiceprints};
 
 /// Old frames are dropped this many at a time, which is whole steps of both networks.
 const STRETCH: usize = 256;
@@ -12,11 +12,11 @@ const LEAK_MEMORY: usize = 3000;
 /// The log odds of speech in another channel's sound.
 const FOREIGN: f32 = -8.0;
 
-/// What the networks have made of a channel since the last time. The voiceprints run ahead of the moments.
+/// What the networks have made of a channel since the last time. The embeddings run ahead of the moments.
 #[derive(Clone, Default)]
-pub struct Heard {
+pub struct Update {
     pub moments: Vec<Moment>,
-    pub prints: Voiceprints,
+    pub embeddings: Embeddings,
     /// By most of the speech so far.
     pub telephone: bool,
 }
@@ -31,7 +31,7 @@ struct Channel {
     log_mel: LogMel,
     origin: usize,
     activity: LiveActivity,
-    prints: LiveVoiceprints,
+    embeddings: LiveEmbeddings,
     /// How many moments have been heard, and those of the frames in `log_mel` that are likely speech.
     moments: usize,
     spoken: Vec<usize>,
@@ -48,7 +48,7 @@ impl Stream {
             log_mel: LogMel::default(),
             origin: 0,
             activity: LiveActivity::new(),
-            prints: LiveVoiceprints::new(),
+            embeddings: LiveEmbeddings::new(),
             moments: 0,
             spoken: Vec::new(),
             narrow: 0,
@@ -58,10 +58,10 @@ impl Stream {
     }
 
     /// Takes each channel's next samples at 16 kHz.
-    pub fn push(&mut self, signals: &[Vec<f32>], has_ended: bool) -> Vec<Heard> {
+    pub fn push(&mut self, signals: &[Vec<f32>], has_ended: bool) -> Vec<Update> {
         let (is_split, first) = (self.0.len() > 1, self.0[0].moments);
         let channels = self.0.iter_mut().zip(signals);
-        let mut heard: Vec<Heard> =
+        let mut heard: Vec<Update> =
             channels.map(|(channel, signal)| channel.push(signal, is_split, has_ended)).collect();
         if is_split && heard.iter().flat_map(|heard| &heard.moments).any(|moment| moment.speech > FOREIGN / 2.0) {
             let bleed = Bleed::new(&self.0.iter().map(|channel| &channel.levels[..]).collect::<Vec<_>>());
@@ -80,18 +80,18 @@ impl Stream {
 }
 
 impl Channel {
-    fn push(&mut self, signal: &[f32], is_split: bool, has_ended: bool) -> Heard {
+    fn push(&mut self, signal: &[f32], is_split: bool, has_ended: bool) -> Update {
         let old = self.log_mel.len();
         self.samples.extend_from_slice(signal);
         Filterbank::shared().consume(&mut self.samples, &mut self.log_mel);
         if self.log_mel.len() == 0 {
-            return Heard::default();
+            return Update::default();
         } else if is_split {
             self.levels.extend((old..self.log_mel.len()).map(|frame| Bleed::level(&self.log_mel, frame)));
             self.levels.drain(..self.levels.len().saturating_sub(LEAK_MEMORY));
         }
         let moments = self.activity.advance(&self.log_mel, self.origin, has_ended);
-        let prints = self.prints.advance(&self.log_mel, self.origin, has_ended);
+        let embeddings = self.embeddings.advance(&self.log_mel, self.origin, has_ended);
         let centres = (self.moments..).map(|moment| moment * HALF_STEP - self.origin);
         let spoken = centres.zip(&moments).filter(|(frame, moment)| moment.speech > 0.0 && *frame < self.log_mel.len());
         self.spoken.extend(spoken.map(|(frame, _)| frame));
@@ -99,7 +99,7 @@ impl Channel {
         if self.log_mel.len() >= STRETCH + LiveActivity::MEMORY {
             self.forget();
         }
-        Heard { moments, prints, telephone: self.narrow > 0 }
+        Update { moments, embeddings, telephone: self.narrow > 0 }
     }
 
     /// The speech in the frames votes on its band before they go.
@@ -123,22 +123,22 @@ mod tests {
 
     #[test]
     fn a_stream_is_heard_as_its_recording_is() {
-        let (mut stream, mut all) = (Stream::new(1), Heard::default());
+        let (mut stream, mut all) = (Stream::new(1), Update::default());
         let pieces = sample_signal().chunks(5000).map(|piece| (piece.to_vec(), false)).collect::<Vec<_>>();
         for (piece, has_ended) in pieces.into_iter().chain([(Vec::new(), true)]) {
             let heard = stream.push(&[piece], has_ended).remove(0);
             assert!(!heard.telephone && stream.0[0].log_mel.len() < 600);
             all.moments.extend(heard.moments);
-            all.prints.extend(&heard.prints);
+            all.embeddings.extend(&heard.embeddings);
         }
         let log_mel = sample().log_mel;
         let whole = Activity::new(&log_mel, 0..log_mel.len());
         assert!(all.moments == whole.moments);
 
         // The two take their level from different frames.
-        let prints = Voiceprints::new(&log_mel, &whole, 0..log_mel.len(), true);
+        let embeddings = Embeddings::new(&log_mel, &whole, 0..log_mel.len(), true);
         for frames in [100..300, log_mel.len() - 300..log_mel.len()] {
-            let [a, b] = [&all.prints, &prints].map(|prints| prints.sum(frames.clone()));
+            let [a, b] = [&all.embeddings, &embeddings].map(|embeddings| embeddings.sum(frames.clone()));
             let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
             assert_close(dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt(), 1.0, 0.05);
         }

@@ -1,10 +1,11 @@
 //! What later stages need of a signal, gathered as its frames pass. It takes less than half the memory of the frames.
 
 use super::activity::{self, Activity};
+use super::embedding::{self, Embeddings};
 use super::features::{Features, LogMel};
 use super::segmentation::Window;
 use super::speech::Bleed;
-use super::voiceprint::{self, Voiceprints};
+use crate::Warning;
 use crate::numeric::packed::PAGE;
 use crate::numeric::tasks::Tasks;
 use std::ops::Range;
@@ -23,22 +24,27 @@ pub struct Needs {
     /// The features must find the speech and the speakers [alone](Features::new).
     pub untrained: bool,
     pub activity: bool,
-    /// Voiceprints, for which the activity is found too, and whether they are wanted even in silence.
-    pub prints: bool,
+    /// Embeddings, for which the activity is found too, and whether they are wanted even in silence.
+    pub embeddings: bool,
     pub everywhere: bool,
     pub bleed: bool,
 }
 
 impl Needs {
-    pub const UNTRAINED: Self = Self {
+    pub const NOTHING: Self = Self {
         spectrogram: false,
-        features: true,
-        untrained: true,
+        features: false,
+        untrained: false,
         activity: false,
-        prints: false,
+        embeddings: false,
         everywhere: false,
         bleed: false,
     };
+
+    /// For one of so many `signals`. The overlap model may find speech anywhere.
+    pub(super) fn of(self, signals: usize, has_model: bool) -> Self {
+        Self { bleed: self.features && signals > 1, everywhere: self.everywhere || has_model, ..self }
+    }
 }
 
 /// A clone shares the large parts, and the last holder of each frees it.
@@ -49,13 +55,16 @@ pub struct Summary {
     pub energies: Arc<Vec<f32>>,
     pub features: Arc<Features>,
     pub activity: Arc<Activity>,
-    pub prints: Arc<Voiceprints>,
+    pub embeddings: Arc<Embeddings>,
     /// Each frame's [level](Bleed::level).
     pub bleed: Arc<Vec<f32>>,
     /// None without the overlap model.
     pub windows: Option<Arc<Vec<Window>>>,
     pub duration: Duration,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+    /// Of a track: whose microphone it is, and what messages call it.
+    pub speaker: Option<String>,
+    pub title: Option<String>,
 }
 
 /// No result depends on how the frames arrive, or on when a task ends.
@@ -65,20 +74,20 @@ pub struct Summariser {
     /// The frames that tasks still need, and the first of them.
     recent: LogMel,
     origin: usize,
-    /// Voiceprints need the activity, so they have later tasks. Each kind has been started up to this frame.
+    /// Embeddings need the activity, so they have later tasks. Each kind has been started up to this frame.
     described: (Tasks<(Features, Activity, Vec<f32>)>, usize),
-    voiced: (Tasks<Voiceprints>, usize),
+    voiced: (Tasks<Embeddings>, usize),
     spectrogram: LogMel,
     energies: Vec<f32>,
     features: Features,
     pub activity: Activity,
-    prints: Voiceprints,
+    embeddings: Embeddings,
     bleed: Vec<f32>,
 }
 
 impl Summariser {
     pub fn new(needs: Needs) -> Self {
-        Self { needs: Needs { activity: needs.activity || needs.prints, ..needs }, ..Self::default() }
+        Self { needs: Needs { activity: needs.activity || needs.embeddings, ..needs }, ..Self::default() }
     }
 
     pub fn push(&mut self, frames: &LogMel) {
@@ -102,17 +111,17 @@ impl Summariser {
             self.activity.append(&activity);
             self.bleed.extend(bleed);
         }
-        let heard = if needs.prints { self.activity.length } else { 0 };
-        while let Some((around, own)) = next(&mut self.voiced.1, [voiceprint::CONTEXT; 2], heard, has_ended) {
+        let heard = if needs.embeddings { self.activity.length } else { 0 };
+        while let Some((around, own)) = next(&mut self.voiced.1, [embedding::CONTEXT; 2], heard, has_ended) {
             let (log_mel, activity) = (self.frames(around.clone()), self.activity.part(around));
-            let work = move || Voiceprints::new(&log_mel, &activity, own, needs.everywhere);
+            let work = move || Embeddings::new(&log_mel, &activity, own, needs.everywhere);
             self.voiced.0.push(|| info_span!("network").in_scope(work));
         }
-        while let Some(prints) = self.voiced.0.next(has_ended) {
-            self.prints.extend(&prints);
+        while let Some(embeddings) = self.voiced.0.next(has_ended) {
+            self.embeddings.extend(&embeddings);
         }
-        let needed = if needs.prints { self.voiced.1 } else { self.described.1 };
-        let origin = needed.saturating_sub(context[0].max(voiceprint::CONTEXT));
+        let needed = if needs.embeddings { self.voiced.1 } else { self.described.1 };
+        let origin = needed.saturating_sub(context[0].max(embedding::CONTEXT));
         self.recent.forget(origin - self.origin);
         self.origin = origin;
     }
@@ -128,7 +137,7 @@ impl Summariser {
             energies: self.energies.into(),
             features: self.features.into(),
             activity: self.activity.into(),
-            prints: self.prints.into(),
+            embeddings: self.embeddings.into(),
             bleed: self.bleed.into(),
             ..Summary::default()
         }
@@ -169,24 +178,26 @@ mod tests {
         let log_mel = sample().log_mel;
         let all = 0..log_mel.len();
         let activity = Activity::new(&log_mel, all.clone());
-        let prints = Voiceprints::new(&log_mel, &activity, all.clone(), true);
+        let embeddings = Embeddings::new(&log_mel, &activity, all.clone(), true);
         for portion in [77, 9999] {
-            let mut summariser = Summariser::new(Needs { prints: true, everywhere: true, ..Needs::default() });
+            let mut summariser = Summariser::new(Needs { embeddings: true, everywhere: true, ..Needs::default() });
             for first in all.clone().step_by(portion) {
                 summariser.push(&log_mel.part(first..all.end.min(first + portion)));
             }
             let found = summariser.finish();
             assert!(all.len() > 2 * STRETCH && found.activity.moments == activity.moments);
-            assert!(all.clone().all(|frame| found.prints.sum(frame..frame + 1) == prints.sum(frame..frame + 1)));
+            assert!(
+                all.clone().all(|frame| found.embeddings.sum(frame..frame + 1) == embeddings.sum(frame..frame + 1))
+            );
         }
     }
 
     #[test]
-    fn skipping_silence_changes_no_voiceprint_of_speech() {
+    fn skipping_silence_changes_no_embedding_of_speech() {
         let samples = [crate::testing::sample_signal(), vec![0.0; 80_000]].concat().repeat(2);
         let log_mel = crate::Recording::from_samples(&samples, 16_000).unwrap().log_mel;
         let (all, activity) = (0..log_mel.len(), Activity::new(&log_mel, 0..log_mel.len()));
-        let [skipping, whole] = [false, true].map(|always| Voiceprints::new(&log_mel, &activity, all.clone(), always));
+        let [skipping, whole] = [false, true].map(|always| Embeddings::new(&log_mel, &activity, all.clone(), always));
         let is_skipped = |frame: &usize| skipping.sum(*frame..frame + 1) != whole.sum(*frame..frame + 1);
         let skipped: Vec<usize> = all.filter(is_skipped).collect();
         assert!(skipped.len() > 800 && skipped.iter().all(|&frame| activity.at(frame).speech < -2.0));

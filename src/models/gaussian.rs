@@ -70,9 +70,10 @@ impl Gaussian {
         if prior.mean_strength > 0.0 && prior.covariance_strength > least {
             return Ok(prior.fit(Moments::of(self.count, self.mean(), self.covariance())));
         }
-        Err(Error::Invalid(format!(
-            "the prior is not proper; give a mean strength above 0 and a covariance strength above {least}"
-        )))
+        Err(Error::invalid(
+            "the prior is not proper",
+            format!("give a mean strength above 0 and a covariance strength above {least}"),
+        ))
     }
 
     fn joined(&self, other: &Self) -> Self {

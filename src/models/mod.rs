@@ -39,20 +39,21 @@ use crate::{Error, Result};
 /// Checks that there is a `matrix`, and that its numbers can be squared.
 fn check_data(matrix: ndarray::ArrayView2<f64>) -> Result<()> {
     if matrix.is_empty() {
-        return Err(Error::Invalid("the data are empty; give at least one row and one column".into()));
+        return Err(Error::invalid("the data are empty", "give at least one row and one column"));
     }
     matrix.indexed_iter().find(|(_, value)| value.is_nan() || value.abs() > 1e100).map_or(
         Ok(()),
         |((row, column), value)| {
-            Err(Error::Invalid(format!(
-                "row {row}, column {column} of the data is {value:e}; drop it, or rescale to under 1e100"
-            )))
+            Err(Error::invalid(
+                format!("row {row}, column {column} of the data is {value:e}"),
+                "drop it, or rescale to under 1e100",
+            ))
         },
     )
 }
 
 fn check_rows(rows: usize, targets: usize) -> Result<()> {
     let message =
-        || Error::Invalid(format!("there are {rows} rows and {targets} targets; give one target for each row"));
+        || Error::invalid(format!("there are {rows} rows and {targets} targets"), "give one target for each row");
     (rows == targets).then_some(()).ok_or_else(message)
 }

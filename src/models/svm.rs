@@ -64,9 +64,10 @@ impl Svm {
     /// If the regulariser is out of range, or the columns' scales keep the solver from its gap.
     pub fn fit(&self, regulariser: Regulariser) -> Result<SvmFit> {
         let stalled = |gap: f64| {
-            Error::Invalid(format!(
-                "the SVM stalled at a duality gap of {gap:.1e}; standardise the columns, or raise the penalty"
-            ))
+            Error::invalid(
+                format!("the SVM stalled at a duality gap of {gap:.1e}"),
+                "standardise the columns, or raise the penalty",
+            )
         };
         let fit = self.solve(regulariser)?;
         if fit.duality_gap <= Self::DUALITY_GAP { Ok(fit) } else { Err(stalled(fit.duality_gap)) }

@@ -21,14 +21,14 @@ const PADDING: usize = 5;
 const REACH: usize = 30;
 const DIP: usize = 6;
 
-pub struct Heard<'a> {
+pub struct Frames<'a> {
     pub grid: &'a Grid,
     pub speech: &'a Speech,
     pub activity: &'a Activity,
     pub energies: &'a [f32],
 }
 
-impl Heard<'_> {
+impl Frames<'_> {
     /// The clean parts of `timeline`, each with a length within `lengths`.
     pub fn clean(&self, timeline: &Timeline, confidence: &Confidence, lengths: &RangeInclusive<Duration>) -> Timeline {
         let spans: Vec<Range<usize>> = self.grid.blocks.iter().map(|block| self.speech.span(block)).collect();

@@ -1,6 +1,6 @@
 //! How sure each block's speaker is: the posterior over who else it could be, by the model that did the clustering.
 
-use super::cluster::{Grid, Run, SpeakerModel, mended, pieces};
+use super::cluster::{Grid, Run, SpeakerModel, coalesced, pieces};
 use crate::annotation::{Span, Timeline};
 use crate::selection::Cluster;
 use rayon::prelude::*;
@@ -49,7 +49,7 @@ impl Confidence {
         for fold in 0..FOLDS {
             let without_fold = |pieces: &Vec<Run>| {
                 let others = pieces.iter().enumerate().filter(|(index, _)| index % FOLDS != fold);
-                fitted(&mended(others.map(|(_, piece)| piece.clone()).collect()))
+                fitted(&coalesced(others.map(|(_, piece)| piece.clone()).collect()))
             };
             let speakers: Vec<_> = pieces.par_iter().map(without_fold).collect();
             let own = |speaker: usize| pieces[speaker].iter().skip(fold).step_by(FOLDS).map(move |run| (speaker, run));

@@ -1,5 +1,6 @@
 //! Takes frames and gives labels: where the speaker changes, who speaks, how many speak, and who talks over whom.
 
+pub mod cepstral_means;
 pub mod change;
 pub mod clean;
 pub mod cluster;
@@ -7,7 +8,6 @@ pub mod confidence;
 pub mod live;
 pub mod objective;
 pub mod overlap;
-pub mod timbre;
 #[allow(missing_docs, reason = "it is no part of the API")]
 pub mod tuning;
 pub mod turns;

@@ -1,6 +1,6 @@
 //! The one objective for speakers. It judges every merge, picks the count, gives its posterior and compares voices.
 //!
-//! It is spherical PLDA (Ioffe 2006) on length-normalised voiceprints, with offsets that make the evidence saturate.
+//! It is spherical PLDA (Ioffe 2006) on length-normalised embeddings, with offsets that make the evidence saturate.
 //! In each dimension a person's voice y is N(0, 1), and a cluster of their turns is heard as
 //!
 //! ```text
@@ -25,17 +25,17 @@
 //! The prior charges each speaker a [`Cost`]. A partition's score is the sum over the merges that made it. All is
 //! linear and Gaussian, so given the turns the ELBO is the evidence.
 
+use crate::frontend::embedding;
 use crate::frontend::features::COEFFICIENTS;
-use crate::frontend::voiceprint;
 use crate::selection::{Cluster, Fit};
 use serde::Deserialize;
 
-/// A voiceprint, then the [timbre](super::timbre), then zeros that fill the last vector of lanes.
-pub type Embedding = [f32; DIMENSIONS];
-pub const DIMENSIONS: usize = (voiceprint::DIMENSIONS + COEFFICIENTS).next_multiple_of(LANES);
+/// An embedding, then the [cepstral mean](super::cepstral_means), then zeros that fill the last vector of lanes.
+pub type Vector = [f32; DIMENSIONS];
+pub const DIMENSIONS: usize = (embedding::DIMENSIONS + COEFFICIENTS).next_multiple_of(LANES);
 const LANES: usize = 24;
 
-/// How voiceprints vary. Variances are relative to that between people.
+/// How embeddings vary. Variances are relative to that between people.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plda {
@@ -44,13 +44,13 @@ pub struct Plda {
     pub cluster_variance: f32,
     pub brief_variance: f32,
     pub shared: f32,
-    /// How many independent numbers a voiceprint is worth, which is far fewer than it has.
+    /// How many independent numbers an embedding is worth, which is far fewer than it has.
     pub dimensions: f32,
 }
 
 impl Plda {
     /// With all the variation within a person multiplied by `factor`, which makes a new speaker harder to prove.
-    pub fn loosened(self, factor: f32) -> Self {
+    pub fn scaled(self, factor: f32) -> Self {
         Self {
             word_variance: factor * self.word_variance,
             turn_variance: factor * self.turn_variance,
@@ -82,10 +82,10 @@ impl Cost {
     }
 }
 
-/// The voiceprints of some speech, summed over its `seconds`. Unclear speech counts for less in both.
+/// The embeddings of some speech, summed over its `seconds`. Unclear speech counts for less in both.
 #[derive(Debug, Clone, Copy)]
 pub struct Statistics {
-    pub sum: Embedding,
+    pub sum: Vector,
     pub seconds: f32,
 }
 
@@ -132,11 +132,11 @@ impl Speaker {
         self.unit = dot(&self.pooled.sum, &self.pooled.sum).max(f32::MIN_POSITIVE).powf(-0.5);
     }
 
-    /// The same turns, with the variances [loosened](Plda::loosened) and another `cost`.
-    pub fn loosened(&self, looseness: f32, cost: Cost) -> Self {
-        let (Statistics { sum, seconds }, scale) = (&self.pooled, looseness.recip());
+    /// The same turns, with the variances [scaled](Plda::scaled) and another `cost`.
+    pub fn scaled(&self, variance_scale: f32, cost: Cost) -> Self {
+        let (Statistics { sum, seconds }, scale) = (&self.pooled, variance_scale.recip());
         let pooled = Statistics { sum: sum.map(|sum| scale * sum), seconds: scale * seconds };
-        let mut speaker = Self { plda: self.plda.loosened(looseness), cost, pooled, ..*self };
+        let mut speaker = Self { plda: self.plda.scaled(variance_scale), cost, pooled, ..*self };
         speaker.refit();
         speaker
     }
@@ -147,14 +147,14 @@ impl Speaker {
     }
 
     /// The posterior mean of the voice, where a voice that is known exactly has a length of 1.
-    pub fn expected_voice(&self) -> Embedding {
+    pub fn expected_voice(&self) -> Vector {
         self.pooled.sum.map(|sum| sum * self.unit * self.fidelity)
     }
 }
 
 /// In lanes, so that it compiles to vector instructions.
 #[inline(always)]
-pub fn dot(a: &Embedding, b: &Embedding) -> f32 {
+pub fn dot(a: &Vector, b: &Vector) -> f32 {
     let mut lanes = [0.0; LANES];
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
         lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
@@ -246,10 +246,10 @@ mod tests {
     }
 
     #[test]
-    fn loosening_a_speaker_equals_fitting_a_looser_model() {
+    fn scaling_a_speakers_variances_equals_fitting_the_scaled_model() {
         let (turns, cost) = ([turn(0.9, 3.0), turn(0.2, 7.0)], Cost { each: 2.0, ..Cost::default() });
-        let expected = Speaker::new(PLDA.loosened(0.5), cost, turns.into_iter());
-        let found = Speaker::new(PLDA, Cost::default(), turns.into_iter()).loosened(0.5, cost);
+        let expected = Speaker::new(PLDA.scaled(0.5), cost, turns.into_iter());
+        let found = Speaker::new(PLDA, Cost::default(), turns.into_iter()).scaled(0.5, cost);
         assert_close(
             found.split_gain(&expected, Criterion::Evidence).unwrap(),
             expected.split_gain(&expected, Criterion::Evidence).unwrap(),

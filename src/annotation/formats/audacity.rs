@@ -18,7 +18,7 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
         // The range of frequencies of the label above.
         ["\\", ..] => Ok(None),
         [start, end, ref words @ ..] if !words.is_empty() => Ok(Some((line.span(start, end)?, words.join(" ")))),
-        _ => Err(line.error("it does not fit `start end speaker`; correct it, and give each label a name")),
+        _ => Err(line.error("it does not fit `start end speaker`", "correct it, and give each label a name")),
     };
     let resembles = |line: Line| {
         let mut times = line.text.split('\t').take(2).filter_map(|field| field.split(' ').next());

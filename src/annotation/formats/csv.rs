@@ -29,18 +29,17 @@ pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
         })?;
         Some((header, columns, rows))
     };
-    let no_header =
-        || Error::Line { number: 1, problem: "no row has the headings start, end and speaker; add them".into() };
+    let no_header = || Error::line(1, "no row has the headings start, end and speaker", "add them");
     let (header, [start, end, speaker], rows) = SEPARATORS.into_iter().find_map(table).ok_or_else(no_header)?;
     let turn = |(number, row): (usize, StringRecord)| {
         let (line, at) = (Line { number, text: "" }, |column: usize| row.get(column).unwrap_or(""));
         if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            return Err(line.error("it has more cells than the header; quote a name or a number that holds a comma"));
+            return Err(line.error("it has more cells than the header", "quote a name or a number that holds a comma"));
         } else if at(speaker).is_empty() {
-            return Err(line.error("it names no speaker; fill one in, or remove the row"));
+            return Err(line.error("it names no speaker", "fill one in, or remove the row"));
         }
         let id = column(&header, "id").map_or(Some(id), |column| Some(at(column)).filter(|id| !id.is_empty()));
-        let id = id.ok_or_else(|| line.error("it names no recording; fill in its id, or remove that column"))?;
+        let id = id.ok_or_else(|| line.error("it names no recording", "fill in its id, or remove that column"))?;
         Ok((unguarded(id), (line.span(at(start), at(end))?, unguarded(at(speaker)))))
     };
     // Tables that were joined have a header at each seam.

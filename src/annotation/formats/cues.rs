@@ -16,11 +16,10 @@ pub struct Cue {
 
 impl Cue {
     pub fn forwards(self) -> Result<Self> {
-        let problem = || "its cue ends before it starts; correct it".into();
         if self.span.start <= self.span.end {
             Ok(self)
         } else {
-            Err(Error::Line { number: self.line, problem: problem() })
+            Err(Error::line(self.line, "its cue ends before it starts", "correct it"))
         }
     }
 }
@@ -70,7 +69,7 @@ pub fn cues(text: &str, is_vtt: bool) -> Vec<Result<Cue>> {
         let (line, next) = (lines[index], index + 1);
         let span = timing(line).ok_or_else(|| {
             let form = "`hh:mm:ss,mmm --> hh:mm:ss,mmm`";
-            Error::Line { number: next, problem: format!("\"{:.60}\" is not {form}; correct it", line.trim()) }
+            Error::line(next, format!("\"{:.60}\" is not {form}", line.trim()), "correct it")
         })?;
         let first = (next..).find(|&index| is_vtt || !is_blank(index)).unwrap_or(next);
         let end = (first..lines.len()).find(|&index| ends_cue(index) || opens_cue(index)).unwrap_or(lines.len());

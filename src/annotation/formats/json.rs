@@ -120,7 +120,10 @@ pub(super) fn parse(text: &str, id: &str) -> Result<BTreeMap<String, Vec<Track>>
     for object in serde_json::Deserializer::from_str(text).into_iter::<Stored>() {
         let Stored { id: own, turns } = object.map_err(|error| Error::Line {
             number: error.line(),
-            problem: format!("{error}; give objects whose `turns` each have `start`, `end` and `speaker`"),
+            problem: crate::Explanation::new(
+                error,
+                "give objects whose `turns` each have `start`, `end` and `speaker`",
+            ),
         })?;
         recordings.entry(own.unwrap_or_else(|| id.into())).or_default().extend(turns.into_iter().map(|turn| turn.0));
     }

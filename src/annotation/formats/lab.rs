@@ -31,7 +31,7 @@ const HTK: u64 = 200_000;
 pub fn parse(text: &str) -> Result<Vec<Span>> {
     let row = |line| match Line::fields(&line, 2)[..] {
         [start, end, ref label @ ..] if is_numeral(start) => Ok((line, [start, end], label.concat())),
-        _ => Err(line.error("it does not fit `start end label`; correct it")),
+        _ => Err(line.error("it does not fit `start end label`", "correct it")),
     };
     let text = with_line_feeds(text);
     let rows = records(&text, |line| line.numerals() >= 2, row)?;

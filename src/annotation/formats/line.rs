@@ -13,8 +13,8 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub fn error(&self, problem: impl Display) -> Error {
-        Error::Line { number: self.number, problem: problem.to_string() }
+    pub fn error(&self, cause: impl Display, remedy: impl Display) -> Error {
+        Error::line(self.number, cause, remedy)
     }
 
     /// Parted by tabs if that gives `count` or more, so that a name can hold a space, and else by any white space.
@@ -48,13 +48,14 @@ impl<'a> Line<'a> {
         let time = |what: &str, field: &str| {
             let problem = || format!("is not a number of seconds from 0 to {:e}", LATEST.as_secs_f64());
             let time = number(field).and_then(from_seconds);
-            time.ok_or_else(|| self.error(format!("the {what} \"{field:.40}\" {}; correct it", problem())))
+            time.ok_or_else(|| self.error(format!("the {what} \"{field:.40}\" {}", problem()), "correct it"))
         };
         let times = (time("start", start)?, time(second, other)?);
         if [',', '.'].iter().all(|&mark| start.contains(mark) || other.contains(mark)) {
-            return Err(self.error(format!(
-                "\"{start:.40}\" and \"{other:.40}\" mix a comma and a point; use one decimal mark and no thousands separator"
-            )));
+            return Err(self.error(
+                format!("\"{start:.40}\" and \"{other:.40}\" mix a comma and a point"),
+                "use one decimal mark and no thousands separator",
+            ));
         }
         Ok(times)
     }
@@ -62,7 +63,7 @@ impl<'a> Line<'a> {
     pub fn span(&self, start: &str, end: &str) -> Result<Span> {
         let (start, end) = self.times(start, ("end", end))?;
         if end < start {
-            return Err(self.error("it ends before it starts; give the end, not the duration"));
+            return Err(self.error("it ends before it starts", "give the end, not the duration"));
         }
         Ok(start..end)
     }

@@ -13,17 +13,15 @@ mod csv;
 mod line;
 mod rttm;
 
+use super::Timeline;
+use super::span::Track;
 use super::text::{Decoded, decode, with_line_feeds};
-use super::{Span, Timeline};
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
 const MOST_MEBIBYTES: u32 = 512;
-
-/// A turn as a file has it: its span, and its speaker's label.
-type Track = (Span, String);
 
 /// A file format for turns. Each can be written and read, and holds times to the millisecond.
 ///
@@ -174,7 +172,7 @@ impl Timeline {
     /// As for [`Format::read`], and if the extension is unknown or the file holds several recordings.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let refusal = |cause: String| Error::Unusable(cause + "; read it with `Format::read`").in_file(path);
+        let refusal = |cause: String| Error::unusable(cause, "read it with `Format::read`").in_file(path);
         let format = Format::of(path).ok_or_else(|| refusal("its extension names no format of turns".into()))?;
         let recordings = format.read(path)?;
         if recordings.len() > 1 {

@@ -85,7 +85,7 @@ fn record(line: Line) -> Result<Option<Record>> {
     let is = |kind: &&str| fields[0].eq_ignore_ascii_case(kind);
     let misfit = || {
         let form = "SPEAKER id channel start duration <NA> <NA> name <NA> <NA>";
-        line.error(format!("its {} fields do not fit `{form}`; correct it, with no space in the id", fields.len()))
+        line.error(format!("its {} fields do not fit `{form}`", fields.len()), "correct it, with no space in the id")
     };
     let (kind, duration) = match (MARKS.into_iter().find(is), &fields[..]) {
         _ if IGNORED.iter().any(is) => return Ok(None),
@@ -93,10 +93,10 @@ fn record(line: Line) -> Result<Option<Record>> {
         // A point in time has no duration.
         (Some(mark), &[_, _, _, _, duration, ..]) => (Kind::Mark(mark), if is_na(duration) { "0" } else { duration }),
         (None, _) if !is(&"SPEAKER") => {
-            return Err(line.error(format!(
-                "\"{:.40}\" is no RTTM record type; start with SPEAKER and a space, or with ; for a comment",
-                fields[0]
-            )));
+            return Err(line.error(
+                format!("\"{:.40}\" is no RTTM record type", fields[0]),
+                "start with SPEAKER and a space, or with ; for a comment",
+            ));
         }
         (None, &[_, _, _, _, duration, word, subtype, ref rest @ ..]) => {
             (speaker(word, subtype, rest).ok_or_else(misfit)?, duration)
@@ -139,10 +139,10 @@ fn check_names(records: &[Record], text: &str) -> Result<()> {
             let first = *numbers.entry((&record.id, name)).or_insert(value);
             if first != value {
                 let [first, value] = [first, value].map(|end| format!("{name:.40} {end:.9}").trim().to_owned());
-                return Err(record.line.error(format!(
-                    "\"{first}\" and \"{value}\" may be two names, or one with a confidence; \
-                     put _ in a name, or write a confidence as a fraction"
-                )));
+                return Err(record.line.error(
+                    format!("\"{first}\" and \"{value}\" may be two names, or one with a confidence"),
+                    "put _ in a name, or write a confidence as a fraction",
+                ));
             }
         }
     }
@@ -151,7 +151,7 @@ fn check_names(records: &[Record], text: &str) -> Result<()> {
             if text.ends_with(last.line.text)
                 && speakers().any(|(_, other, value)| value.is_some() && other != name && other.starts_with(name)) =>
         {
-            Err(last.line.error("the file ends in the middle of a name; copy it again, or complete the line"))
+            Err(last.line.error("the file ends in the middle of a name", "copy it again, or complete the line"))
         }
         _ => Ok(()),
     }

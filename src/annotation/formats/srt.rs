@@ -47,13 +47,13 @@ pub fn named(text: &str) -> Option<(&str, &str)> {
 pub(super) fn parse(text: &str) -> Result<Vec<Track>> {
     let track = |cue: Result<Cue>| {
         let Cue { line, span, words } = cue?.forwards()?;
-        let problem = "its cue names no speaker; start its text with a name and a colon".into();
-        let (name, _) = named(&text[words]).ok_or(Error::Line { number: line, problem })?;
+        let problem = || Error::line(line, "its cue names no speaker", "start its text with a name and a colon");
+        let (name, _) = named(&text[words]).ok_or_else(problem)?;
         Ok((span, original(name)))
     };
     let tracks: Vec<Track> = cues(text, false).into_iter().map(track).collect::<Result<_>>()?;
     if tracks.is_empty() && !text.trim().is_empty() {
-        return Err(Error::Line { number: 1, problem: "it has no cues with times; check the file's format".into() });
+        return Err(Error::line(1, "it has no cues with times", "check the file's format"));
     }
     Ok(tracks)
 }

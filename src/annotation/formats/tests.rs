@@ -98,7 +98,7 @@ fn a_bad_line_is_named_by_its_number() {
         (Format::Vtt, "1\t2\ta\n", 1, "WEBVTT"),
     ] {
         let Err(Error::Line { number, problem }) = format.parse(text, "t") else { panic!("{text}") };
-        assert!(number == line && problem.contains(words), "line {number}: {problem}");
+        assert!(number == line && problem.to_string().contains(words), "line {number}: {problem}");
     }
 }
 

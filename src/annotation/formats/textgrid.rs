@@ -62,7 +62,7 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
 pub fn intervals(text: &str) -> Result<Vec<(Track, String)>> {
     let mut values = Values { rest: text, line: 1 };
     if !values.text()?.starts_with("ooTextFile") || values.text()? != "TextGrid" {
-        return Err(values.error("this is no TextGrid; save it from Praat as a text file"));
+        return Err(values.error("this is no TextGrid", "save it from Praat as a text file"));
     }
     let mut tracks = Vec::new();
     for _ in 0..values.size()? {
@@ -79,7 +79,7 @@ pub fn intervals(text: &str) -> Result<Vec<(Track, String)>> {
     }
     match values.next() {
         None => Ok(tracks),
-        Some(_) => Err(values.error("more follows than the sizes above say; correct those")),
+        Some(_) => Err(values.error("more follows than the sizes above say", "correct those")),
     }
 }
 
@@ -120,26 +120,28 @@ impl<'a> Values<'a> {
         taken
     }
 
-    fn error(&self, problem: &str) -> Error {
-        Error::Line { number: self.line, problem: problem.into() }
+    fn error(&self, cause: &str, remedy: &str) -> Error {
+        Error::line(self.line, cause, remedy)
     }
 
     fn text(&mut self) -> Result<String> {
         let text = self.next().and_then(|word| word.strip_prefix('"')?.strip_suffix('"'));
-        Ok(text.ok_or_else(|| self.error("text in quotes is missing; save it from Praat again"))?.replace("\"\"", "\""))
+        Ok(text
+            .ok_or_else(|| self.error("text in quotes is missing", "save it from Praat again"))?
+            .replace("\"\"", "\""))
     }
 
     fn number(&mut self) -> Result<Line<'a>> {
         let text = self.next().filter(|word| !word.starts_with('"'));
         Ok(Line {
             number: self.line,
-            text: text.ok_or_else(|| self.error("a number is missing; save it from Praat again"))?,
+            text: text.ok_or_else(|| self.error("a number is missing", "save it from Praat again"))?,
         })
     }
 
     /// The number of tiers or of intervals, which follows their start and end.
     fn size(&mut self) -> Result<usize> {
         let (_start, _end, size) = (self.number()?, self.number()?, self.number()?);
-        size.text.parse().map_err(|_| size.error("the size is not a whole number; correct it"))
+        size.text.parse().map_err(|_| size.error("the size is not a whole number", "correct it"))
     }
 }

@@ -28,7 +28,7 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Vec<Span>>> {
         [id, _channel, start, end, ref rest @ ..] if !rest.first().is_some_and(|word| is_numeral(word)) => {
             Ok((field(id), line.span(start, end)?))
         }
-        _ => Err(line.error("it does not fit `id channel start end`; correct it")),
+        _ => Err(line.error("it does not fit `id channel start end`", "correct it")),
     };
     let resembles = |line: Line| line.numerals() >= 2 || matches!(line.fields(4)[..], [_, "0" | "1" | "A", _, _]);
     Ok(by_id(records(&with_line_feeds(text), resembles, region)?))

@@ -17,18 +17,19 @@ pub fn write(timeline: &Timeline) -> String {
 
 pub fn parse(text: &str) -> Result<Vec<Track>> {
     if !is_vtt(text) {
-        return Err(Error::Line {
-            number: 1,
-            problem: "it does not start with WEBVTT; check the file's format".into(),
-        });
+        return Err(Error::line(1, "it does not start with WEBVTT", "check the file's format"));
     }
     let track = |cue: Result<Cue>| {
         let Cue { line, span, words } = cue?.forwards()?;
         let words = &text[words];
         let tags = words.match_indices('<').filter_map(|(at, _)| voice_tag(&words[at..]));
         let mut names: BTreeSet<&str> = tags.map(|tag| tag.name).filter(|name| !name.is_empty()).collect();
-        let problem = format!("its cue names {} speakers; give it one voice tag, such as <v Ann>", names.len());
-        let name = names.pop_first().filter(|_| names.is_empty()).ok_or(Error::Line { number: line, problem })?;
+        let problem = Error::line(
+            line,
+            format!("its cue names {} speakers", names.len()),
+            "give it one voice tag, such as <v Ann>",
+        );
+        let name = names.pop_first().filter(|_| names.is_empty()).ok_or(problem)?;
         Ok((span, unescaped(name)))
     };
     cues(text, true).into_iter().map(track).collect()

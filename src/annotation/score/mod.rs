@@ -3,43 +3,23 @@
 mod assignment;
 mod changes;
 mod faults;
+mod protocol;
+mod regions;
 mod sweep;
 mod talk;
 
 pub use faults::Faults;
+pub use protocol::Protocol;
 
 use super::{Span, Timeline, support};
 use crate::{Error, Result};
+use protocol::Speakers;
 use std::time::Duration;
 use sweep::sweep;
 use talk::Talk;
 
 /// In one recording. The mapping is cubic in this.
 const MOST_SPEAKERS: usize = 2000;
-
-/// What is scored. The default has no collar, and scores overlap.
-///
-/// ```
-/// use std::time::Duration;
-/// use whospoke::annotation::{Protocol, Timeline};
-///
-/// let at = Duration::from_secs;
-/// let reference = Timeline::from_turns([(at(0)..at(6), "Ann"), (at(6)..at(10), "Bo")])?;
-/// let hypothesis = Timeline::from_turns([(at(0)..at(7), "S1"), (at(7)..at(10), "S2")])?;
-/// let mut protocol = Protocol::default();
-/// assert_eq!(protocol.score(&reference, &hypothesis, None)?.der(), Some(0.1));
-/// protocol.collar = at(1);
-/// assert_eq!(protocol.score(&reference, &hypothesis, None)?.der(), Some(0.0));
-/// # Ok::<(), whospoke::Error>(())
-/// ```
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Protocol {
-    /// The time that is left out on each side of every reference boundary. pyannote.metrics gives both sides' sum.
-    pub collar: Duration,
-    /// Whether the time where reference turns overlap is left out.
-    pub skip_overlap: bool,
-}
 
 /// How a hypothesis differs from its reference. The [`sum`](Iterator::sum) of scores pools their recordings.
 ///
@@ -129,16 +109,14 @@ impl std::iter::Sum for Score {
     }
 }
 
-/// Each speaker's lines as they were written.
-type Speakers = Vec<Vec<Span>>;
-
 /// In order of label.
 fn by_speaker(timeline: &Timeline) -> Result<Speakers> {
     match timeline.speakers() {
         ..=MOST_SPEAKERS => Ok(timeline.by_label().into_values().collect()),
-        count => Err(Error::Unusable(format!(
-            "its {count} speakers are past the limit of {MOST_SPEAKERS}; check the column of names"
-        ))),
+        count => Err(Error::unusable(
+            format!("its {count} speakers are past the limit of {MOST_SPEAKERS}"),
+            "check the column of names",
+        )),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod align;
 mod anew;
+mod format;
 mod prefix;
 mod reading;
 mod roster;
@@ -11,34 +12,19 @@ mod whisper;
 mod words;
 
 pub use anew::Utterance;
+pub use format::TranscriptFormat;
 
 use super::Timeline;
 use super::formats::cues::{cues, is_vtt};
 use super::formats::textgrid;
 use super::text::{Decoded, decode};
-use crate::Result;
+use crate::{Result, Warning};
 use reading::Reading;
 use roster::Roster;
 use std::path::Path;
 use words::Word;
 
 const MOST_MEBIBYTES: u32 = 128;
-
-/// The form of a [`Transcript`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TranscriptFormat {
-    /// SubRip. A cue gets `Name: ` before its text.
-    Srt,
-    /// WebVTT. A cue gets a voice tag.
-    Vtt,
-    /// The JSON of openai-whisper, whisper.cpp, WhisperX or Transformers. Segments and words get a `speaker`.
-    Json,
-    /// Paragraphs such as `[00:01:05] Ann: Good morning.` It is only written.
-    Text,
-    /// The same with the names in bold. It is only written.
-    Markdown,
-}
 
 /// Words with times, from a speech recogniser or a subtitle editor.
 ///
@@ -112,7 +98,7 @@ impl Transcript {
     ///
     /// # Errors
     /// As for [`Transcript::label`].
-    pub fn label_with(&self, timeline: &Timeline, warn: impl FnMut(String)) -> Result<String> {
+    pub fn label_with(&self, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<String> {
         self.label_as(self.format(), timeline, warn)
     }
 
@@ -133,7 +119,7 @@ impl Transcript {
     ///
     /// # Errors
     /// As for [`Transcript::label`]. A cue whose times cannot be read is an error too, since its words would be lost.
-    pub fn label_as(&self, format: TranscriptFormat, timeline: &Timeline, warn: impl FnMut(String)) -> Result<String> {
+    pub fn label_as(&self, format: TranscriptFormat, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<String> {
         let (mut roster, is_anew) = (Roster::new(timeline), format != self.format());
         let words = self.words(timeline, &roster, is_anew, warn)?;
         let speakers = align::speakers(&words, &roster)?;
@@ -151,14 +137,20 @@ impl Transcript {
     ///
     /// # Errors
     /// The same.
-    pub fn utterances(&self, timeline: &Timeline, warn: impl FnMut(String)) -> Result<Vec<Utterance>> {
+    pub fn utterances(&self, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<Vec<Utterance>> {
         let roster = Roster::new(timeline);
         let words = self.words(timeline, &roster, true, warn)?;
         Ok(anew::cues(&words, &align::speakers(&words, &roster)?))
     }
 
     /// They are found by labelling it by time alone, so that each format has one reader.
-    fn words(&self, turns: &Timeline, roster: &Roster, needs_all: bool, warn: impl FnMut(String)) -> Result<Vec<Word>> {
+    fn words(
+        &self,
+        turns: &Timeline,
+        roster: &Roster,
+        needs_all: bool,
+        warn: impl FnMut(Warning),
+    ) -> Result<Vec<Word>> {
         if needs_all && self.format() != TranscriptFormat::Json {
             cues(&self.text, is_vtt(&self.text)).into_iter().try_for_each(|cue| cue.map(drop))?;
         }
@@ -166,7 +158,11 @@ impl Transcript {
         self.in_own_format(roster, &mut reading)?;
         let words = words::words(&reading.passages, &turns.speech());
         let broken = "some bytes are not UTF-8, as when a letter is cut in two, and became \u{fffd}";
-        self.has_broken_letters.then(|| broken.into()).into_iter().chain(reading.warnings(turns)).for_each(warn);
+        self.has_broken_letters
+            .then(|| Warning::content(broken))
+            .into_iter()
+            .chain(reading.warnings(turns))
+            .for_each(warn);
         Ok(words)
     }
 

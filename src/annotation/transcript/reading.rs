@@ -3,6 +3,7 @@
 use super::words::Passage;
 use crate::annotation::text::clock;
 use crate::annotation::{Span, Timeline};
+use crate::{Explanation, Warning};
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -15,13 +16,13 @@ const FAR: Duration = Duration::from_secs(60);
 #[derive(Default)]
 pub struct Reading {
     /// Each problem, the first place that has it, and how many do.
-    problems: Vec<(&'static str, String, usize)>,
+    problems: Vec<(Explanation, String, usize)>,
     cues: Vec<Span>,
     pub passages: Vec<Passage>,
 }
 
 impl Reading {
-    pub fn note(&mut self, place: impl Display, problem: &'static str) {
+    pub fn note(&mut self, place: impl Display, problem: Explanation) {
         match self.problems.iter_mut().find(|known| known.0 == problem) {
             Some((_, _, count)) => *count += 1,
             None => self.problems.push((problem, place.to_string(), 1)),
@@ -31,26 +32,33 @@ impl Reading {
     /// Takes the times of the next cue or segment, and gives those to label it by.
     pub fn timed(&mut self, place: impl Display, Span { start, end }: Span) -> Span {
         if end < start {
-            self.note(&place, "it ends before it starts, so it goes to whoever speaks at its start");
+            self.note(&place, Explanation::note("it ends before it starts, so it goes to whoever speaks at its start"));
         }
         if self.cues.last().is_some_and(|last| start + DISORDER <= last.start) {
-            self.note(&place, "the times go back, so speakers from there on may be wrong; if the audio was transcribed in parts, add each part's start");
+            self.note(
+                &place,
+                Explanation::new(
+                    "the times go back, so speakers from there on may be wrong",
+                    "if the audio was transcribed in parts, add each part's start",
+                ),
+            );
         }
         self.cues.push(start..end.max(start));
         start..end.max(start)
     }
 
-    pub fn warnings(self, timeline: &Timeline) -> Vec<String> {
-        let worded = |(problem, place, count): &(&str, String, usize)| match count {
-            1 => format!("{place}: {problem}"),
-            _ => format!("{place} and {} more: {problem}", count - 1),
+    pub fn warnings(self, timeline: &Timeline) -> Vec<Warning> {
+        let worded = |(problem, place, count): &(Explanation, String, usize)| match count {
+            1 => problem.clone().at(place),
+            _ => problem.clone().at(format_args!("{place} and {} more", count - 1)),
         };
         let is_stuck = self.cues.len() > 2 && self.cues.iter().all(|cue| cue.start == self.cues[0].start);
-        let stuck = is_stuck.then(|| "all its cues start at the same time; export it with timestamps".into());
-        self.problems.iter().map(worded).chain(stuck).chain(self.mismatch(timeline)).collect()
+        let stuck =
+            is_stuck.then(|| Explanation::new("all its cues start at the same time", "export it with timestamps"));
+        self.problems.iter().map(worded).chain(stuck).chain(self.mismatch(timeline)).map(Warning::Content).collect()
     }
 
-    fn mismatch(&self, timeline: &Timeline) -> Option<String> {
+    fn mismatch(&self, timeline: &Timeline) -> Option<Explanation> {
         let speech = timeline.speech();
         let distance = |cue: &Span| {
             let around = &speech[speech.partition_point(|span| span.end <= cue.start).saturating_sub(1)..];
@@ -59,13 +67,14 @@ impl Reading {
         };
         let astray: Vec<&Span> = self.cues.iter().filter(|cue| distance(cue) > NEAR).collect();
         (5 * astray.len() > self.cues.len() || astray.iter().any(|cue| distance(cue) > FAR)).then(|| {
-            format!(
-                "{} of its {} cues lie far from any turn, the first at {}, and the turns end at {}; check that both are of one recording",
+            let cause = format!(
+                "{} of its {} cues lie far from any turn, the first at {}, and the turns end at {}",
                 astray.len(),
                 self.cues.len(),
                 clock(astray[0].start, '.'),
                 clock(timeline.extent().end, '.')
-            )
+            );
+            Explanation::new(cause, "check that both are of one recording")
         })
     }
 }

@@ -6,7 +6,7 @@ use super::words::Passage;
 use super::{Reading, Roster, TranscriptFormat};
 use crate::annotation::formats::cues::{Cue, cues, lines, voice_tag};
 use crate::annotation::formats::srt::{named, plain_name};
-use crate::{Error, Result};
+use crate::{Error, Explanation, Result};
 use std::collections::BTreeSet;
 
 pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, reading: &mut Reading) -> Result<String> {
@@ -19,7 +19,7 @@ pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, reading: &mu
         if names.insert(name.to_owned()) {
             reading.note(
                 format_args!("\"{name}\""),
-                "taken for a speaker's name and replaced, since every cue starts with one",
+                Explanation::note("taken for a speaker's name and replaced, since every cue starts with one"),
             );
         }
     }
@@ -61,13 +61,16 @@ fn untagged(text: &str) -> String {
 fn sound_cues(text: &str, is_vtt: bool, reading: &mut Reading) -> Result<Vec<Cue>> {
     let cues = cues(text, is_vtt);
     if cues.is_empty() && !is_vtt && !text.trim().is_empty() {
-        return Err(Error::Unusable("it has no cues with times; give SRT, WebVTT or Whisper's JSON".into()));
+        return Err(Error::unusable("it has no cues with times", "give SRT, WebVTT or Whisper's JSON"));
     } else if cues.iter().all(Result::is_err) {
         return cues.into_iter().collect();
     }
     for cue in &cues {
         if let Err(Error::Line { number, .. }) = cue {
-            let problem = "its times are not `hh:mm:ss,mmm --> hh:mm:ss,mmm`, so the cue has no speaker; correct them";
+            let problem = Explanation::new(
+                "its times are not `hh:mm:ss,mmm --> hh:mm:ss,mmm`, so the cue has no speaker",
+                "correct them",
+            );
             reading.note(format_args!("line {number}"), problem);
         }
     }

@@ -5,7 +5,7 @@ use super::packet::{Number, pcm};
 use super::{Opened, Parameters, parameters};
 use crate::Result;
 use crate::audio::bytes::{Bytes, Fields, big};
-use crate::audio::codec::not_built_in;
+use crate::audio::containers::not_built_in;
 use symphonia::core::codecs::audio::well_known::*;
 
 pub fn open(mut bytes: Bytes) -> Result<Opened> {

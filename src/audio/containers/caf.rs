@@ -6,7 +6,7 @@ use super::mp4::of_descriptor;
 use super::packet::{Number, pcm};
 use super::{Opened, Parameters, check_stated, damaged, parameters};
 use crate::audio::bytes::{Bytes, Fields, big};
-use crate::audio::codec::not_built_in;
+use crate::audio::containers::not_built_in;
 use crate::audio::time::nanos;
 use crate::{Error, Result};
 use std::collections::HashMap;

@@ -4,9 +4,9 @@
 
 use super::blocks::Blocks;
 use super::{Demuxer, Ending, Kind, Opened, Packet, Parameters, mpeg};
-use crate::Result;
 use crate::audio::bytes::Bytes;
 use crate::audio::time::seconds;
+use crate::{Result, Warning};
 
 /// Less than this behind the stated samples is taken for junk.
 const LEAST_SURPLUS: usize = 1 << 14;
@@ -32,7 +32,7 @@ pub struct DataChunk {
     blocks: Blocks,
     size: u64,
     layout: Layout,
-    warning: Option<String>,
+    warning: Option<Warning>,
 }
 
 /// What can stand behind the samples, with the bytes up to its end or, for a file, up to its start.
@@ -83,7 +83,7 @@ impl Demuxer for DataChunk {
         if self.blocks.is_complete() && self.has_surplus()? {
             let stated = seconds(self.blocks.length_of(self.size));
             let warning = format!("its header gives {stated:.2} s of samples, but more follow, and they were read too");
-            (self.blocks.left, self.warning) = (None, (!is_placeholder(self.size)).then_some(warning));
+            (self.blocks.left, self.warning) = (None, (!is_placeholder(self.size)).then(|| Warning::content(warning)));
         }
         let mut packet = self.blocks.next()?;
         for packet in packet.iter_mut().filter(|_| self.layout.is_low) {

@@ -265,7 +265,10 @@ impl Demuxer for Mpeg {
         // Some encoders count the summary's own frame.
         let is_short = self.summary.length > Some(self.samples + 2 * self.header.map_or(0, |header| header.samples));
         let warning = self.junk.map(|(count, time)| {
-            format!("{count} bytes from {:.2} s on are no audio, and were skipped as a player does", seconds(time))
+            crate::Warning::content(format!(
+                "{count} bytes from {:.2} s on are no audio, and were skipped as a player does",
+                seconds(time)
+            ))
         });
         let is_joined = Kind::of(self.bytes.peek(12)?).is_some();
         Ok(Ending { is_cut: self.is_cut || is_short, warning, rest: is_joined.then_some(self.bytes) })

@@ -1,8 +1,7 @@
 //! A packet, and the description of its codec.
 
-use crate::Result;
-use crate::audio::codec::not_built_in;
 use crate::audio::time::Nanos;
+use crate::{Error, Result};
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioCodecId, well_known::*};
 
@@ -24,6 +23,10 @@ pub struct Packet {
     pub follows_loss: bool,
     /// Where the codec changes.
     pub parameters: Option<Box<Parameters>>,
+}
+
+pub fn not_built_in() -> Error {
+    Error::Undecodable("its codec is not built in".into())
 }
 
 impl Packet {

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 pub fn open(mut bytes: Bytes, rate: u32) -> Result<Opened> {
     let head = bytes.peek(12)?;
     if Kind::of(head).is_some() || head.starts_with(b"ID3") {
-        return Err(Error::Unusable("it has a header, so it is not raw samples; give no rate".into()));
+        return Err(Error::unusable("it has a header, so it is not raw samples", "give no rate"));
     }
     let mut parameters = pcm(Number::Signed, 2, true, rate, 1)?;
     let blocks = Blocks::new(bytes, 2, 1, None, &mut parameters)?;

@@ -4,7 +4,7 @@ use super::data_chunk::{DataChunk, Layout, is_placeholder};
 use super::packet::{Number, pcm};
 use super::{Opened, Parameters, damaged, parameters};
 use crate::audio::bytes::{Bytes, Fields, little};
-use crate::audio::codec::not_built_in;
+use crate::audio::containers::not_built_in;
 use crate::{Error, Result};
 use symphonia::core::codecs::audio::well_known::*;
 
@@ -75,7 +75,7 @@ impl Format {
         let Self { channels, rate, block, .. } = *self;
         if self.is_24_in_32() && self.bytes_per_second == 3 * channels * u64::from(rate) {
             let cause = "its header gives both 3 and 4 bytes for a sample";
-            return Err(Error::Unusable(format!("{cause}; export it again as 16-bit WAV or as FLAC")));
+            return Err(Error::unusable(cause, "export it again as 16-bit WAV or as FLAC"));
         }
         let width = if self.is_24_in_32() { 4 } else { self.bits.div_ceil(8) };
         let plain = |number| pcm(number, width, true, rate, channels);
@@ -106,7 +106,7 @@ fn is_low(bytes: &mut Bytes, size: u64, format: &Format) -> Result<bool> {
     const STEP: u64 = 1 << 16;
     let Some(length) = bytes.length() else {
         let cause = "its samples have 24 bits in 4 bytes, and only the whole file shows at which end";
-        return if format.is_extensible { Ok(false) } else { Err(Error::Unusable(format!("{cause}; give a file"))) };
+        return if format.is_extensible { Ok(false) } else { Err(Error::unusable(cause, "give a file")) };
     };
     let (mut is_sign, mut is_zero, end) = (true, true, length.min(bytes.position().saturating_add(size)));
     for start in (bytes.position()..end).step_by(STEP as usize) {

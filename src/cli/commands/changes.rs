@@ -1,16 +1,17 @@
 //! `whospoke changes`
 
-use crate::batch::Batch;
-use crate::extension::listing_for;
-use crate::failure::{Failure, Outcome};
-use crate::formats::{csv, json, text};
-use crate::options::{Listing, Options};
-use crate::plot::change_curve;
-use crate::sink::save;
+use crate::audio::Channel;
+use crate::cli::extension::listing_for;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::options::{Listing, Naming, Options};
+use crate::cli::{sink, text};
+use crate::tasks::formats::{csv, json};
+use crate::tasks::has_extension;
+use crate::tasks::output::save;
+use crate::tasks::plot::change_curve;
+use crate::{Change, Detector};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
-use whospoke::audio::Channel;
-use whospoke::{Change, Detector};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Raw {
@@ -44,46 +45,29 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        if self.plot.as_ref().is_some_and(|path| {
-            self.options.many()
-                || self.options.method.multitrack
-                || self.options.running.channel == Channel::Split
-                || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
-        }) {
-            return Err(Failure::Usage(
-                "--plot draws one recording as SVG; give one audio file, no --channel split, and a name that ends in .svg".into(),
-            ));
+        let ((mut batch, console), output) =
+            (self.options.batch(None, &Naming::default(), self.force)?, self.output.as_deref());
+        let is_one_signal = !batch.is_many() && !batch.multitrack && batch.options.channel != Channel::Split;
+        if self.plot.as_ref().is_some_and(|path| !is_one_signal || !has_extension(path, &["svg"])) {
+            let remedy = "give one audio file, no --channel split, and a name that ends in .svg";
+            return Err(Failure::Usage(format!("--plot draws one recording as SVG; {remedy}")));
         } else if self.plot.is_some() && self.plot == self.output {
             return Err(Failure::Usage("-o and --plot name the same file; give each its own".into()));
         }
-        let (diarizer, output) = (self.options.method.diarizer()?, self.output.as_deref());
         let (header, describe): (_, fn(&str, &[Change]) -> String) =
-            match listing_for(self.format, output, self.options.running.quiet) {
+            match listing_for(self.format, output, console.quiet) {
                 Listing::Text => ("", text::changes),
                 Listing::Json => ("", json::changes),
                 Listing::Csv => (csv::CHANGES_HEADER, csv::changes),
             };
-        let detector = self.raw.map(|raw| match raw {
+        let raw = self.raw.map(|raw| match raw {
             Raw::Bic => Detector::Bic,
             Raw::Evidence => Detector::Evidence,
         });
-        Batch::new(&self.options)?.list(output, self.force, header, |decoded| {
-            if self.plot.is_some() {
-                decoded.keep()?;
-            }
-            let mut changes = match detector {
-                Some(detector) => {
-                    decoded.curves(&diarizer, detector)?.into_iter().flat_map(|curve| curve.peaks).collect()
-                }
-                None => decoded.diarize(&diarizer)?.changes,
-            };
-            changes.sort_by_key(|change| change.time);
-            if let Some(path) = &self.plot {
-                let curve = decoded.curves(&diarizer, detector.unwrap_or(Detector::Bic))?.remove(0).scores;
-                let duration = decoded.keep()?[0].duration();
-                save(path, &change_curve(decoded.id(), duration, &curve, &changes, detector).svg())?;
-            }
-            Ok(describe(decoded.id(), &changes))
+        batch.options.curve = self.plot.as_ref().map(|_| Detector::Bic);
+        sink::list((&batch, &console), raw, output, header, |input, found| {
+            self.plot.iter().try_for_each(|path| save(path, &change_curve(&input.id, found, raw).svg()))?;
+            Ok(describe(&input.id, &found.changes))
         })
     }
 }

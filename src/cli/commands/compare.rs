@@ -1,14 +1,15 @@
 //! `whospoke compare`
 
-use crate::failure::{Failure, Outcome};
-use crate::formats::{json, text};
-use crate::options::Plain;
-use crate::running::Running;
-use crate::sink::print;
+use crate::Voice;
+use crate::audio::Source;
+use crate::cli::failure::Outcome;
+use crate::cli::options::{Plain, Running};
+use crate::cli::sink::print;
+use crate::cli::text;
+use crate::tasks::Observer;
+use crate::tasks::formats::json;
 use clap::Args;
-use std::path::{Path, PathBuf};
-use whospoke::audio::Channel;
-use whospoke::{Options, Voice};
+use std::path::PathBuf;
 
 #[derive(Args)]
 #[command(after_help = "This is an aid for sorting recordings. It is not for authentication or forensics.")]
@@ -25,24 +26,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        if self.running.channel == Channel::Split {
-            return Err(Failure::Usage(
-                "compare takes one voice from each recording; give --channel mix or a number".into(),
-            ));
-        }
-        self.running.start_threads()?;
-        let mut options = Options::default();
-        options.channel = self.running.channel;
-        let voice = |path: &Path| {
-            let channels = self.running.source(path).and_then(|source| options.decode(source));
-            let recording = channels.map_err(|error| Failure::of_error(path, error))?.remove(0);
-            self.running.warn(path, recording.warnings());
-            Voice::of(&recording).map_err(|error| Failure::of_error(path, error))
-        };
-        let comparison = voice(&self.a)?.compare(&voice(&self.b)?);
-        print(&match self.format {
+        let (options, console) = self.running.start()?;
+        let [a, b] = [Source::named(&self.a)?.into(), Source::named(&self.b)?.into()];
+        let comparison = Voice::compare_audio(&a, &b, &options, |warning| console.warn(warning))?;
+        Ok(print(&match self.format {
             Plain::Text => text::comparison(&comparison),
             Plain::Json => json::comparison(&comparison),
-        })
+        })?)
     }
 }

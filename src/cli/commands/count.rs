@@ -1,13 +1,13 @@
 //! `whospoke count`
 
-use crate::batch::Batch;
-use crate::extension::listing_for;
-use crate::failure::Outcome;
-use crate::formats::{csv, json, text};
-use crate::options::{Listing, Options};
+use crate::Diarization;
+use crate::cli::extension::listing_for;
+use crate::cli::failure::Outcome;
+use crate::cli::options::{Listing, Naming, Options};
+use crate::cli::{sink, text};
+use crate::tasks::formats::{csv, json};
 use clap::Args;
 use std::path::PathBuf;
-use whospoke::Diarization;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -26,14 +26,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (diarizer, output) = (self.options.method.diarizer()?, self.output.as_deref());
+        let ((batch, console), output) =
+            (self.options.batch(None, &Naming::default(), self.force)?, self.output.as_deref());
         let (header, describe): (_, fn(&str, &Diarization) -> String) =
-            match listing_for(self.format, output, self.options.running.quiet) {
+            match listing_for(self.format, output, console.quiet) {
                 Listing::Text => ("", text::count),
                 Listing::Json => ("", json::count),
                 Listing::Csv => (csv::COUNT_HEADER, csv::count),
             };
-        Batch::new(&self.options)?
-            .list(output, self.force, header, |decoded| Ok(describe(decoded.id(), &decoded.diarize(&diarizer)?)))
+        sink::list((&batch, &console), None, output, header, |input, found| Ok(describe(&input.id, found)))
     }
 }

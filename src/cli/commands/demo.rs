@@ -1,11 +1,11 @@
 //! `whospoke demo`
 
-use crate::demo::polynomial::{self, Data};
-use crate::demo::{Demonstration, occam, svm};
-use crate::failure::{Failure, Outcome, usage};
-use crate::formats::points;
-use crate::options::Plain;
-use crate::sink::{print, save};
+use crate::cli::demo::polynomial::{self, Data};
+use crate::cli::demo::{Demonstration, occam, points, svm};
+use crate::cli::failure::Outcome;
+use crate::cli::options::Plain;
+use crate::cli::sink::print;
+use crate::tasks::output::save;
 use clap::{Args, Subcommand};
 use std::path::PathBuf;
 
@@ -66,8 +66,8 @@ impl Demo {
     pub fn run(self) -> Outcome {
         match self {
             Self::Polynomial(flags) => flags.shared.show(&flags.study()?),
-            Self::Svm { points, shared } => shared.show(&svm::Study::new(points, shared.seed).map_err(usage)?),
-            Self::Occam(shared) => shared.show(&occam::Study::new(shared.seed).map_err(usage)?),
+            Self::Svm { points, shared } => shared.show(&svm::Study::new(points, shared.seed)?),
+            Self::Occam(shared) => shared.show(&occam::Study::new(shared.seed)?),
         }
     }
 }
@@ -76,12 +76,12 @@ impl Polynomial {
     fn study(&self) -> Outcome<polynomial::Study> {
         let Self { max_degree, alpha, beta, shared: Shared { seed, .. }, .. } = *self;
         let data = match &self.data {
-            Some(path) => points::read(path)
-                .and_then(|(x, y)| Data::own(&x, y))
-                .map_err(|error| Failure::of_error(path, error))?,
-            None => Data::sine(self.points, self.noise, seed).map_err(usage)?,
+            Some(path) => {
+                points::read(path).and_then(|(x, y)| Data::own(&x, y)).map_err(|error| error.in_file(path))?
+            }
+            None => Data::sine(self.points, self.noise, seed)?,
         };
-        polynomial::Study::new(data, &polynomial::Options { max_degree, alpha, beta, seed }).map_err(usage)
+        Ok(polynomial::Study::new(data, &polynomial::Options { max_degree, alpha, beta, seed })?)
     }
 }
 
@@ -93,9 +93,9 @@ impl Shared {
                 .iter()
                 .try_for_each(|(name, figure)| save(&folder.join(format!("{name}.svg")), &figure.svg()))?;
         }
-        print(&match self.format {
+        Ok(print(&match self.format {
             Plain::Text => study.table(),
             Plain::Json => format!("{}\n", study.json()),
-        })
+        })?)
     }
 }

@@ -1,20 +1,28 @@
 //! `whospoke listen`
 
-use crate::batch::{Samples, safe, stem};
-use crate::failure::{Failure, Outcome, check_range, usage};
-use crate::formats::live::{Lines, LiveFormat};
-use crate::naming::Naming;
-use crate::options::Bounds;
-use crate::running::Running;
-use crate::sink::print;
+use crate::audio::{Channel, Reader, Source};
+use crate::cli::failure::{Failure, Outcome, say};
+use crate::cli::options::{Bounds, Naming, Running};
+use crate::cli::sink::print;
+use crate::tasks::formats::live::{Lines, LiveFormat};
+use crate::tasks::{Observer, id_of};
+use crate::{Diarizer, Error, KnownVoices, ListenOptions, Listener, LiveTurn, Settings, Warning, check_setting};
 use clap::{Args, ValueEnum};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use whospoke::audio::{Channel, Reader};
-use whospoke::{Diarizer, Error, KnownVoices, ListenOptions, Listener, LiveTurn, Settings};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatFlag {
+    /// A line for each decision
+    Json,
+    /// A line for each turn, once it has ended
+    Rttm,
+    /// A line whenever someone else begins to speak
+    Text,
+}
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Overlap {
@@ -35,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_name = "S", default_value_t = 2.0, allow_negative_numbers = true)]
     delay: f64,
     #[arg(long, ignore_case = true, default_value = "json")]
-    format: LiveFormat,
+    format: FormatFlag,
     /// Name the people who have samples in this folder: Ann.flac, or the files in Ann/, are Ann
     #[arg(long, value_name = "DIR", help_heading = "Names")]
     voices: Option<PathBuf>,
@@ -51,17 +59,15 @@ pub struct Arguments {
 }
 
 /// What the thread that reads shares with the one that hears Ctrl-C. The first may be waiting for a stalled sender.
-struct Session {
+struct Shared {
     /// None before the first samples, and after the end.
     listener: Option<Listener>,
     lines: Lines,
-    naming: Naming,
 }
 
-impl Session {
-    fn write(&mut self, mut turns: Vec<LiveTurn>) -> Outcome {
-        turns.iter_mut().for_each(|turn| turn.speaker = self.naming.of(&turn.speaker));
-        print(&self.lines.of(turns, self.listener.as_ref().map_or(Duration::MAX, Listener::decided)))
+impl Shared {
+    fn write(&mut self, turns: Vec<LiveTurn>) -> Outcome {
+        Ok(print(&self.lines.of(turns, self.listener.as_ref().map_or(Duration::MAX, Listener::decided)))?)
     }
 
     fn finish(&mut self) -> Outcome {
@@ -70,81 +76,73 @@ impl Session {
     }
 }
 
-fn locked(session: &Mutex<Session>) -> MutexGuard<'_, Session> {
-    session.lock().unwrap_or_else(PoisonError::into_inner)
+fn locked(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 static IS_STOPPING: AtomicBool = AtomicBool::new(false);
 
 /// Ctrl-C writes what is pending and ends the program. A second one ends it even if nobody takes those lines.
-fn finish_on_interrupt(session: Arc<Mutex<Session>>) {
+fn finish_on_interrupt(shared: Arc<Mutex<Shared>>) {
     // Where no handler can be set, Ctrl-C still ends the program.
     _ = ctrlc::set_handler(move || {
         if IS_STOPPING.swap(true, Ordering::Relaxed) {
             std::process::exit(130);
         }
-        let session = session.clone();
+        let shared = shared.clone();
         std::thread::spawn(move || {
-            let mut session = locked(&session);
-            std::process::exit(session.finish().map_or_else(Failure::report, |()| 0).into())
+            let mut shared = locked(&shared);
+            std::process::exit(shared.finish().map_or_else(Failure::report, |()| 0).into())
         });
     });
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let mut settings = Settings::default();
-        self.bounds.apply(&mut settings);
-        settings.fast_overlap = self.overlap.is_some();
-        let diarizer = settings.check().and_then(|()| Diarizer::new(settings)).map_err(usage)?;
-        let mut options = ListenOptions::default();
-        options.delay = Duration::from_secs_f64(check_range("delay", self.delay, 1.0..=30.0).map_err(usage)?);
-        self.naming.check()?;
+        let diarizer = Diarizer::new(Settings { fast_overlap: self.overlap.is_some(), ..self.bounds.settings() })?;
+        let delay = Duration::from_secs_f64(check_setting("delay", self.delay, 1.0..=30.0)?);
+        let mut options = ListenOptions { delay, names: self.naming.names()?, ..ListenOptions::default() };
         if self.input == *"-" && std::io::stdin().is_terminal() {
             return Err(Failure::Usage("there is nothing to listen to; name a file, or pipe audio in".into()));
         }
-        self.running.start_threads()?;
-        options.voices =
-            self.voices.as_ref().map(KnownVoices::open).transpose().map_err(Failure::of_library)?.map(Arc::new);
-        options.voices.iter().for_each(|known| Samples::warn(known, &self.running));
-
-        let lines = Lines::new(self.format, safe(stem(&self.input)), self.running.channel == Channel::Split);
-        let session = Arc::new(Mutex::new(Session { listener: None, lines, naming: self.naming.clone() }));
-        finish_on_interrupt(session.clone());
-        let heard = self.follow(&diarizer, options, &session);
+        let (_, console) = self.running.start()?;
+        options.voices = self.voices.as_ref().map(KnownVoices::open).transpose()?.map(Arc::new);
+        for (path, warning) in options.voices.iter().flat_map(|known| known.warnings()) {
+            console.warn(warning.clone().in_file(path));
+        }
+        let format = [LiveFormat::Json, LiveFormat::Rttm, LiveFormat::Text][self.format as usize];
+        let lines = Lines::new(format, id_of(&self.input), self.running.channel == Channel::Split);
+        let shared = Arc::new(Mutex::new(Shared { listener: None, lines }));
+        finish_on_interrupt(shared.clone());
+        let heard = self.follow(&diarizer, options, &shared);
         // What was heard before a fault is still written.
-        let finished = locked(&session).finish();
-        self.running.warn(&self.input, &heard?);
+        let finished = locked(&shared).finish();
+        heard?.into_iter().for_each(|warning| console.warn(warning.in_file(&self.input)));
         finished
     }
 
     /// Reads to the end, and gives the warnings.
-    fn follow(
-        &self,
-        diarizer: &Diarizer,
-        mut options: ListenOptions,
-        session: &Mutex<Session>,
-    ) -> Outcome<Vec<String>> {
-        let of_input = |error: Error| Failure::of_error(&self.input, error);
-        let source = self.running.source(&self.input).map_err(of_input)?.endless();
-        let reader =
-            Reader::new(self.rate.into_iter().fold(source, |source, rate| source.raw(rate)), self.running.channel);
-        let mut reader = reader.map_err(|error| match (of_input(error), self.rate) {
-            (Failure::File(message), None) if message.contains("not audio in a built-in format") => {
-                Failure::File(message + ". For raw samples, give --rate")
+    fn follow(&self, diarizer: &Diarizer, mut options: ListenOptions, shared: &Mutex<Shared>) -> Outcome<Vec<Warning>> {
+        let of_input = |error: Error| error.in_file(&self.input);
+        let source = self.rate.into_iter().fold(Source::named(&self.input)?.endless(), Source::raw);
+        let source = self.running.audio_stream.map(usize::from).into_iter().fold(source, Source::with_audio_stream);
+        let mut reader = match Reader::new(source, self.running.channel) {
+            Err(error) if self.rate.is_none() && error.to_string().contains("not audio in a built-in format") => {
+                say(format!("{error}. For raw samples, give --rate"));
+                return Err(Failure::Reported);
             }
-            (failure, _) => failure,
-        })?;
+            reader => reader?,
+        };
         options.channels = reader.signals();
-        locked(session).listener = Some(diarizer.listen(reader.rate(), &options).map_err(of_input)?);
-        while let Some(signals) = reader.read().map_err(of_input)?.filter(|_| !IS_STOPPING.load(Ordering::Relaxed)) {
+        locked(shared).listener = Some(diarizer.listen(reader.rate(), &options).map_err(of_input)?);
+        while let Some(signals) = reader.read()?.filter(|_| !IS_STOPPING.load(Ordering::Relaxed)) {
             let interleaved = || (0..signals[0].len()).flat_map(|i| signals.iter().map(move |own| own[i])).collect();
             let samples: &Vec<f32> = if let [only] = signals { only } else { &interleaved() };
-            let mut session = locked(session);
-            let turns = session.listener.as_mut().map(|listener| listener.push(samples));
-            session.write(turns.transpose().map_err(of_input)?.unwrap_or_default())?;
+            let mut shared = locked(shared);
+            let turns = shared.listener.as_mut().map(|listener| listener.push(samples));
+            shared.write(turns.transpose().map_err(of_input)?.unwrap_or_default())?;
         }
         // A sender that the same Ctrl-C ended may seem to be cut off.
-        if IS_STOPPING.load(Ordering::Relaxed) { Ok(Vec::new()) } else { reader.finish().map_err(of_input) }
+        if IS_STOPPING.load(Ordering::Relaxed) { Ok(Vec::new()) } else { Ok(reader.finish()?) }
     }
 }

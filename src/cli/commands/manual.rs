@@ -1,7 +1,7 @@
 //! `whospoke completions` and `whospoke man`, both made from the definitions of the arguments.
 
-use crate::failure::Outcome;
-use crate::sink::print;
+use crate::cli::failure::Outcome;
+use crate::cli::sink::print;
 use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
@@ -16,7 +16,7 @@ pub fn completions(shell: Shell, command: Command) -> Outcome {
     let mut command = Command::new("whospoke").version(env!("CARGO_PKG_VERSION")).subcommands(visible);
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "whospoke", &mut script);
-    print(&String::from_utf8_lossy(&script))
+    Ok(print(&String::from_utf8_lossy(&script))?)
 }
 
 /// One page, with a section for each command.
@@ -27,7 +27,7 @@ pub fn page(command: Command) -> Outcome {
         &command,
         &[Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section],
     );
-    print(&(top + &command.get_subcommands().map(section).collect::<String>() + EXIT_STATUS))
+    Ok(print(&(top + &command.get_subcommands().map(section).collect::<String>() + EXIT_STATUS))?)
 }
 
 fn section(command: &Command) -> String {

@@ -1,10 +1,8 @@
 //! `whospoke stages`, which is hidden and serves `make bench`: the seconds of each stage on one thread.
 
-use crate::batch::Batch;
-use crate::failure::Outcome;
-use crate::options::{Method, Options};
-use crate::running::Running;
-use crate::sink::print;
+use crate::cli::failure::Outcome;
+use crate::cli::options::{Method, Naming, Running};
+use crate::cli::sink::print;
 use clap::Args;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -22,13 +20,15 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let options = Options::of_one(std::slice::from_ref(&self.input), &Running::on_one_thread(), &self.method)?;
-        let (batch, diarizer, totals) = (Batch::new(&options)?, self.method.diarizer()?, Totals::default());
+        let (batch, console) =
+            self.method.batch(&[self.input], None, (&Running::on_one_thread(), &Naming::default()))?;
+        let totals = Totals::default();
         tracing::subscriber::with_default(tracing_subscriber::registry().with(totals.clone()), || {
-            batch.list(None, false, "", |decoded| decoded.diarize(&diarizer).map(|_| String::new()))
+            batch.diarize(None, None, &console, |_, _| Ok(()))
         })?;
         let line = |(stage, time): &(&str, Duration)| format!("{stage}\t{:.4}\n", time.as_secs_f64());
-        print(&totals.0.lock().expect("no holder panics").iter().map(line).collect::<String>())
+        print(&totals.0.lock().expect("no holder panics").iter().map(line).collect::<String>())?;
+        console.outcome()
     }
 }
 

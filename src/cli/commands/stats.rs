@@ -1,16 +1,16 @@
 //! `whospoke stats`
 
-use crate::extension::listing_for;
-use crate::failure::{Outcome, warn};
-use crate::formats::statistics;
-use crate::naming::Naming;
-use crate::options::Listing;
-use crate::overwrite::{keep_inputs, keep_text};
-use crate::records::{self, Records, check_names};
-use crate::sink::Sink;
+use crate::annotation::Statistics;
+use crate::cli::console::Console;
+use crate::cli::extension::listing_for;
+use crate::cli::failure::Outcome;
+use crate::cli::options::{Listing, Naming};
+use crate::cli::{sink, text};
+use crate::tasks::TurnSet;
+use crate::tasks::formats::statistics;
+use crate::tasks::output::check_output;
 use clap::Args;
 use std::path::PathBuf;
-use whospoke::annotation::{Statistics, Timeline};
 
 #[derive(Args)]
 #[command(after_help = "Overlap and interruptions need turns that overlap, such as those of diarize --overlap.")]
@@ -36,27 +36,17 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        self.naming.check()?;
-        let all: Vec<Records<Timeline>> =
-            self.turns.iter().map(|root| records::turns(root, self.quiet)).collect::<Outcome<_>>()?;
-        let recordings = || all.iter().flatten();
-        recordings().try_for_each(|(_, (path, turns))| check_names(path, turns))?;
-        let strays = self.naming.strays(recordings().map(|(_, (_, turns))| turns));
-        strays.iter().filter(|_| !self.quiet).for_each(|warning| warn(&self.turns[0], warning));
-        let output = self.output.as_deref();
-        if let Some(output) = output {
-            keep_inputs(output, [])?;
-            (!self.force).then(|| keep_text(output, all.iter().flat_map(records::sources))).transpose()?;
-        }
+        let (names, console, output) = (self.naming.names()?, Console::new(self.quiet), self.output.as_deref());
+        let sets = self.turns.iter().map(|root| TurnSet::open(root, &console)).collect::<Result<Vec<_>, _>>()?;
+        let all = TurnSet::statistics(&sets, &names, &console)?;
+        output.map(|output| check_output(output, [], sets.iter().flat_map(TurnSet::files), self.force)).transpose()?;
         let (header, gap, describe): (_, _, fn(&str, &Statistics) -> String) =
             match listing_for(self.format, output, self.quiet) {
-                Listing::Text => ("", "\n", statistics::table),
+                Listing::Text => ("", "\n", text::statistics),
                 Listing::Json => ("", "", statistics::json),
                 Listing::Csv => (statistics::HEADER, "", statistics::csv),
             };
-        let texts = recordings().map(|(id, (_, turns))| describe(id, &self.naming.timeline(turns).statistics()));
-        let mut sink = Sink::open(output)?;
-        sink.write(&(header.to_owned() + &texts.collect::<Vec<_>>().join(gap)))?;
-        sink.finish()
+        let texts: Vec<String> = all.iter().map(|(id, figures)| describe(id, figures)).collect();
+        sink::write(output, &(header.to_owned() + &texts.join(gap)))
     }
 }

@@ -1,10 +1,11 @@
 //! Small problems that show the selection core at work, through its public traits alone.
 
 pub mod occam;
+pub mod points;
 pub mod polynomial;
 pub mod svm;
 
-use crate::plot::Figure;
+use crate::tasks::plot::Figure;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 /// The chance that a risk bound fails.

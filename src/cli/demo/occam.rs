@@ -1,13 +1,13 @@
 //! Occam's razor: a flexible model spreads its evidence over more data sets, so a simple one wins where it fits.
 
 use super::{Demonstration, aligned, cell, normal_draws};
-use crate::plot::Colour::{Blue, Green, Grey, Red};
-use crate::plot::Mark::{Dots, Line};
-use crate::plot::{Axis, Colour, Figure, Panel, spaced};
+use crate::Result;
+use crate::models::LinearModel;
+use crate::selection::{Criterion, best, posterior};
+use crate::tasks::plot::Colour::{Blue, Green, Grey, Red};
+use crate::tasks::plot::Mark::{Dots, Line};
+use crate::tasks::plot::{Axis, Colour, Figure, Panel, spaced};
 use serde_json::{Value, json};
-use whospoke::Result;
-use whospoke::models::LinearModel;
-use whospoke::selection::{Criterion, best, posterior};
 
 const DEGREES: [usize; 3] = [1, 2, 3];
 const COLOURS: [Colour; 3] = [Blue, Red, Green];

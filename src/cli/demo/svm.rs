@@ -1,16 +1,16 @@
 //! Which radius? Linear classifiers in nested norm balls, chosen by cross-validation and by a risk bound.
 
 use super::{DELTA, Demonstration, FOLDS, aligned, cell, normal_draws};
-use crate::failure::check_range;
-use crate::plot::Colour::{Black, Blue, Green, Orange, Purple, Red};
-use crate::plot::Mark::{Crosses, Dashes, Dots, Line, Rings};
-use crate::plot::{Axis, Figure, Panel, Point};
+use crate::Result;
+use crate::check_setting;
+use crate::models::{Regulariser, Svm, SvmFit};
+use crate::selection::{Estimate, Measure, Validation, best};
+use crate::tasks::plot::Colour::{Black, Blue, Green, Orange, Purple, Red};
+use crate::tasks::plot::Mark::{Crosses, Dashes, Dots, Line, Rings};
+use crate::tasks::plot::{Axis, Figure, Panel, Point};
 use ndarray::Array2;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use whospoke::Result;
-use whospoke::models::{Regulariser, Svm, SvmFit};
-use whospoke::selection::{Estimate, Measure, Validation, best};
 
 const RADII: [f64; 8] = [0.25, 0.5, 0.75, 1.0, 1.5, 2.5, 4.0, 6.0];
 /// The classes are centred at ± this, and spread along two slanted axes, so the best boundary does not face the means.
@@ -45,7 +45,7 @@ fn true_error(fit: &SvmFit) -> f64 {
 
 impl Study {
     pub fn new(count: usize, seed: u64) -> Result<Self> {
-        let draws: Vec<f64> = normal_draws(seed).take(3 * check_range("points", count, 10..=10_000)?).collect();
+        let draws: Vec<f64> = normal_draws(seed).take(3 * check_setting("points", count, 10..=10_000)?).collect();
         let labels: Vec<bool> = draws.chunks(3).map(|draw| draw[2] > 0.0).collect();
         let points = Array2::from_shape_fn((count, 2), |(i, k)| {
             draws[3 * i + 2].signum() * CENTRE[k] + draws[3 * i] * AXES[0][k] + draws[3 * i + 1] * AXES[1][k]

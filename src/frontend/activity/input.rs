@@ -1,13 +1,14 @@
 //! The network's input: each band against the recent level, and against its own recent floor.
 //!
 //! Both look only back and neither changes with the gain, so a quiet person is heard as well as a loud one, and a
-//! stream as well as a file. `scripts/networks/features.py` does the same for training.
+//! stream as well as a file. `scripts/training/features.py` does the same for training.
 
-use super::HALF_STEP;
 use crate::frontend::features::{BANDS, LogMel};
 use crate::frontend::network::{ZERO, byte};
 use std::ops::Range;
 
+/// Frames from one [`Moment`](super::Moment) to the next. A step of the network gives two.
+pub const HALF_STEP: usize = 4;
 /// The half steps over which the level is a mean, and the floor a minimum.
 const LEVEL_REACH: usize = 25;
 pub const FLOOR_REACH: usize = 64;

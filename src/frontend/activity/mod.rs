@@ -3,6 +3,7 @@
 mod input;
 mod live;
 
+pub use input::HALF_STEP;
 pub use live::LiveActivity;
 
 use super::features::LogMel;
@@ -12,13 +13,11 @@ use input::{Frame, normalised};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-/// `scripts/networks/quantise.py` writes it.
+/// `scripts/training/quantise.py` writes it.
 pub static WEIGHTS: &[u8] = include_bytes!("weights.bin");
 static NETWORK: LazyLock<Network> =
     LazyLock::new(|| Network::load(WEIGHTS, size_of::<Frame>()).expect("the weights fit the code"));
 
-/// Frames from one [`Moment`] to the next. A step of the network gives two.
-pub const HALF_STEP: usize = 4;
 const STEP: usize = 2 * HALF_STEP;
 /// The frames before and after a stretch that its moments depend on, in whole steps.
 pub const CONTEXT: [usize; 2] = [384, 64];
@@ -30,12 +29,12 @@ pub struct Moment {
     pub speech: f32,
     pub overlap: f32,
     /// The speech's share of the power in the average band, from 0 to 1.
-    pub clarity: f32,
+    pub snr: f32,
 }
 
 impl Moment {
-    fn new(&[speech, overlap, clarity]: &[f32; 3]) -> Self {
-        Self { speech, overlap, clarity: 1.0 / (1.0 + (-clarity).exp()) }
+    fn new(&[speech, overlap, snr]: &[f32; 3]) -> Self {
+        Self { speech, overlap, snr: 1.0 / (1.0 + (-snr).exp()) }
     }
 }
 
@@ -86,10 +85,9 @@ impl Activity {
 
 #[cfg(test)]
 impl Activity {
-    /// With these log odds of speech and this clarity for so many moments each.
+    /// With these log odds of speech and this SNR for so many moments each.
     pub fn of_runs(runs: &[(f32, f32, usize)]) -> Self {
-        let run =
-            |&(speech, clarity, count): &(f32, f32, usize)| vec![Moment { speech, overlap: -9.0, clarity }; count];
+        let run = |&(speech, snr, count): &(f32, f32, usize)| vec![Moment { speech, overlap: -9.0, snr }; count];
         let moments: Vec<Moment> = runs.iter().flat_map(run).collect();
         Self { length: moments.len() * HALF_STEP, moments }
     }
@@ -99,10 +97,9 @@ impl Activity {
 mod tests {
     use super::*;
     use crate::Recording;
-    use crate::testing::{assert_close, noise, sample, stored};
+    use crate::testing::{assert_close, assert_within_rounding, noise, pattern, sample, stored};
 
-    /// Bytes move the log odds by 0.15 in the root mean square, and this is three times that.
-    const ROUNDING: f64 = 0.45;
+    const STORED: &str = include_str!("../../../fixtures/activity.json");
 
     fn whole(log_mel: &LogMel) -> Activity {
         Activity::new(log_mel, 0..log_mel.len())
@@ -110,15 +107,22 @@ mod tests {
 
     #[test]
     fn the_output_matches_the_training_code() {
-        let found = whole(&sample().log_mel);
-        let json = include_str!("../../../fixtures/activity.json");
-        let (moments, logits) = (stored(json, "moments"), stored(json, "logits"));
-        assert_eq!((moments.len(), logits.len()), (8, 24));
-        for (moment, logits) in moments.into_iter().map(|index| found.moments[index as usize]).zip(logits.chunks(3)) {
-            assert_close(moment.speech, logits[0], ROUNDING);
-            assert_close(moment.overlap, logits[1], ROUNDING);
-            assert_close(moment.clarity, 1.0 / (1.0 + (-logits[2]).exp()), 0.03);
+        let (found, logits) = (whole(&sample().log_mel), stored(STORED, "outputs"));
+        let outputs: [fn(&Moment) -> f32; 3] =
+            [|own| own.speech, |own| own.overlap, |own| (own.snr / (1.0 - own.snr)).ln()];
+        for (index, (output, rounding)) in outputs.into_iter().zip(stored(STORED, "rounding")).enumerate() {
+            let found: Vec<f32> = found.moments.iter().step_by(5).map(output).collect();
+            assert_within_rounding(&found, &Vec::from_iter(logits.iter().copied().skip(index).step_by(3)), rounding);
         }
+    }
+
+    #[test]
+    fn the_same_bytes_give_the_same_outputs_as_in_numpy() {
+        let frames = NETWORK.field(800, 808);
+        let input = Map { values: pattern(frames.len(), size_of::<Frame>()), first: frames.start };
+        let (found, expected) = (NETWORK.run(&input, 2000), stored(STORED, "pattern"));
+        assert_eq!((found.len(), expected.len()), (12, 12));
+        found.into_iter().zip(expected).for_each(|(a, b)| assert_close(a, b, 1e-4));
     }
 
     #[test]
@@ -128,7 +132,10 @@ mod tests {
             let samples: Vec<f32> = (0..64_000).map(|i| samples[i] * gains[i / 32_000]).collect();
             whole(&Recording::from_samples(&samples, 16_000).unwrap().log_mel)
         });
-        (0..390).for_each(|frame| assert_close(plain.at(frame).speech, quiet.at(frame).speech, ROUNDING));
+        // The gain moves a few inputs to the next byte, which rounds all later sums anew.
+        let (plain, same): (Vec<f32>, Vec<f64>) =
+            (0..390).map(|at| (plain.at(at).speech, f64::from(quiet.at(at).speech))).unzip();
+        assert_within_rounding(&plain, &same, stored(STORED, "rounding")[0]);
         assert!((0..=130).all(|frame| louder_later.at(frame) == quiet.at(frame)));
         assert!((130..250).any(|frame| (louder_later.at(frame).speech - quiet.at(frame).speech).abs() > 0.5));
     }

@@ -1,6 +1,5 @@
 //! MFCCs of the speech frames, standardised over the recording.
 
-use super::reduced::WIDTH;
 use crate::numeric::packed::Packed;
 use crate::numeric::simd::vectorised;
 use rayon::prelude::*;
@@ -8,6 +7,8 @@ use std::ops::Range;
 
 /// c1 to c19. c0 is the level, which says little about who speaks.
 pub const COEFFICIENTS: usize = 19;
+/// Cepstra, and then the mean of one of the [`halves`](super::halves).
+pub(super) const WIDTH: usize = COEFFICIENTS + 1;
 const BATCH: usize = 4096;
 
 pub type Cepstrum = [f32; COEFFICIENTS];
@@ -15,15 +16,16 @@ pub type Cepstrum = [f32; COEFFICIENTS];
 /// Gives the cepstra of a few speech frames. Those of all would take too much memory.
 pub type Rows<'a> = &'a (dyn Fn(Range<usize>) -> Vec<Cepstrum> + Sync);
 
-pub struct Cepstra<'a> {
-    packed: &'a Packed<WIDTH>,
-    frames: &'a [usize],
+/// Which cepstra are used, and what standardises them.
+pub struct Scaling {
+    /// On a telephone line, only the lower bands are.
+    pub telephone: bool,
     means: [f32; WIDTH],
     scales: [f32; WIDTH],
 }
 
-impl<'a> Cepstra<'a> {
-    pub(super) fn new(packed: &'a Packed<WIDTH>, frames: &'a [usize]) -> Self {
+impl Scaling {
+    pub(super) fn new(packed: &Packed<WIDTH>, frames: &[usize], telephone: bool) -> Self {
         let moments = |frames: &[usize]| {
             let (mut sums, mut squares) = ([0.0; WIDTH], [0.0; WIDTH]);
             vectorised!(for &frame in frames {
@@ -37,14 +39,13 @@ impl<'a> Cepstra<'a> {
         let parts: Vec<_> = frames.par_chunks(BATCH).map(moments).collect();
         let mean = |power: usize, c: usize| parts.iter().map(|part| part[power][c]).sum::<f64>() / frames.len() as f64;
         let scales = std::array::from_fn(|c| (mean(1, c) - mean(0, c).powi(2)).max(1e-6).powf(-0.5) as f32);
-        Self { packed, frames, means: std::array::from_fn(|c| mean(0, c) as f32), scales }
+        Self { telephone, means: std::array::from_fn(|c| mean(0, c) as f32), scales }
     }
 
-    /// For these of the speech frames.
-    pub fn rows(&self, indices: Range<usize>) -> Vec<Cepstrum> {
-        let mut rows = vec![[0.0; COEFFICIENTS]; indices.len()];
-        vectorised!(for (row, &frame) in rows.iter_mut().zip(&self.frames[indices]) {
-            let mut own = self.packed.row(frame);
+    pub(super) fn rows(&self, packed: &Packed<WIDTH>, frames: &[usize]) -> Vec<Cepstrum> {
+        let mut rows = vec![[0.0; COEFFICIENTS]; frames.len()];
+        vectorised!(for (row, &frame) in rows.iter_mut().zip(frames) {
+            let mut own = packed.row(frame);
             for (c, x) in own.iter_mut().enumerate() {
                 *x = (*x - self.means[c]) * self.scales[c];
             }
@@ -63,7 +64,8 @@ mod tests {
     #[test]
     fn each_coefficient_is_standardised() {
         let features = Features::new(&sample().log_mel, 0..5000, false);
-        let rows = features.cepstra(&Vec::from_iter(100..4600), false).rows(0..4500);
+        let frames = Vec::from_iter(100..4600);
+        let rows = features.cepstra(&frames, &features.scaling(&frames, false))(0..4500);
         for c in 0..COEFFICIENTS {
             assert_close(rows.iter().map(|row| row[c]).sum::<f32>() / 4500.0, 0.0, 1e-4);
             assert_close(rows.iter().map(|row| row[c] * row[c]).sum::<f32>() / 4500.0, 1.0, 1e-4);

@@ -1,14 +1,13 @@
 //! From samples to log-mel frames, by Kaldi's conventions: 25 ms every 10 ms, no dither, no padding at the edges.
 #![allow(clippy::needless_range_loop, reason = "these are vector kernels")]
 
-use super::LogMel;
+use super::{BANDS, LogMel};
 use crate::audio::RATE;
 use crate::numeric::simd::fourier::{BINS, Complex, Fourier, LANES, transposed};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-pub const BANDS: usize = 64;
 /// Samples in a frame, and from one to the next.
 pub const FRAME: usize = 400;
 pub const HOP: usize = 160;

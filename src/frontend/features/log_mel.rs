@@ -1,9 +1,9 @@
 //! Log-mel frames in a row, stored compactly.
 
-use super::BANDS;
 use crate::numeric::simd::{fold_sum, ln, rounded};
 use std::ops::Range;
 
+pub const BANDS: usize = 64;
 /// Stored units in a nat. Steps of 0.008 dB lose nothing, and halve the memory of `f32`.
 const UNITS: f32 = 512.0;
 /// Kaldi's floor, which keeps the log of digital silence finite.

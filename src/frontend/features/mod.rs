@@ -6,9 +6,9 @@ mod log_mel;
 mod reduced;
 mod telephone;
 
-pub use cepstra::{COEFFICIENTS, Cepstra, Rows};
-pub use filterbank::{BANDS, FRAME, Filterbank, HOP};
-pub use log_mel::LogMel;
+pub use cepstra::{COEFFICIENTS, Rows, Scaling};
+pub use filterbank::{FRAME, Filterbank, HOP};
+pub use log_mel::{BANDS, LogMel};
 pub use reduced::{Features, GROUPS};
 pub use telephone::{halves, is_telephone};
 

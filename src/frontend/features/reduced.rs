@@ -1,6 +1,7 @@
 //! The few numbers of each frame that are kept in place of its bands.
 
-use super::{BANDS, COEFFICIENTS, Cepstra, LogMel, halves, is_telephone};
+use super::cepstra::{Cepstrum, WIDTH};
+use super::{BANDS, COEFFICIENTS, LogMel, Scaling, halves, is_telephone};
 use crate::numeric::packed::{PAGE, Packed};
 use crate::numeric::simd::{Matrix, vectorised};
 use std::f64::consts::PI;
@@ -10,9 +11,7 @@ use std::sync::LazyLock;
 /// The bands up to 3.8 kHz, which every recording has, are also kept as the means of groups of eight.
 pub const GROUPS: usize = 6;
 const GROUP: usize = BANDS / 8;
-/// Cepstra, and then the mean of one of the [`halves`].
-pub(super) const WIDTH: usize = COEFFICIENTS + 1;
-/// Two of those and the groups, in whole vectors.
+/// Two sets of cepstra and the groups, in whole vectors.
 const COLUMNS: usize = 48;
 const BATCH: usize = 64;
 
@@ -79,9 +78,17 @@ impl Features {
         is_telephone(frames, |frame| [&self.narrow, &self.wide].map(|own| own.row(frame)[COEFFICIENTS]))
     }
 
-    /// On a `telephone` line, only the lower bands are used.
-    pub fn cepstra<'a>(&'a self, frames: &'a [usize], telephone: bool) -> Cepstra<'a> {
-        Cepstra::new(if telephone { &self.narrow } else { &self.wide }, frames)
+    pub fn scaling(&self, frames: &[usize], telephone: bool) -> Scaling {
+        Scaling::new(self.packed(telephone), frames, telephone)
+    }
+
+    /// Gives the standardised cepstra of any range of these `frames`.
+    pub fn cepstra(&self, frames: &[usize], scaling: &Scaling) -> impl Fn(Range<usize>) -> Vec<Cepstrum> + Sync {
+        move |indices| scaling.rows(self.packed(scaling.telephone), &frames[indices])
+    }
+
+    fn packed(&self, telephone: bool) -> &Packed<WIDTH> {
+        if telephone { &self.narrow } else { &self.wide }
     }
 }
 

@@ -15,14 +15,14 @@ pub const BYTES: u64 = 5_986_908;
 
 /// pyannote's segmentation model, which hears people who talk at once.
 ///
-/// It listens while the audio is decoded, so a recording must be opened through it. The turns that a
-/// [`Diarizer`](crate::Diarizer) then finds can overlap.
+/// With it in [`Options::overlap`](crate::Options::overlap), the turns can overlap.
 ///
 /// ```no_run
-/// use whospoke::{Diarizer, OverlapModel};
+/// use whospoke::{Diarizer, Options, OverlapModel};
 ///
-/// let recording = OverlapModel::load("model.onnx")?.open("meeting.wav")?;
-/// let found = Diarizer::default().diarize(&recording);
+/// let mut options = Options::default();
+/// options.overlap = Some(OverlapModel::load("model.onnx")?.into());
+/// let found = Diarizer::default().diarize_file("meeting.wav", &options)?;
 /// # Ok::<(), whospoke::Error>(())
 /// ```
 pub struct OverlapModel(Arc<PyanNet>);
@@ -33,14 +33,19 @@ impl OverlapModel {
     /// # Errors
     /// If the file cannot be read, or is not exactly that one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(BYTES + 1).read_to_end(&mut bytes)?;
-        if !is_genuine(&bytes) {
-            return Err(Error::Unusable(format!(
-                "it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…); copy {FILE} of {REPOSITORY}"
-            )));
-        }
-        Ok(Self(PyanNet::load(&bytes).expect("the pinned model loads").into()))
+        let load = |path: &Path| {
+            let mut bytes = Vec::new();
+            std::fs::File::open(path)?.take(BYTES + 1).read_to_end(&mut bytes)?;
+            if !is_genuine(&bytes) {
+                let cause = format!("it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…)");
+                return Err(Error::unusable(
+                    cause,
+                    format!("copy {FILE} of {REPOSITORY}, which `whospoke fetch` downloads"),
+                ));
+            }
+            Ok(Self(PyanNet::load(&bytes).expect("the pinned model loads").into()))
+        };
+        load(path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
     }
 
     pub(crate) fn shared(&self) -> Arc<dyn Segmentation> {
@@ -58,7 +63,7 @@ impl std::fmt::Debug for OverlapModel {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "fetch"))]
 mod tests {
     use super::*;
     use crate::testing::{assert_close, stored};

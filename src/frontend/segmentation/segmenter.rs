@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// In frames: a window, and the least from one to the next.
 const WINDOW: usize = 1000;
 const STRIDE: usize = 750;
-/// The frames that are judged together, and those on each side that give their clarity.
+/// The frames that are judged together, and those on each side that give their SNR.
 const PIECE: usize = 50;
 const AROUND: usize = 100;
 /// There is a doubt where the log odds of overlap pass this, or the speech is less clear than this.
@@ -117,7 +117,7 @@ fn is_doubtful(activity: &Activity, frames: Range<usize>) -> bool {
     };
     let spoken = |moment: &Moment| moment.speech > 0.0;
     moments(0).any(|moment| moment.overlap > SUSPECT)
-        || moments(AROUND).filter(spoken).map(|moment| moment.clarity - CLEAR).sum::<f32>() < 0.0
+        || moments(AROUND).filter(spoken).map(|moment| moment.snr - CLEAR).sum::<f32>() < 0.0
 }
 
 #[cfg(test)]
@@ -132,9 +132,9 @@ mod tests {
         }
     }
 
-    /// The first frames of the windows, for a minute with this clarity and with overlap at these frames.
-    fn starts(clarity: f32, overlaps: &[usize]) -> Vec<usize> {
-        let mut activity = Activity::of_runs(&[(9.0, clarity, 1500)]);
+    /// The first frames of the windows, for a minute with this SNR and with overlap at these frames.
+    fn starts(snr: f32, overlaps: &[usize]) -> Vec<usize> {
+        let mut activity = Activity::of_runs(&[(9.0, snr, 1500)]);
         overlaps.iter().for_each(|frame| activity.moments[frame / HALF_STEP].overlap = 0.0);
         let [at_once, bit_by_bit] = [6000, 200].map(|portion| {
             let mut segmenter = Segmenter::new(Arc::new(Deaf));

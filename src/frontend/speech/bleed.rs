@@ -29,7 +29,7 @@ const DECAY: f32 = 0.8 * DB;
 const MARGIN: f32 = 4.0 * DB;
 const MOST_NATS: f32 = 0.6;
 /// The chance that the source is drawn anew as on or off, at a frame.
-const REDRAW: f32 = 0.004;
+const JUMP: f32 = 0.004;
 
 pub struct Bleed {
     /// For each channel, the stretches of frames that are not another channel's sound.
@@ -140,7 +140,7 @@ fn own_stretches(channel: usize, levels: &[Levels], leaks: &[Option<Vec<f32>>]) 
         [0.0, MOST_NATS * excess.clamp(least, 1.0)]
     };
     let mut table: Vec<[f32; 2]> = frames.iter().zip(leaked).map(ratio).collect();
-    smooth(table.as_flattened_mut(), &[0.5; 2], &vec![REDRAW; frames.len()]);
+    smooth(table.as_flattened_mut(), &[0.5; 2], &vec![JUMP; frames.len()]);
     let is_on = |&[off, on]: &[f32; 2]| on >= off;
     let runs = table.chunk_by(|a, b| is_on(a) == is_on(b)).scan(0, |end, run| {
         *end += run.len();

@@ -1,7 +1,6 @@
 //! Speech by its level above the recording's own noise. It needs no training, and takes music for speech too.
 
 use super::Speech;
-use crate::frontend::Summary;
 use crate::frontend::features::GROUPS;
 use crate::numeric::simd::vectorised;
 use crate::numeric::statistics::quantile;
@@ -22,11 +21,11 @@ const RISE_FRACTION: f32 = 0.25;
 const RANGE: f32 = 6.5;
 
 impl Speech {
-    /// `summary` is for use without the networks.
-    pub fn by_level(summary: &Summary) -> Self {
-        let energy = |frame: usize| summary.energies[frame];
-        let audible: Vec<usize> = (0..summary.energies.len()).filter(|&frame| energy(frame) > SILENCE).collect();
-        let rises = rises(&summary.features.groups, &audible);
+    /// From each frame's log energy, and the levels of its groups of bands.
+    pub fn by_level(energies: &[f32], groups: &[[f32; GROUPS]]) -> Self {
+        let energy = |frame: usize| energies[frame];
+        let audible: Vec<usize> = (0..energies.len()).filter(|&frame| energy(frame) > SILENCE).collect();
+        let rises = rises(groups, &audible);
         let risen = || audible.iter().zip(&rises).filter(|&(_, &rise)| rise > LEAST_RISE);
         let (mut energies, mut heights): (Vec<f32>, Vec<f32>) =
             risen().map(|(&frame, &rise)| (energy(frame), rise)).unzip();
@@ -75,14 +74,13 @@ fn levels(groups: &[[f32; GROUPS]], frames: &[usize]) -> Vec<[f32; GROUPS]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::frontend::{Needs, Recording};
+    use crate::frontend::{Needs, Pass, Summarise};
     use crate::testing::noise;
 
     fn detect(samples: &[f32]) -> Vec<usize> {
-        Speech::by_level(
-            &Recording::from_samples(samples, 16_000).unwrap().summary(Needs::UNTRAINED, &Default::default()),
-        )
-        .frames
+        let pass = Pass { needs: Needs { features: true, untrained: true, ..Needs::NOTHING }, ..Pass::default() };
+        let summary = crate::Audio::from_samples(samples, 16_000).unwrap().summarise(&pass).unwrap().remove(0);
+        Speech::by_level(&summary.energies, &summary.features.groups).frames
     }
 
     #[test]

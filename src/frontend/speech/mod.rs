@@ -6,7 +6,7 @@ mod level;
 mod network;
 
 pub use bleed::Bleed;
-pub use network::{Detection, Switch};
+pub use network::{Detection, TwoStateHmm};
 
 use std::ops::Range;
 

@@ -7,25 +7,25 @@ use crate::models::hmm::smooth;
 use serde::Deserialize;
 use std::ops::Range;
 
-/// Under this clarity, speech is often missed and voices are confused.
-const FAINT: f32 = 0.35;
+/// Under this SNR, speech is often missed and voices are confused.
+const LOW_SNR: f32 = 0.35;
 
 /// An HMM that turns one of the network's log odds, every 40 ms, into stretches that are on or off.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Switch {
+pub struct TwoStateHmm {
     /// Added to the log odds of a step, which then are its log likelihood ratio.
     bias: f32,
     /// The chance that the state is drawn anew at a step.
-    redraw: f32,
+    jump: f32,
 }
 
-impl Switch {
+impl TwoStateHmm {
     /// The stretches of frames that are more likely on than off.
     pub fn stretches(self, activity: &Activity, log_odds: impl Fn(&Moment) -> f32) -> Vec<Range<usize>> {
         let ratio = |moment: &Moment| [0.0, log_odds(moment) + self.bias];
         let mut table: Vec<[f32; 2]> = activity.moments.iter().map(ratio).collect();
-        smooth(table.as_flattened_mut(), &[0.5; 2], &vec![self.redraw; activity.moments.len()]);
+        smooth(table.as_flattened_mut(), &[0.5; 2], &vec![self.jump; activity.moments.len()]);
         let is_on = |&[off, on]: &[f32; 2]| on > off;
         let runs = table.chunk_by(|a, b| is_on(a) == is_on(b)).scan(0, |end, run| {
             *end += run.len();
@@ -36,11 +36,11 @@ impl Switch {
 }
 
 /// The network is unsure of faint sound. Among clear speech that is mostly background talk, and in a noisy recording it
-/// is all the speech there is. So a step's log odds gain `contrast`·(its clarity − `expectation`·the recording's).
+/// is all the speech there is. So a step's log odds gain `contrast`·(its SNR − `expectation`·the recording's).
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub struct Detection {
     #[serde(flatten)]
-    switch: Switch,
+    switch: TwoStateHmm,
     contrast: f32,
     expectation: f32,
 }
@@ -48,22 +48,22 @@ pub struct Detection {
 impl Speech {
     pub fn by_network(activity: &Activity, detection: Detection) -> Self {
         let likely = || activity.moments.iter().filter(|moment| moment.speech > 0.0);
-        let usual = likely().map(|moment| f64::from(moment.clarity)).sum::<f64>() / likely().count().max(1) as f64;
+        let usual = likely().map(|moment| f64::from(moment.snr)).sum::<f64>() / likely().count().max(1) as f64;
         Self::beside(usual as f32, activity, detection)
     }
 
-    /// The same where speech has this `usual` clarity.
+    /// The same where speech has this `usual` SNR.
     pub fn beside(usual: f32, activity: &Activity, Detection { switch, contrast, expectation }: Detection) -> Self {
-        let log_odds = |moment: &Moment| moment.speech + contrast * (moment.clarity - expectation * usual);
+        let log_odds = |moment: &Moment| moment.speech + contrast * (moment.snr - expectation * usual);
         Self { frames: switch.stretches(activity, log_odds).into_iter().flatten().collect() }
     }
 
     /// The share of it that lies in seconds where the other sound is much stronger than the voice.
-    pub fn faint_share(&self, activity: &Activity) -> f32 {
-        let is_faint = |second: &&[usize]| {
-            second.iter().map(|&frame| activity.at(frame).clarity).sum::<f32>() < FAINT * second.len() as f32
+    pub fn noisy_share(&self, activity: &Activity) -> f32 {
+        let is_noisy = |second: &&[usize]| {
+            second.iter().map(|&frame| activity.at(frame).snr).sum::<f32>() < LOW_SNR * second.len() as f32
         };
-        let faint = self.frames.chunks(frames(1.0)).filter(is_faint).map(<[usize]>::len).sum::<usize>();
+        let faint = self.frames.chunks(frames(1.0)).filter(is_noisy).map(<[usize]>::len).sum::<usize>();
         faint as f32 / self.frames.len().max(1) as f32
     }
 }
@@ -73,16 +73,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_faint_share_counts_only_speech() {
+    fn the_noisy_share_counts_only_speech() {
         let activity = Activity::of_runs(&[(9.0, 0.02, 25), (-9.0, 0.0, 100), (9.0, 0.6, 75)]);
-        assert_eq!(Speech { frames: (0..100).chain(500..800).collect() }.faint_share(&activity), 0.25);
+        assert_eq!(Speech { frames: (0..100).chain(500..800).collect() }.noisy_share(&activity), 0.25);
     }
 
     #[test]
     fn a_faint_voice_is_background_only_beside_clear_speech() {
-        let detection = Detection { switch: Switch { bias: 0.0, redraw: 0.02 }, contrast: 4.0, expectation: 1.0 };
-        let last = |clarity: f32| {
-            let speech = Speech::by_network(&Activity::of_runs(&[(6.0, clarity, 150), (1.0, 0.1, 50)]), detection);
+        let detection = Detection { switch: TwoStateHmm { bias: 0.0, jump: 0.02 }, contrast: 4.0, expectation: 1.0 };
+        let last = |snr: f32| {
+            let speech = Speech::by_network(&Activity::of_runs(&[(6.0, snr, 150), (1.0, 0.1, 50)]), detection);
             speech.frames[speech.frames.len() - 1]
         };
         assert!(last(0.9) < 620 && last(0.2) == 799, "{} {}", last(0.9), last(0.2));
@@ -94,7 +94,7 @@ mod tests {
         let activity = Activity::of_runs(&odds.map(|(speech, count)| (speech, 1.0, count)));
         let speech = Speech::by_network(
             &activity,
-            Detection { switch: Switch { bias: 0.0, redraw: 0.02 }, contrast: 0.0, expectation: 0.0 },
+            Detection { switch: TwoStateHmm { bias: 0.0, jump: 0.02 }, contrast: 0.0, expectation: 0.0 },
         );
         // The voice starts at moment 40, whose centre is frame 160, and runs to the end.
         assert!((158..=166).contains(&speech.frames[0]), "{:?}", speech.frames);

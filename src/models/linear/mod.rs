@@ -41,7 +41,7 @@ impl LinearModel {
         check_rows(design.nrows(), targets.len())
             .and(check_data(design))
             .and(check_data(targets.insert_axis(Axis(1))))?;
-        let failed = || Error::Invalid("the design matrix could not be factorised; rescale its columns".into());
+        let failed = || Error::invalid("the design matrix could not be factorised", "rescale its columns");
         let (u, spectrum) = Spectrum::of(design, targets).ok_or_else(failed)?;
         Ok(Self { design: design.to_owned(), targets: targets.to_owned(), u, spectrum })
     }

@@ -54,7 +54,7 @@ pub struct Convolution {
 impl Convolution {
     /// `taps` says where each begins, and `weights` is [taps, width, columns].
     ///
-    /// None if a partial sum could overflow. `scripts/networks/quantise.py` sees to it that none can.
+    /// None if a partial sum could overflow. `scripts/training/quantise.py` sees to it that none can.
     pub fn new(taps: &[usize], width: usize, weights: &[i8], columns: &[Column]) -> Option<Self> {
         let (quads, last) = (width.div_ceil(4), width.checked_sub(4)?);
         let places: Vec<_> = (0..taps.len() * quads).map(|quad| (quad / quads, quad % quads * 4)).collect();

@@ -124,7 +124,7 @@ impl SpeakerModel for GaussianSpeakers<'_> {
         Speaker::new(self.moments(turns), SATURATION)
     }
 
-    fn oversplit(&self, cuts: &[usize]) -> Vec<Vec<usize>> {
+    fn overcluster(&self, cuts: &[usize]) -> Vec<Vec<usize>> {
         let (segments, criterion) =
             (self.grid.segments(cuts, LONGEST_SEGMENT), Criterion::WeightedBic(FIRST_PASS * self.penalty));
         let labels = group(&segments, criterion, |turns| Speaker::new(self.moments(turns), FIRST_SATURATION));

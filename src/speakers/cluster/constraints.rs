@@ -3,10 +3,9 @@
 //! In one window, a person is one local speaker. So two clusters that are different local speakers there are evidence
 //! for two people, and two that are the same are some evidence for one.
 
-use super::{Grid, Run, Segmentation, SpeakerModel};
+use super::{Evidence, Grid, Run};
 use crate::frontend::segmentation::{LOCAL_SPEAKERS, Window};
 use crate::frontend::speech::Speech;
-use crate::selection::{Cluster, Criterion, Fit};
 use std::collections::BTreeMap;
 
 /// The frames of a local speaker that count as one nat.
@@ -23,8 +22,9 @@ const ON_STAY: f32 = 0.5;
 
 /// A window, and how many frames each of its local speakers has alone.
 type Share = (usize, [f32; LOCAL_SPEAKERS]);
+type Windows = BTreeMap<usize, [f32; LOCAL_SPEAKERS]>;
 
-/// The shares of each block. Without the overlap model there are none, and nothing changes.
+/// The shares of each block.
 pub struct LocalSpeakers(Vec<Vec<Share>>);
 
 impl LocalSpeakers {
@@ -44,12 +44,12 @@ impl LocalSpeakers {
             };
             near.map(share).collect()
         };
-        Self(if windows.is_empty() { Vec::new() } else { grid.blocks.iter().map(shares).collect() })
+        Self(grid.blocks.iter().map(shares).collect())
     }
 
     /// Makes a change of speaker likely where the local speaker changes.
     pub fn adjust_transitions(&self, grid: &mut Grid) {
-        for (pair, redraw) in self.0.windows(2).zip(grid.redraw.iter_mut().skip(1)) {
+        for (pair, jump) in self.0.windows(2).zip(grid.jump.iter_mut().skip(1)) {
             let (mut same, mut all) = (0.0, 0.0);
             for (window, before) in &pair[0] {
                 for (_, after) in pair[1].iter().filter(|(other, _)| other == window) {
@@ -58,15 +58,10 @@ impl LocalSpeakers {
                 }
             }
             if all > 1.0 {
-                let odds = *redraw / (1.0 - *redraw) * ON_STAY.powf(same / all) * ON_CHANGE.powf(1.0 - same / all);
-                *redraw = odds / (1.0 + odds);
+                let odds = *jump / (1.0 - *jump) * ON_STAY.powf(same / all) * ON_CHANGE.powf(1.0 - same / all);
+                *jump = odds / (1.0 + odds);
             }
         }
-    }
-
-    /// `model`, with this evidence added to its last merges.
-    pub fn constrain<M: SpeakerModel>(&self, model: M) -> impl SpeakerModel {
-        Constrained { model, locals: self }
     }
 }
 
@@ -74,30 +69,29 @@ fn add(a: [f32; LOCAL_SPEAKERS], b: [f32; LOCAL_SPEAKERS]) -> [f32; LOCAL_SPEAKE
     std::array::from_fn(|local| a[local] + b[local])
 }
 
-struct Constrained<'a, M> {
-    model: M,
-    locals: &'a LocalSpeakers,
+fn take_in(windows: &mut Windows, shares: impl Iterator<Item = Share>) {
+    for (window, frames) in shares {
+        let sums = windows.entry(window).or_default();
+        *sums = add(*sums, frames);
+    }
 }
 
-struct Speaker<S> {
-    speaker: S,
-    windows: BTreeMap<usize, [f32; LOCAL_SPEAKERS]>,
-    /// The model's scores for each nat.
-    temperature: f64,
-}
+impl Evidence for LocalSpeakers {
+    type Summary = Windows;
 
-impl<S> Speaker<S> {
-    fn take_in(&mut self, shares: impl Iterator<Item = Share>) {
-        for (window, frames) in shares {
-            let sums = self.windows.entry(window).or_default();
-            *sums = add(*sums, frames);
-        }
+    fn of(&self, turns: &[Run]) -> Windows {
+        let mut windows = Windows::new();
+        take_in(&mut windows, turns.iter().flat_map(|turn| &self.0[turn.clone()]).flatten().copied());
+        windows
     }
 
-    /// The log Bayes factor of two people to one.
-    fn apart(&self, other: &Self) -> f64 {
+    fn absorb(&self, own: &mut Windows, other: &Windows) {
+        take_in(own, other.iter().map(|(&window, &frames)| (window, frames)));
+    }
+
+    fn apart(&self, a: &Windows, b: &Windows) -> f64 {
         let (mut apart, mut together) = (0.0, 0.0);
-        for (own, others) in self.windows.iter().filter_map(|(window, own)| Some((own, other.windows.get(window)?))) {
+        for (own, others) in a.iter().filter_map(|(window, own)| Some((own, b.get(window)?))) {
             let agreement: f32 = which(own).iter().zip(which(others)).map(|(a, b)| a * b).sum();
             let nats = -f64::from(LOCAL_SPEAKERS as f32 * agreement).ln();
             *if nats > 0.0 { &mut apart } else { &mut together } += nats;
@@ -111,48 +105,4 @@ fn which(frames: &[f32; LOCAL_SPEAKERS]) -> [f32; LOCAL_SPEAKERS] {
     let mut chances = frames.map(|frames| frames / FRAMES_TO_A_NAT);
     crate::numeric::simd::softmax(&mut chances);
     chances.map(|chance| (1.0 - MISTAKEN) * chance + MISTAKEN / LOCAL_SPEAKERS as f32)
-}
-
-impl<S: Cluster> Fit for Speaker<S> {}
-
-impl<S: Cluster> Cluster for Speaker<S> {
-    fn pooled(&self, other: &Self) -> impl Fit {
-        self.speaker.pooled(&other.speaker)
-    }
-
-    fn absorb(&mut self, other: &Self) {
-        self.speaker.absorb(&other.speaker);
-        self.take_in(other.windows.iter().map(|(&window, &frames)| (window, frames)));
-    }
-
-    fn split_gain(&self, other: &Self, criterion: Criterion) -> Option<f64> {
-        Some(self.speaker.split_gain(&other.speaker, criterion)? + self.temperature * self.apart(other))
-    }
-}
-
-impl<M: SpeakerModel> SpeakerModel for Constrained<'_, M> {
-    type Speaker = Speaker<M::Speaker>;
-
-    fn criterion(&self) -> Criterion {
-        self.model.criterion()
-    }
-
-    fn temperature(&self) -> f64 {
-        self.model.temperature()
-    }
-
-    fn speaker(&self, turns: &[Run]) -> Self::Speaker {
-        let (windows, temperature) = (BTreeMap::new(), self.temperature());
-        let mut speaker = Speaker { speaker: self.model.speaker(turns), windows, temperature };
-        speaker.take_in(turns.iter().filter_map(|turn| self.locals.0.get(turn.clone())).flatten().flatten().copied());
-        speaker
-    }
-
-    fn oversplit(&self, cuts: &[usize]) -> Vec<Vec<usize>> {
-        self.model.oversplit(cuts)
-    }
-
-    fn resegment(&self, labels: &[usize]) -> Segmentation {
-        self.model.resegment(labels)
-    }
 }

@@ -1,6 +1,6 @@
 //! The number of speakers: a partition and a score for each count near the best, and the posterior over them.
 
-use super::grid::{mended, pieces};
+use super::grid::{coalesced, pieces};
 use super::{Run, SpeakerModel, joined, labels_of, speaker_count, turns_of};
 use crate::selection::{Cluster, Dendrogram, agglomerate, best, posterior};
 use rayon::prelude::*;
@@ -37,8 +37,8 @@ struct Hierarchy {
 }
 
 impl Hierarchy {
-    fn new(model: &impl SpeakerModel, oversplit: &[usize], allowed: &RangeInclusive<usize>) -> Self {
-        let mut speakers = turns_of(oversplit);
+    fn new(model: &impl SpeakerModel, overcluster: &[usize], allowed: &RangeInclusive<usize>) -> Self {
+        let mut speakers = turns_of(overcluster);
         let tree = agglomerate(speakers.par_iter().map(|turns| model.speaker(turns)).collect(), model.criterion());
         let mut scores = vec![0.0];
         let extend =
@@ -119,7 +119,7 @@ fn split(model: &impl SpeakerModel, turns: &[Run]) -> Option<Split> {
     if left.is_empty() {
         return None;
     }
-    let parts = [mended(stayed), mended(left)];
+    let parts = [coalesced(stayed), coalesced(left)];
     let gain = model.speaker(&parts[0]).split_gain(&model.speaker(&parts[1]), model.criterion())?;
     Some(Split { parts, gain })
 }
@@ -167,7 +167,7 @@ mod tests {
             Points(turns.iter().flat_map(|turn| self.0[turn.clone()].to_vec()).collect())
         }
 
-        fn oversplit(&self, _: &[usize]) -> Vec<Vec<usize>> {
+        fn overcluster(&self, _: &[usize]) -> Vec<Vec<usize>> {
             vec![(0..self.0.len()).collect()]
         }
 

@@ -1,31 +1,23 @@
 //! The blocks that get a speaker each, and the prior on where the speaker changes.
 
-use super::Run;
 use crate::annotation::Span;
 use crate::frontend::features::{FRAME_RATE, frames_in};
 use crate::frontend::speech::Speech;
-use serde::Deserialize;
+use crate::speakers::tuning::Transitions;
 use std::ops::Range;
+
+/// Consecutive blocks.
+pub type Run = Range<usize>;
 
 /// Frames in a block.
 pub const BLOCK: usize = 20;
-
-/// The chance that the speaker is drawn anew at a block.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Transitions {
-    in_speech: f32,
-    after_pause: f32,
-    /// The seconds of pause that go half of the way from one to the other.
-    half_pause: f32,
-}
 
 impl Transitions {
     /// For speech that was found by its level.
     pub const UNTRAINED: Self = Self { in_speech: 0.0015, after_pause: 0.5, half_pause: 0.5 };
 
     /// At a block that follows this many quiet frames.
-    pub fn redraw(self, quiet: usize) -> f32 {
+    pub fn jump(self, quiet: usize) -> f32 {
         let pause = (quiet as f32 / (self.half_pause * FRAME_RATE as f32)).powi(2);
         self.in_speech + (self.after_pause - self.in_speech) * pause / (1.0 + pause)
     }
@@ -34,7 +26,7 @@ impl Transitions {
 pub struct Grid {
     /// Ranges of speech frames.
     pub blocks: Vec<Range<usize>>,
-    pub redraw: Vec<f32>,
+    pub jump: Vec<f32>,
     /// The recording's frame in the middle of each block.
     middles: Vec<usize>,
 }
@@ -42,9 +34,9 @@ pub struct Grid {
 impl Grid {
     pub fn new(speech: &Speech, transitions: Transitions) -> Self {
         let blocks = speech.blocks(BLOCK);
-        let redraw = |block: &Range<usize>| transitions.redraw(speech.pause_before(block.start));
+        let jump = |block: &Range<usize>| transitions.jump(speech.pause_before(block.start));
         let middles = blocks.iter().map(|block| speech.frames[block.start.midpoint(block.end)]).collect();
-        Self { redraw: blocks.iter().map(redraw).collect(), middles, blocks }
+        Self { jump: blocks.iter().map(jump).collect(), middles, blocks }
     }
 
     /// The blocks whose middle lies in `span`.
@@ -69,7 +61,7 @@ pub fn pieces(run: Run, longest: usize) -> impl Iterator<Item = Run> {
 }
 
 /// Joins pieces that touch, so that a turn counts as one again.
-pub fn mended(mut pieces: Vec<Run>) -> Vec<Run> {
+pub fn coalesced(mut pieces: Vec<Run>) -> Vec<Run> {
     pieces.dedup_by(|next, last| {
         let touching = last.end == next.start;
         last.end = if touching { next.end } else { last.end };

@@ -6,26 +6,24 @@
 mod bic;
 mod constraints;
 mod count;
+mod embeddings;
+mod evidence;
 mod grid;
 mod observations;
-mod voices;
 
 pub use bic::GaussianSpeakers;
 pub use constraints::LocalSpeakers;
 pub use count::{Outcome, decide};
-pub use grid::{Grid, Transitions, mended, pieces};
-pub use observations::{Observations, View, Weighting, normalising};
-pub use voices::{Counting, Search, VoiceSpeakers};
+pub use embeddings::EmbeddingSpeakers;
+pub use evidence::{Evidence, with_evidence};
+pub use grid::{Grid, Run, coalesced, pieces};
+pub use observations::{Observations, View, normalising};
 
 use crate::models::hmm::smooth_part;
 use crate::numeric::simd::Matrix;
 use crate::numeric::statistics::arg_max;
 use crate::selection::{Cluster, Criterion, agglomerate};
 use rayon::prelude::*;
-use std::ops::Range;
-
-/// Consecutive blocks.
-pub type Run = Range<usize>;
 
 /// Groups that are compared pair by pair. More than this are first clustered in spans of this many.
 const SPAN: usize = 96;
@@ -49,7 +47,7 @@ pub trait SpeakerModel: Sync {
 
     /// One or more starts for the count: labels that keep different speakers apart, though one may have several.
     /// `cuts` are the speech frames at which the speaker may change.
-    fn oversplit(&self, cuts: &[usize]) -> Vec<Vec<usize>>;
+    fn overcluster(&self, cuts: &[usize]) -> Vec<Vec<usize>>;
 
     /// Moves the boundaries to suit the speakers.
     fn resegment(&self, labels: &[usize]) -> Segmentation;
@@ -84,7 +82,7 @@ fn resegment(
             let (own, mut table) =
                 (own.start - around.start..own.end - around.start, vec![0.0; around.len() * prior.len()]);
             matrix.apply(&sums[around.start * width..], width, &mut table);
-            let log_likelihood = smooth_part(&mut table, &prior, &grid.redraw[around], own.clone());
+            let log_likelihood = smooth_part(&mut table, &prior, &grid.jump[around], own.clone());
             labels
                 .iter_mut()
                 .zip(table.chunks(prior.len()).skip(own.start))

@@ -1,40 +1,32 @@
-//! What each block says about its speaker: its voiceprint and its timbre, weighted by how well it was heard.
+//! What each block says about its speaker: its embedding and its cepstral mean, weighted by how well it was heard.
 
 use super::{Grid, Run};
 use crate::frontend::activity::{Activity, HALF_STEP};
+use crate::frontend::embedding::{self, Embeddings};
 use crate::frontend::features::{COEFFICIENTS, FRAME_RATE};
 use crate::frontend::speech::Speech;
-use crate::frontend::voiceprint::{self, Voiceprints};
 use crate::numeric::simd::vectorised;
-use crate::speakers::objective::{DIMENSIONS, Embedding, Statistics, dot};
-use crate::speakers::timbre::Timbre;
+use crate::speakers::cepstral_means::CepstralMeans;
+use crate::speakers::objective::{DIMENSIONS, Statistics, Vector, dot};
+use crate::speakers::tuning::Weighting;
 use rayon::prelude::*;
-use serde::Deserialize;
 use std::ops::Range;
 
-/// The blocks on each side that give a voiceprint's length.
+/// The blocks on each side that give an embedding's length.
 const LENGTH_REACH: usize = 3;
-
-/// A block counts by clarity^`clarity_power` · (1 − `overlap_discount`·P(overlap)).
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Weighting {
-    clarity_power: f32,
-    overlap_discount: f32,
-}
 
 /// What is known of every moment of a recording.
 #[derive(Clone, Copy)]
 pub struct Observations<'a> {
     pub activity: &'a Activity,
-    pub prints: &'a Voiceprints,
+    pub embeddings: &'a Embeddings,
     /// None where voices are compared across recordings.
-    pub timbre: Option<&'a Timbre>,
+    pub cepstral_means: Option<&'a CepstralMeans>,
 }
 
 /// The [`Statistics`] of each block.
 pub struct View {
-    pub sums: Vec<Embedding>,
+    pub sums: Vec<Vector>,
     seconds: Vec<f32>,
 }
 
@@ -48,29 +40,29 @@ impl Observations<'_> {
         View { sums, seconds }.normalised()
     }
 
-    /// The voiceprint is not yet [normalised](normalising).
+    /// The embedding is not yet [normalised](normalising).
     pub fn of_frames(self, span: Range<usize>, weighting: Weighting) -> Statistics {
         let moments = span.clone().step_by(HALF_STEP).map(|frame| self.activity.at(frame));
         let count = moments.len() as f32;
-        let (clarity, odds) = moments.fold((0.0, 0.0), |sums, own| (sums.0 + own.clarity, sums.1 + own.overlap));
+        let (snr, odds) = moments.fold((0.0, 0.0), |sums, own| (sums.0 + own.snr, sums.1 + own.overlap));
         let overlap = 1.0 / (1.0 + (-odds / count).exp());
-        let weight = (clarity / count).powf(weighting.clarity_power) * (1.0 - weighting.overlap_discount * overlap);
+        let weight = (snr / count).powf(weighting.snr_power) * (1.0 - weighting.overlap_discount * overlap);
         let scale = weight / FRAME_RATE as f32;
         let (seconds, mut sum) = (scale * span.len() as f32, [0.0; DIMENSIONS]);
-        let (voice, rest) = sum.split_at_mut(voiceprint::DIMENSIONS);
-        voice.copy_from_slice(&self.prints.sum(span.clone()).map(|sum| scale * sum));
-        if let Some(timbre) = self.timbre {
-            rest[..COEFFICIENTS].copy_from_slice(&timbre.mean(span).map(|mean| seconds * mean));
+        let (voice, rest) = sum.split_at_mut(embedding::DIMENSIONS);
+        voice.copy_from_slice(&self.embeddings.sum(span.clone()).map(|sum| scale * sum));
+        if let Some(cepstral_means) = self.cepstral_means {
+            rest[..COEFFICIENTS].copy_from_slice(&cepstral_means.mean(span).map(|mean| seconds * mean));
         }
         Statistics { sum, seconds }
     }
 }
 
-/// Noise and echo shorten a voiceprint, so each is multiplied by this factor, from the `mean` of those around it.
+/// Noise and echo shorten an embedding, so each is multiplied by this factor, from the `mean` of those around it.
 #[inline(always)]
-pub fn normalising(mut mean: Embedding) -> f32 {
-    mean[voiceprint::DIMENSIONS..].fill(0.0);
-    (dot(&mean, &mean) / voiceprint::DIMENSIONS as f32).max(f32::EPSILON).sqrt().recip()
+pub fn normalising(mut mean: Vector) -> f32 {
+    mean[embedding::DIMENSIONS..].fill(0.0);
+    (dot(&mean, &mean) / embedding::DIMENSIONS as f32).max(f32::EPSILON).sqrt().recip()
 }
 
 impl View {
@@ -84,7 +76,7 @@ impl View {
 
     /// Calls `visit` for each block, with the mean over `reach` blocks on each side of it.
     #[inline(always)]
-    fn slide(&self, reach: usize, mut visit: impl FnMut(usize, Embedding)) {
+    fn slide(&self, reach: usize, mut visit: impl FnMut(usize, Vector)) {
         let (mut window, mut total, mut seconds) = (0..0, [0.0; DIMENSIONS], 0.0);
         for block in 0..self.sums.len() {
             let next = block.saturating_sub(reach)..self.sums.len().min(block + reach + 1);
@@ -104,20 +96,20 @@ impl View {
         let mut scales = vec![0.0; self.sums.len()];
         vectorised!(self.slide(LENGTH_REACH, |block, mean| scales[block] = normalising(mean)));
         for (sum, scale) in self.sums.iter_mut().zip(scales) {
-            sum[..voiceprint::DIMENSIONS].iter_mut().for_each(|value| *value *= scale);
+            sum[..embedding::DIMENSIONS].iter_mut().for_each(|value| *value *= scale);
         }
         self
     }
 
-    /// With the timbre at this weight and less its mean over `reach` blocks on each side, and the voiceprint less the
+    /// With the cepstral mean at this weight and less its mean over `reach` blocks on each side, and the embedding less the
     /// share `centring` of its own. What neighbours have in common is the room or the line, and without it similar
     /// voices point different ways.
-    pub fn adapted(&self, timbre: f32, centring: f32, reach: usize) -> Self {
-        let by_part = |voice: f32, timbre: f32| -> Embedding {
-            std::array::from_fn(|i| if i < voiceprint::DIMENSIONS { voice } else { timbre })
+    pub fn adapted(&self, cepstral_means: f32, centring: f32, reach: usize) -> Self {
+        let by_part = |voice: f32, cepstral_means: f32| -> Vector {
+            std::array::from_fn(|i| if i < embedding::DIMENSIONS { voice } else { cepstral_means })
         };
         let (weights, shares, mut sums) =
-            (by_part(1.0, timbre), by_part(centring, 1.0), Vec::with_capacity(self.sums.len()));
+            (by_part(1.0, cepstral_means), by_part(centring, 1.0), Vec::with_capacity(self.sums.len()));
         vectorised!(self.slide(reach, |block, mean| {
             let (own, seconds) = (&self.sums[block], self.seconds[block]);
             sums.push(std::array::from_fn(|i| weights[i] * (own[i] - seconds * shares[i] * mean[i])));

@@ -16,37 +16,16 @@ use super::tuning::Tuning;
 use super::turns::{Labelled, assemble};
 use crate::annotation::Span;
 use crate::frontend::features::{frame_time, frames_in};
-use crate::frontend::stream::Heard;
+use crate::frontend::stream::Update;
 use clusters::Clusters;
 use labels::Who;
-use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 use window::Window;
 
-/// The constants of [`Search`](super::cluster::Search) and [`Counting`](super::cluster::Counting), for a stream.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Following {
-    search_looseness: f32,
-    block_weight: f32,
-    /// The latest blocks become a cluster if their gain, plus `change_weight`·ln P(a change there), is over `novelty`.
-    change_weight: f32,
-    novelty: f32,
-    /// The gain that splits a cluster.
-    split_cost: f32,
-    looseness: f32,
-    speaker_cost: f32,
-    length_cost: f32,
-    brief_cost: f32,
-    least: f32,
-    /// A label cannot be taken back, so a person gets their own only at this gain over everyone who has one.
-    label_cost: f32,
-}
-
 /// Follows the speakers of one channel.
-pub struct Follower {
+pub struct Tracker {
     tuning: Tuning,
     finds_overlap: bool,
     window: Window,
@@ -55,10 +34,10 @@ pub struct Follower {
     decided: Duration,
 }
 
-impl Follower {
+impl Tracker {
     /// `penalty` multiplies the variation that one person may have.
     pub fn new(tuning: &Tuning, penalty: Option<f64>, finds_overlap: bool) -> Self {
-        let tuning = Tuning { plda: tuning.plda.loosened(penalty.unwrap_or(1.0) as f32), ..*tuning };
+        let tuning = Tuning { plda: tuning.plda.scaled(penalty.unwrap_or(1.0) as f32), ..*tuning };
         Self {
             tuning,
             finds_overlap,
@@ -69,7 +48,7 @@ impl Follower {
     }
 
     /// Takes what was newly heard, and gives the turns from the last call's `horizon` to this one's, with their labels.
-    pub fn advance(&mut self, heard: &Heard, horizon: Duration, labels: &mut Labels) -> Vec<(Span, usize)> {
+    pub fn advance(&mut self, heard: &Update, horizon: Duration, labels: &mut Labels) -> Vec<(Span, usize)> {
         let blocks = self.window.extend(heard, &self.tuning);
         self.clusters.extend(blocks, heard.telephone, labels.are_too_few());
         let due = self.decided..horizon.max(self.decided);

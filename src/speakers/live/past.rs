@@ -1,7 +1,7 @@
 //! A cluster's speech before the blocks that are kept. Its latest pieces stay apart, so that it can still be split.
 
 use crate::selection::Cluster;
-use crate::speakers::objective::{Cost, Embedding, Plda, Speaker, Statistics, dot};
+use crate::speakers::objective::{Cost, Plda, Speaker, Statistics, Vector, dot};
 
 /// The pieces that stay apart, and the most that count as one turn.
 const MOST_PIECES: usize = 64;
@@ -16,7 +16,7 @@ pub struct Piece {
     pub number: usize,
     pub statistics: Statistics,
     /// The chance that the speaker is drawn anew at its start.
-    pub redraw: f32,
+    pub jump: f32,
 }
 
 #[derive(Clone)]
@@ -96,10 +96,10 @@ impl Past {
     /// The side of each piece under 2-means, from a start that sets the newest against the rest.
     pub fn sides(&self) -> Vec<bool> {
         let all = total(&self.pieces);
-        let centred = |Piece { statistics: own, .. }: &Piece| -> Embedding {
+        let centred = |Piece { statistics: own, .. }: &Piece| -> Vector {
             std::array::from_fn(|i| own.sum[i] - all.sum[i] * own.seconds / all.seconds.max(f32::EPSILON))
         };
-        let pieces: Vec<Embedding> = self.pieces.iter().map(centred).collect();
+        let pieces: Vec<Vector> = self.pieces.iter().map(centred).collect();
         let mut sides: Vec<bool> = (1..=pieces.len()).map(|count| count == pieces.len()).collect();
         for _ in 0..STEPS {
             let mut direction = Statistics::EMPTY.sum;
@@ -129,7 +129,7 @@ mod tests {
     fn piece(number: usize, person: u64) -> Piece {
         let (voice, word) = (noise(person, DIMENSIONS, 1.0), noise(100 + number as u64, DIMENSIONS, 1.0));
         let statistics = Statistics { sum: std::array::from_fn(|i| voice[i] + word[i]), seconds: 1.0 };
-        Piece { number, statistics, redraw: 0.5 }
+        Piece { number, statistics, jump: 0.5 }
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! The latest seconds of a stream: where the speech is, and its blocks.
 
 use crate::frontend::activity::{Activity, HALF_STEP};
-use crate::frontend::speech::{Speech, Switch};
-use crate::frontend::stream::Heard;
-use crate::frontend::voiceprint::Voiceprints;
+use crate::frontend::embedding::Embeddings;
+use crate::frontend::speech::{Speech, TwoStateHmm};
+use crate::frontend::stream::Update;
 use crate::speakers::cluster::{Observations, normalising};
 use crate::speakers::objective::Statistics;
 use crate::speakers::tuning::Tuning;
@@ -15,9 +15,9 @@ const CELL: usize = 16;
 const LEAST: usize = 6;
 /// The frames that are kept before those still to be decided: more than a turn's longest pause.
 const PAST: usize = 10 * CELL;
-/// The blocks that give a voiceprint's length.
+/// The blocks that give an embedding's length.
 const LENGTH_REACH: usize = 7;
-/// The moments of speech over which the usual clarity is a mean, which is five minutes.
+/// The moments of speech over which the usual SNR is a mean, which is five minutes.
 const USUAL_REACH: f32 = 7500.0;
 
 pub struct Block {
@@ -25,7 +25,7 @@ pub struct Block {
     pub frames: Range<usize>,
     pub statistics: Statistics,
     /// The chance that the speaker is drawn anew.
-    pub redraw: f32,
+    pub jump: f32,
 }
 
 #[derive(Default)]
@@ -33,13 +33,13 @@ pub struct Window {
     /// The stream's frame at which these three start.
     origin: usize,
     activity: Activity,
-    prints: Voiceprints,
+    embeddings: Embeddings,
     speech: Vec<usize>,
     /// The first frame that is in no finished cell, and the end of the last block.
     next: usize,
     spoken: usize,
     latest: VecDeque<Statistics>,
-    /// The usual clarity of speech, and the moments that it is a mean of.
+    /// The usual SNR of speech, and the moments that it is a mean of.
     usual: (f32, f32),
 }
 
@@ -49,16 +49,16 @@ impl Window {
     }
 
     /// Gives the blocks that are new.
-    pub fn extend(&mut self, heard: &Heard, tuning: &Tuning) -> Vec<Block> {
-        let (clarity, count) = &mut self.usual;
+    pub fn extend(&mut self, heard: &Update, tuning: &Tuning) -> Vec<Block> {
+        let (snr, count) = &mut self.usual;
         for moment in heard.moments.iter().filter(|moment| moment.speech > 0.0) {
             *count = (*count + 1.0).min(USUAL_REACH);
-            *clarity += (moment.clarity - *clarity) / *count;
+            *snr += (moment.snr - *snr) / *count;
         }
         self.activity.moments.extend_from_slice(&heard.moments);
         self.activity.length = self.activity.moments.len() * HALF_STEP;
-        self.prints.extend(&heard.prints);
-        self.speech = Speech::beside(*clarity, &self.activity, tuning.speech).frames;
+        self.embeddings.extend(&heard.embeddings);
+        self.speech = Speech::beside(*snr, &self.activity, tuning.speech).frames;
 
         let cells = self.next - self.origin..self.activity.length / CELL * CELL;
         self.next = self.origin + cells.end;
@@ -68,7 +68,7 @@ impl Window {
     }
 
     fn block(&mut self, frames: Range<usize>, tuning: &Tuning) -> Block {
-        let heard = Observations { activity: &self.activity, prints: &self.prints, timbre: None };
+        let heard = Observations { activity: &self.activity, embeddings: &self.embeddings, cepstral_means: None };
         let (mut statistics, mut around) = (heard.of_frames(frames.clone(), tuning.blocks), Statistics::EMPTY);
         self.latest.truncate(LENGTH_REACH - 1);
         self.latest.push_front(statistics);
@@ -78,7 +78,7 @@ impl Window {
 
         let frames = self.origin + frames.start..self.origin + frames.end;
         let quiet = frames.start - std::mem::replace(&mut self.spoken, frames.end);
-        Block { frames, statistics, redraw: tuning.transitions.redraw(quiet.min(PAST * 100)) }
+        Block { frames, statistics, jump: tuning.transitions.jump(quiet.min(PAST * 100)) }
     }
 
     /// The speech as it now seems, cut at pauses and cells. It counts from the [origin](Self::origin).
@@ -87,7 +87,7 @@ impl Window {
     }
 
     /// The stream's frames in which two people talk.
-    pub fn doubled(&self, switch: Switch) -> Vec<Range<usize>> {
+    pub fn doubled(&self, switch: TwoStateHmm) -> Vec<Range<usize>> {
         let stretches = switch.stretches(&self.activity, |moment| moment.overlap);
         stretches.into_iter().map(|frames| self.origin + frames.start..self.origin + frames.end).collect()
     }
@@ -96,7 +96,7 @@ impl Window {
     pub fn forget(&mut self, decided: usize) {
         let count = (decided.min(self.next).saturating_sub(PAST) / CELL * CELL).saturating_sub(self.origin);
         self.activity.moments.drain(..count / HALF_STEP);
-        self.prints.forget(count);
+        self.embeddings.forget(count);
         self.origin += count;
     }
 }

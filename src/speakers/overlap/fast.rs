@@ -4,12 +4,12 @@
 use super::overlaid;
 use crate::annotation::Timeline;
 use crate::frontend::activity::Activity;
-use crate::frontend::speech::Switch;
+use crate::frontend::speech::TwoStateHmm;
 use crate::speakers::turns::Labelled;
 use std::ops::Range;
 
 /// `firsts`, the turns that were made of `blocks`, with a second speaker where the network hears two.
-pub fn reconstruct(firsts: &Timeline, blocks: &[Labelled], activity: &Activity, switch: Switch) -> Timeline {
+pub fn reconstruct(firsts: &Timeline, blocks: &[Labelled], activity: &Activity, switch: TwoStateHmm) -> Timeline {
     overlaid(firsts, second_speakers(blocks, &switch.stretches(activity, |moment| moment.overlap)))
 }
 

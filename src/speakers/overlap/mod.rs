@@ -13,19 +13,20 @@ use crate::frontend::features::{frame_time, frames_in};
 use crate::frontend::segmentation::Window;
 use crate::frontend::speech::Speech;
 use count::InstantaneousCount;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// The model's part in diarizing one recording.
-pub struct Overlap<'a> {
-    windows: &'a [Window],
+pub struct Overlap {
+    windows: Arc<Vec<Window>>,
     count: InstantaneousCount,
     speech: Speech,
 }
 
-impl<'a> Overlap<'a> {
+impl Overlap {
     /// `length` is the recording's frames, of which our own detector `heard` speech in some.
-    pub fn new(windows: &'a [Window], length: usize, heard: &Speech, given: Option<&[Span]>) -> Self {
-        let count = InstantaneousCount::new(windows, length, heard);
+    pub fn new(windows: Arc<Vec<Window>>, length: usize, heard: &Speech, given: Option<&[Span]>) -> Self {
+        let count = InstantaneousCount::new(&windows, length, heard);
         let within = |regions: &[Span]| Speech {
             frames: regions.iter().flat_map(frames_in).take_while(|&frame| frame < length).collect(),
         };
@@ -44,7 +45,7 @@ impl<'a> Overlap<'a> {
 
     /// `to_turns` makes turns of one speaker at a time. The second speakers go on top of those.
     pub fn reconstruct(&self, blocks: &[Labelled], to_turns: impl Fn(Vec<Labelled>) -> Timeline) -> Timeline {
-        let [firsts, seconds] = reconstruct::first_and_second(self.windows, &self.count, &self.speech, blocks);
+        let [firsts, seconds] = reconstruct::first_and_second(&self.windows, &self.count, &self.speech, blocks);
         overlaid(&to_turns(firsts), seconds)
     }
 }

@@ -1,31 +1,34 @@
 //! The voice of any part of one recording, in the form that other recordings can be compared with.
 
-use super::Voice;
+use super::{LEAST_SECONDS, Voice};
 use crate::annotation::Timeline;
+use crate::frontend::Summary;
+use crate::frontend::embedding::across_occasions;
+use crate::frontend::features::FRAME_RATE;
 use crate::frontend::speech::Speech;
-use crate::frontend::voiceprint::across_occasions;
-use crate::frontend::{Needs, Recording, Summary};
-use crate::progress::Progress;
 use crate::speakers::cluster::{Grid, Observations, Run, View};
 use crate::speakers::objective::Statistics;
 use crate::speakers::tuning::Tuning;
+use crate::{Error, Result};
 use std::collections::BTreeMap;
 
 /// Unlike the views that clustering has, it is not centred on the recording.
 pub struct BlockVoices(View);
 
 impl BlockVoices {
-    pub fn new(heard: Observations, grid: &Grid, speech: &Speech, tuning: &Tuning) -> Self {
-        Self(Observations { timbre: None, ..heard }.of_blocks(grid, speech, tuning.blocks))
+    pub fn new(Summary { activity, embeddings, .. }: &Summary, grid: &Grid, speech: &Speech, tuning: &Tuning) -> Self {
+        Self(Observations { activity, embeddings, cepstral_means: None }.of_blocks(grid, speech, tuning.blocks))
     }
 
-    /// Runs the networks for this alone.
-    pub fn of(recording: &Recording) -> (Self, Grid) {
-        let (needs, tuning) = (Needs { prints: true, ..Needs::default() }, Tuning::built_in());
-        let Summary { activity, prints, .. } = &recording.summary(needs, &Progress::default());
-        let speech = Speech::by_network(activity, tuning.speech);
-        let grid = Grid::new(&speech, tuning.transitions);
-        (Self::new(Observations { activity, prints, timbre: None }, &grid, &speech, tuning), grid)
+    /// The voice of all the speech, if there is enough.
+    pub fn of_all(summary: &Summary, tuning: &Tuning) -> Result<Voice> {
+        let speech = Speech::by_network(&summary.activity, tuning.speech);
+        let (grid, seconds) = (Grid::new(&speech, tuning.transitions), speech.frames.len() as f64 / FRAME_RATE);
+        if seconds < LEAST_SECONDS {
+            let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");
+            return Err(Error::unusable(format!("too little speech to compare ({seconds:.2} s)"), remedy));
+        }
+        Ok(Self::new(summary, &grid, &speech, tuning).voice(&[0..grid.blocks.len()]))
     }
 
     pub fn voice(&self, turns: &[Run]) -> Voice {

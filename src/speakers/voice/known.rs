@@ -1,6 +1,7 @@
 //! People whose voices are known, and which of them a speaker is. "Someone else" is always one of the models.
 
 use super::{Voice, log_ratio};
+use crate::Warning;
 use crate::selection::Cluster;
 use crate::speakers::objective::Speaker;
 use std::collections::BTreeMap;
@@ -34,14 +35,22 @@ const ROUNDS: usize = 100;
 #[derive(Debug, Clone, Default)]
 pub struct KnownVoices {
     pub(super) people: BTreeMap<String, Speaker>,
-    pub(crate) warnings: Vec<(PathBuf, String)>,
+    pub(crate) warnings: Vec<(PathBuf, Warning)>,
 }
 
 impl KnownVoices {
     /// Adds a person, or another occasion of one, which makes them easier to recognise.
     pub fn add(&mut self, name: impl Into<String>, voice: &Voice) {
-        let heard = voice.speaker();
-        self.people.entry(name.into()).and_modify(|person| person.absorb(&heard)).or_insert(heard);
+        self.hear(name.into(), voice.speaker());
+    }
+
+    /// Adds all the people of `others`.
+    pub fn extend(&mut self, others: &Self) {
+        others.people.iter().for_each(|(name, heard)| self.hear(name.clone(), heard.clone()));
+    }
+
+    fn hear(&mut self, name: String, heard: Speaker) {
+        self.people.entry(name).and_modify(|person| person.absorb(&heard)).or_insert(heard);
     }
 
     /// In alphabetical order.
@@ -49,8 +58,8 @@ impl KnownVoices {
         self.people.keys().map(String::as_str)
     }
 
-    /// Each sample that was doubtful or left out, with a clause for a person to read.
-    pub fn warnings(&self) -> &[(PathBuf, String)] {
+    /// Each sample that was doubtful or left out, with what is wrong.
+    pub fn warnings(&self) -> &[(PathBuf, Warning)] {
         &self.warnings
     }
 

@@ -43,6 +43,16 @@ impl Linker {
 
     /// The turns of each recording. People without a name are `S1`, `S2`, … by first appearance, in order of the ids.
     pub fn link(&self, known: &KnownVoices) -> BTreeMap<String, Timeline> {
+        let mut labels = self.labels(known).into_iter();
+        let mut relabel = |timeline: &Timeline| {
+            let renamed = timeline.rename(|_| labels.next().unwrap_or_default());
+            if renamed.speakers() < timeline.speakers() { renamed.support(Duration::ZERO) } else { renamed }
+        };
+        self.recordings.iter().map(|(id, (timeline, _))| (id.clone(), relabel(timeline))).collect()
+    }
+
+    /// The new label of each speaker of each recording, in order.
+    pub(crate) fn labels(&self, known: &KnownVoices) -> Vec<String> {
         let labels = self.recordings.values().flat_map(|(timeline, _)| timeline.labels());
         let typed = labels.map(String::as_str).filter(|label| !is_anonymous(label));
         // RTTM has `_` for a space, and is still the same name.
@@ -75,23 +85,19 @@ impl Linker {
             people[places[&text::field(name)]].absorb(&Person { voice: Some(sample.clone()), ..Person::default() });
         }
         let named = if known.people.is_empty() { heard.clone() } else { merged(&mut people, NAMING_ODDS) };
-        self.relabelled(&members, &heard.into_iter().map(|first| named[first]).collect::<Vec<_>>(), &names)
+        Self::labelled(&members, &heard.into_iter().map(|first| named[first]).collect::<Vec<_>>(), &names)
     }
 
     /// `members` has an item for each speaker of each recording, and `groups` the first item of that item's person.
-    fn relabelled(&self, members: &[usize], groups: &[usize], names: &[Option<&str>]) -> BTreeMap<String, Timeline> {
+    fn labelled(members: &[usize], groups: &[usize], names: &[Option<&str>]) -> Vec<String> {
         let taken: HashSet<&str> = names.iter().flatten().copied().collect();
         let (mut unused, mut labels) = (numbered_labels(|label| taken.contains(label)), HashMap::new());
         // The named items come first, so a person with a name goes by that item.
-        let mut speakers = members.iter().map(|&member| groups[member]).map(|person| {
+        let speakers = members.iter().map(|&member| groups[member]).map(|person| {
             let label = || names[person].map(str::to_owned).or_else(|| unused.next()).unwrap_or_default();
             labels.entry(person).or_insert_with(label).clone()
         });
-        let mut relabel = |timeline: &Timeline| {
-            let renamed = timeline.rename(|_| speakers.next().unwrap_or_default());
-            if renamed.speakers() < timeline.speakers() { renamed.support(Duration::ZERO) } else { renamed }
-        };
-        self.recordings.iter().map(|(id, (timeline, _))| (id.clone(), relabel(timeline))).collect()
+        speakers.collect()
     }
 }
 

@@ -8,15 +8,12 @@ mod recognise;
 pub use blocks::BlockVoices;
 pub use known::{KnownVoices, NAMING_ODDS};
 pub use link::Linker;
-pub use recognise::recognising;
+pub use recognise::Recognition;
 
 use super::objective::{self, Cost, Speaker, Statistics};
 use super::tuning::Tuning;
-use crate::frontend::Recording;
-use crate::frontend::features::FRAME_RATE;
-use crate::frontend::voiceprint::{self, DIMENSIONS};
+use crate::frontend::embedding::{self, DIMENSIONS};
 use crate::selection::{Cluster, Criterion, posterior};
-use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub const LEAST_SECONDS: f64 = 1.5;
@@ -27,9 +24,9 @@ pub const LEAST_SECONDS: f64 = 1.5;
 /// with serde, and is refused on reading if it is of another [model](Voice::model).
 ///
 /// ```
-/// use whospoke::{Recording, Voice};
+/// use whospoke::{Audio, Options, Voice};
 ///
-/// let voice = Voice::of(&Recording::open("fixtures/conversation.wav")?)?;
+/// let (voice, _warnings) = Voice::of_audio(&Audio::open("fixtures/conversation.wav")?, &Options::default())?;
 /// assert!(voice.compare(&voice).probability > 0.9);
 /// # Ok::<(), whospoke::Error>(())
 /// ```
@@ -52,34 +49,20 @@ pub struct Comparison {
 }
 
 impl Voice {
-    /// Pools all the speech in the recording.
-    ///
-    /// # Errors
-    /// If it has less than 1.5 s of speech.
-    pub fn of(recording: &Recording) -> Result<Self> {
-        let (voices, grid) = BlockVoices::of(recording);
-        let seconds = grid.blocks.last().map_or(0, |last| last.end) as f64 / FRAME_RATE;
-        if seconds < LEAST_SECONDS {
-            let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");
-            return Err(Error::Unusable(format!("too little speech to compare ({seconds:.2} s); {remedy}")));
-        }
-        Ok(voices.voice(&[0..grid.blocks.len()]))
-    }
-
     /// The order of the two does not matter.
     pub fn compare(&self, other: &Self) -> Comparison {
         let log_ratio = log_ratio(&self.speaker(), &other.speaker());
         Comparison { log_ratio, probability: posterior(&[Some(log_ratio), Some(0.0)]).map_or(0.5, |both| both[0]) }
     }
 
-    /// The voiceprint, a vector of length 1. The cosine of two says how alike the voices are.
+    /// The embedding, a vector of length 1. The cosine of two says how alike the voices are.
     pub fn embedding(&self) -> &[f32] {
         &self.embedding
     }
 
-    /// The version of the voiceprints. Those of different versions cannot be compared.
+    /// The version of the embeddings. Those of different versions cannot be compared.
     pub fn model() -> &'static str {
-        voiceprint::VERSION
+        embedding::VERSION
     }
 
     fn new(direction: [f32; DIMENSIONS], seconds: f32) -> Self {
@@ -87,10 +70,10 @@ impl Voice {
         Self { embedding: direction.map(|x| x / length), seconds }
     }
 
-    /// Of a speaker whose voiceprints are not centred.
+    /// Of a speaker whose embeddings are not centred.
     pub(crate) fn of_speaker(speaker: &Speaker) -> Self {
         let voice = speaker.expected_voice();
-        Self::new(voiceprint::across_occasions(std::array::from_fn(|i| voice[i])), speaker.seconds())
+        Self::new(embedding::across_occasions(std::array::from_fn(|i| voice[i])), speaker.seconds())
     }
 
     /// With more speech of the same recording.
@@ -129,7 +112,7 @@ impl From<Voice> for Stored {
 impl TryFrom<Stored> for Voice {
     type Error = String;
 
-    fn try_from(Stored { model, seconds, embedding }: Stored) -> std::result::Result<Self, String> {
+    fn try_from(Stored { model, seconds, embedding }: Stored) -> Result<Self, String> {
         let is_sound = seconds.is_normal() && seconds > 0.0 && embedding.iter().all(|x| x.abs() < 1.01);
         match embedding.try_into() {
             _ if model != Self::model() => Err(format!("this voice is of the model {model:.40}; analyse it again")),

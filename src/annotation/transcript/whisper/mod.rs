@@ -1,6 +1,7 @@
 //! Whisper's JSON, as openai-whisper, OpenAI's API, faster-whisper, WhisperX, whisper.cpp and Transformers write it.
 
 mod dialect;
+mod fields;
 mod split;
 mod times;
 
@@ -8,6 +9,7 @@ use super::words::Passage;
 use super::{Reading, Roster};
 use crate::annotation::Span;
 use crate::{Error, Result};
+use fields::{list, set_speaker, take, text_of};
 use serde_json::{Value, json};
 use split::{speakers_of, split};
 use times::span_of;
@@ -19,12 +21,12 @@ const ALL_WORDS: [&str; 2] = ["word_segments", "words"];
 
 pub fn label(text: &str, roster: &Roster, reading: &mut Reading) -> Result<String> {
     let mut values = dialect::parse(text)
-        .map_err(|error| Error::Unusable(format!("it is not valid JSON: {error}; correct it, or export it again")))?;
+        .map_err(|error| Error::unusable(format!("it is not valid JSON: {error}"), "correct it, or export it again"))?;
     let is_whole = |value: &Value| value.is_array() || SEGMENTS.iter().any(|key| value[key].is_array());
     match &mut values[..] {
         [root] if is_whole(root) || span_of(root).is_none() => label_root(root, roster, reading)?,
         several if several.iter().any(is_whole) => {
-            return Err(Error::Unusable("it holds several transcripts; put each in a file of its own".into()));
+            return Err(Error::unusable("it holds several transcripts", "put each in a file of its own"));
         }
         // JSON Lines, with a segment on each.
         _ => values = label_segments(values, &mut [], roster, reading)?,
@@ -56,10 +58,8 @@ fn label_root(root: &mut Value, roster: &Roster, reading: &mut Reading) -> Resul
     }
     let [key, beside] = [&SEGMENTS[..], &ALL_WORDS].map(|keys| keys.iter().copied().find(|&key| root[key].is_array()));
     if key.or(beside).is_none() {
-        return Err(Error::Unusable(format!(
-            "it has no list under \"{}\"; give Whisper's JSON with timestamps, SRT or WebVTT",
-            SEGMENTS.join("\", \"")
-        )));
+        let cause = format!("it has no list under \"{}\"", SEGMENTS.join("\", \""));
+        return Err(Error::unusable(cause, "give Whisper's JSON with timestamps, SRT or WebVTT"));
     }
     let segments = key.map_or(Vec::new(), |key| take(root, key));
     // Each word has its speaker by itself, unless a segment claims it below.
@@ -115,25 +115,6 @@ fn label_segments(
         ids.zip(0..).for_each(|(id, place)| *id = json!(first_id.saturating_add(place)));
     }
     Ok(parts)
-}
-
-/// Leaves an empty list, and takes nothing that is no list.
-fn take(item: &mut Value, key: &str) -> Vec<Value> {
-    item.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default()
-}
-
-fn list<'a>(item: &'a Value, key: &str) -> &'a [Value] {
-    item[key].as_array().map_or(&[], Vec::as_slice)
-}
-
-fn set_speaker(item: &mut Value, speaker: impl Into<Value>) {
-    if item.is_object() {
-        item["speaker"] = speaker.into();
-    }
-}
-
-fn text_of(word: &Value) -> &str {
-    word["word"].as_str().or(word["text"].as_str()).unwrap_or("")
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::times::{set_edge, span_of};
 use super::{Reading, Roster, list, set_speaker, take, text_of};
 use crate::annotation::Span;
 use crate::annotation::transcript::words::{Passage, is_unspaced};
-use crate::{Error, Result};
+use crate::{Error, Explanation, Result};
 use serde_json::Value;
 use std::ops::Range;
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub fn speakers_of<'a>(spans: &[Option<Span>], whole: Option<&'a str>, roster: &
         speakers.push(last);
     }
     let first = speakers.iter().flatten().next().copied().or(whole);
-    let untimed = || Error::Unusable("its words have no times; export it with timestamps".into());
+    let untimed = || Error::unusable("its words have no times", "export it with timestamps");
     speakers.into_iter().map(|speaker| speaker.or(first).ok_or_else(untimed)).collect()
 }
 
@@ -75,7 +75,7 @@ pub fn split(
     let outside = timed.iter().filter(|word| word.start.abs_diff(within(word.start)) > SLACK).count();
     let is_on_clock = outside <= if key == Some("tokens") { 0 } else { timed.len() / 2 };
     if !is_on_clock {
-        let problem = "its words' times lie outside of it, so it goes to one speaker as a whole";
+        let problem = Explanation::note("its words' times lie outside of it, so it goes to one speaker as a whole");
         reading.note(format_args!("segment {number}"), problem);
     }
     let extent = |items: &[Value]| {

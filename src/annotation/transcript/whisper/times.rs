@@ -5,7 +5,7 @@ use crate::annotation::Span;
 use crate::annotation::formats::cues;
 use crate::annotation::span::from_seconds;
 use crate::annotation::text::clock;
-use crate::{Error, Result};
+use crate::{Error, Explanation, Result};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -46,14 +46,14 @@ pub fn of_segments(segments: &[Value], reading: &mut Reading) -> Result<Vec<Span
     };
     let known: Vec<[Option<Duration>; 2]> = segments.iter().map(with_words).collect();
     if !known.is_empty() && known.iter().flatten().all(Option::is_none) {
-        return Err(Error::Unusable("segment 1 has no start and end in seconds; export it with timestamps".into()));
+        return Err(Error::unusable("segment 1 has no start and end in seconds", "export it with timestamps"));
     }
     let mut spans: Vec<Span> = Vec::new();
     for (index, (segment, &[start, end])) in segments.iter().zip(&known).enumerate() {
         let (place, length) =
             (format!("segment {}", index + 1), (BYTE * text_of(segment).len() as u32).max(SHORTEST_GUESS));
         let start = start.unwrap_or_else(|| {
-            reading.note(&place, "it has no start, so its time and its speaker are a guess");
+            reading.note(&place, Explanation::note("it has no start, so its time and its speaker are a guess"));
             let last = spans.last().map_or(Duration::ZERO, |last| last.end);
             end.map_or(last, |end| last.clamp(end.saturating_sub(length), end))
         });

@@ -3,7 +3,7 @@
 use super::ebml::{children, find, float};
 use crate::Result;
 use crate::audio::bytes::{big, little};
-use crate::audio::codec::not_built_in;
+use crate::audio::containers::not_built_in;
 use crate::audio::containers::packet::{Number, pcm};
 use crate::audio::containers::{Parameters, parameters};
 use crate::audio::opus;

@@ -4,7 +4,7 @@ use super::boxes::{Full, Name, children, find};
 use super::track::Track;
 use crate::Result;
 use crate::audio::bytes::Fields;
-use crate::audio::codec::not_built_in;
+use crate::audio::containers::not_built_in;
 use crate::audio::containers::packet::{Number, pcm};
 use crate::audio::containers::{Parameters, damaged, parameters};
 use symphonia::core::codecs::CodecId;

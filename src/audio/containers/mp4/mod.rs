@@ -63,7 +63,8 @@ pub fn open(mut bytes: Bytes, wanted: Option<usize>) -> Result<Opened> {
     let stated = indexed.stated();
     check_stated(stated, Some(length))?;
     let speed = "its edits change its speed, which was not followed, so a player shows other times";
-    let warnings = choice.notice.into_iter().chain(tracks[chosen].changes_speed.then(|| speed.into())).collect();
+    let warnings =
+        choice.notice.into_iter().chain(tracks[chosen].changes_speed.then(|| crate::Warning::content(speed))).collect();
     Ok(Opened { warnings, ..Opened::new(indexed, parameters, stated) })
 }
 

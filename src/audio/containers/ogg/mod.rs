@@ -6,7 +6,7 @@ use super::shared::{Shared, next_packet};
 use super::{Choice, Demuxer, Ending, Opened, Packet, check_stated};
 use crate::Result;
 use crate::audio::bytes::{Bytes, little};
-use crate::audio::codec::not_built_in;
+use crate::audio::containers::not_built_in;
 use crate::audio::time::{Nanos, nanos};
 use link::{HEADER, Link};
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
@@ -85,7 +85,9 @@ impl Demuxer for Ogg {
 
     fn finish(self: Box<Self>) -> Result<Ending> {
         let Link { bytes, is_closed, has_next, lost, .. } = self.link.take_back(self.reader);
-        let warning = (lost > 0).then(|| format!("{lost} bytes are damaged, and their sound was taken as silence"));
+        let warning = (lost > 0).then(|| {
+            crate::Warning::content(format!("{lost} bytes are damaged, and their sound was taken as silence"))
+        });
         Ok(Ending { is_cut: !is_closed && !has_next, warning, rest: has_next.then_some(bytes) })
     }
 }

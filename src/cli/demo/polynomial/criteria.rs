@@ -1,12 +1,20 @@
 //! The criteria that the demo compares.
 
-use super::{Candidate, Data};
-use crate::demo::{DELTA, FOLDS};
-use whospoke::models::Estimator;
-use whospoke::selection::{Criterion, Measure, Validation, prequential};
+use super::Data;
+use crate::cli::demo::{DELTA, FOLDS};
+use crate::models::{Bayesian, Estimator, LinearModel, PointFit};
+use crate::selection::{Criterion, Measure, Validation, prequential};
 
 /// The share of the points that hold-out keeps from the fit.
 const HELD_OUT: f64 = 0.3;
+
+/// One degree's fits, and what each of [`CRITERIA`] makes of it.
+pub struct Candidate {
+    pub model: LinearModel,
+    pub squares: PointFit,
+    pub bayesian: Option<Bayesian>,
+    pub verdicts: Vec<Option<Verdict>>,
+}
 
 /// What a criterion measures, which decides its table and its axis.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,12 +1,12 @@
 //! The points: a noisy sine, or the user's own.
 
-use crate::demo::normal_draws;
-use crate::failure::check_range;
-use crate::formats::points::MOST_ROWS;
-use crate::plot::spaced;
+use crate::check_setting;
+use crate::cli::demo::normal_draws;
+use crate::cli::demo::points::MOST_ROWS;
+use crate::models::{PointFit, monomials};
+use crate::tasks::plot::spaced;
+use crate::{Error, Result};
 use std::f64::consts::TAU;
-use whospoke::models::PointFit;
-use whospoke::{Error, Result};
 
 /// Midpoints over [0, 1], on which risks are integrated.
 const GRID: usize = 500;
@@ -37,7 +37,8 @@ pub fn excess_risk(fit: &PointFit) -> f64 {
 impl Data {
     /// sin(2πx) with Gaussian noise, at evenly spaced x.
     pub fn sine(points: usize, noise: f64, seed: u64) -> Result<Self> {
-        let (points, noise) = (check_range("points", points, 2..=MOST_ROWS)?, check_range("noise", noise, 0.0..=1e6)?);
+        let (points, noise) =
+            (check_setting("points", points, 2..=MOST_ROWS)?, check_setting("noise", noise, 0.0..=1e6)?);
         let (x, y) =
             spaced(0.0, 1.0, points).zip(normal_draws(seed)).map(|(x, draw)| (x, sine(x) + noise * draw)).unzip();
         Ok(Self { x, y, span: [0.0, 1.0], noise: Some(noise) })
@@ -46,9 +47,7 @@ impl Data {
     pub fn own(x: &[f64], y: Vec<f64>) -> Result<Self> {
         let (low, high) = x.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         if low >= high {
-            return Err(Error::Unusable(
-                "it has fewer than two different x, so no curve can be fitted; add rows".into(),
-            ));
+            return Err(Error::unusable("it has fewer than two different x, so no curve can be fitted", "add rows"));
         }
         Ok(Self { x: x.iter().map(|x| (x - low) / (high - low)).collect(), y, span: [low, high], noise: None })
     }
@@ -67,4 +66,17 @@ impl Data {
     pub fn loss_bound(&self) -> f64 {
         self.noise.map_or_else(|| ndarray::aview1(&self.y).var(0.0), |_| 1.0)
     }
+}
+
+pub struct Options {
+    pub max_degree: usize,
+    pub alpha: Option<f64>,
+    pub beta: Option<f64>,
+    /// Of the folds and the simulations.
+    pub seed: u64,
+}
+
+/// The polynomial with these weights, at `x`.
+pub fn curve(fit: &PointFit, x: f64) -> f64 {
+    fit.predict(&monomials(x, fit.weights.len() - 1))
 }

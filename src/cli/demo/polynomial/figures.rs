@@ -5,11 +5,11 @@ use super::data::{Data, sine};
 use super::paths::{Excess, RidgeStep};
 use super::textbook::SmallSample;
 use super::{Candidate, Study, curve};
-use crate::plot::Colour::{Black, Blue, Green, Grey, Orange, Purple, Red};
-use crate::plot::Mark::{Dashes, Dots, Line, Rings};
-use crate::plot::{Axis, Figure, Panel, Point, spaced};
-use whospoke::models::PointFit;
-use whospoke::selection::best;
+use crate::models::PointFit;
+use crate::selection::best;
+use crate::tasks::plot::Colour::{Black, Blue, Green, Grey, Orange, Purple, Red};
+use crate::tasks::plot::Mark::{Dashes, Dots, Line, Rings};
+use crate::tasks::plot::{Axis, Figure, Panel, Point, spaced};
 
 /// More points than this would hide the curves, so an even sample is shown.
 const MOST_DOTS: usize = 400;

@@ -2,10 +2,10 @@
 
 use super::Options;
 use super::data::{Data, excess_risk, grid, sine};
+use crate::Result;
+use crate::models::{Estimator, LinearModel, PointFit, Regulariser};
+use crate::selection::{Measure, Validation};
 use rayon::prelude::*;
-use whospoke::Result;
-use whospoke::models::{Estimator, LinearModel, PointFit, Regulariser};
-use whospoke::selection::{Measure, Validation};
 
 const SIZES: [usize; 7] = [10, 20, 50, 100, 200, 500, 1000];
 /// Data sets that are simulated for each size.

@@ -3,10 +3,10 @@
 use super::criteria::{CRITERIA, Kind};
 use super::textbook::{Orthogonal, SmallSample};
 use super::{Candidate, Study};
-use crate::demo::{aligned, cell};
-use crate::plot::spaced;
+use crate::cli::demo::{aligned, cell};
+use crate::selection::Prediction;
+use crate::tasks::plot::spaced;
 use serde_json::{Map, Value, json};
-use whospoke::selection::Prediction;
 
 pub fn table(study: &Study) -> String {
     let source = study.data.noise.map_or("of your own".into(), |noise| format!("from sin(2πx) with noise {noise}"));

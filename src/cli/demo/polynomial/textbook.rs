@@ -4,10 +4,10 @@
 //! almost no evidence, and the other view takes an orthogonal basis.
 
 use super::{Data, Options};
-use whospoke::Result;
-use whospoke::models::{LinearModel, PointFit};
-use whospoke::ndarray::Array2;
-use whospoke::selection::{Criterion, best, posterior};
+use crate::Result;
+use crate::models::{LinearModel, PointFit};
+use crate::selection::{Criterion, best, posterior};
+use ndarray::Array2;
 
 /// As many as degree 9 has weights, so that it passes through them all.
 const FEW_POINTS: usize = 10;

@@ -1,6 +1,7 @@
 //! One GET, with the Hub's redirects and retries.
 
 use super::Environment;
+use crate::Explanation;
 use std::io::Read;
 use std::time::Duration;
 use ureq::Body;
@@ -14,7 +15,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const MOST_REDIRECTS: usize = 10;
 const CHECK: &str = "check the connection and HF_ENDPOINT";
 
-/// Its errors are a cause and a remedy.
 pub struct Client<'a> {
     environment: &'a Environment,
     token: Option<String>,
@@ -26,18 +26,19 @@ impl<'a> Client<'a> {
     }
 
     /// Stops once there are more bytes than `expected`. `progress` is told how many there are.
-    pub fn download(&self, url: &str, expected: u64, mut progress: impl FnMut(u64)) -> Result<Vec<u8>, String> {
+    pub fn download(&self, url: &str, expected: u64, mut progress: impl FnMut(u64)) -> Result<Vec<u8>, Explanation> {
         let url = url.parse().ok().filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")));
-        let url = url.ok_or("this is no address; set HF_ENDPOINT to one that starts with https://")?;
+        let url =
+            url.ok_or(Explanation::new("this is no address", "set HF_ENDPOINT to one that starts with https://"))?;
         progress(0);
         let (mut body, mut bytes) = (self.retried(&url)?.into_body().into_reader().take(expected + 1), Vec::new());
-        while body.by_ref().take(1 << 16).read_to_end(&mut bytes).map_err(|error| format!("{error}; {CHECK}"))? > 0 {
+        while body.by_ref().take(1 << 16).read_to_end(&mut bytes).map_err(|error| Explanation::new(error, CHECK))? > 0 {
             progress(bytes.len() as u64);
         }
         Ok(bytes)
     }
 
-    fn retried(&self, url: &Uri) -> Result<Response<Body>, String> {
+    fn retried(&self, url: &Uri) -> Result<Response<Body>, Explanation> {
         let mut tries = 0;
         loop {
             let response = self.followed(url)?;
@@ -55,24 +56,24 @@ impl<'a> Client<'a> {
                 401 | 403 => "set HF_TOKEN",
                 _ => CHECK,
             };
-            return Err(format!("the server answered {status}; {remedy}"));
+            return Err(Explanation::new(format!("the server answered {status}"), remedy));
         }
     }
 
     /// Redirects are followed here, because each address has its own proxy, and the token is for the first server alone.
-    fn followed(&self, first: &Uri) -> Result<Response<Body>, String> {
+    fn followed(&self, first: &Uri) -> Result<Response<Body>, Explanation> {
         let mut url = first.clone();
         for _ in 0..=MOST_REDIRECTS {
             let is_first = (url.scheme(), url.authority()) == (first.scheme(), first.authority());
             let response = self.get(&url, self.token.as_deref().filter(|_| is_first))?;
             let is_moved = response.status().is_redirection() && response.status() != StatusCode::NOT_MODIFIED;
             let Some(location) = header(&response, "location").filter(|_| is_moved) else { return Ok(response) };
-            url = resolved(&url, location).ok_or(format!("it redirects to no valid address; {CHECK}"))?;
+            url = resolved(&url, location).ok_or(Explanation::new("it redirects to no valid address", CHECK))?;
         }
-        Err(format!("it redirects more than {MOST_REDIRECTS} times; {CHECK}"))
+        Err(Explanation::new(format!("it redirects more than {MOST_REDIRECTS} times"), CHECK))
     }
 
-    fn get(&self, url: &Uri, token: Option<&str>) -> Result<Response<Body>, String> {
+    fn get(&self, url: &Uri, token: Option<&str>) -> Result<Response<Body>, Explanation> {
         let (variable, proxy) = self.environment.proxy(url)?.unzip();
         #[allow(
             deprecated,
@@ -96,8 +97,8 @@ impl<'a> Client<'a> {
             request = request.header("authorization", format!("Bearer {token}"));
         }
         request.call().map_err(|error| match variable {
-            Some(variable) => format!("{error}; check the proxy in {variable}"),
-            None => format!("{error}; {CHECK}"),
+            Some(variable) => Explanation::new(error, format!("check the proxy in {variable}")),
+            None => Explanation::new(error, CHECK),
         })
     }
 }

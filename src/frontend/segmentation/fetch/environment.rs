@@ -1,5 +1,6 @@
 //! The environment variables of the Hub's Python library, and those for proxies.
 
+use crate::Explanation;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -80,7 +81,7 @@ impl Environment {
     }
 
     /// The proxy for `target`, with the variable that names it. One that we cannot use is an error, and never passed by.
-    pub fn proxy(&self, target: &Uri) -> Result<Option<(String, Proxy)>, String> {
+    pub fn proxy(&self, target: &Uri) -> Result<Option<(String, Proxy)>, Explanation> {
         let setting = |name: &str| {
             [name.to_owned(), name.to_uppercase()].into_iter().find_map(|name| Some((self.text(&name)?, name)))
         };
@@ -103,8 +104,11 @@ impl Environment {
             Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => {
                 Ok(Some((name, proxy)))
             }
-            Ok(_) => Err(format!("{name} names a SOCKS proxy, which we cannot use; set it to an HTTP proxy")),
-            Err(_) => Err(format!("{name} is no proxy's address; set it to http://HOST:PORT")),
+            Ok(_) => Err(Explanation::new(
+                format!("{name} names a SOCKS proxy, which we cannot use"),
+                "set it to an HTTP proxy",
+            )),
+            Err(_) => Err(Explanation::new(format!("{name} is no proxy's address"), "set it to http://HOST:PORT")),
         }
     }
 }

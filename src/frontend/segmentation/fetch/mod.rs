@@ -7,7 +7,7 @@ mod environment;
 
 use super::OverlapModel;
 use super::model::{BYTES, FILE, REPOSITORY, SHA256, is_genuine};
-use crate::{Error, Result};
+use crate::{Error, Explanation, Result};
 use client::Client;
 use environment::Environment;
 use std::fs;
@@ -15,7 +15,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 const COMMIT: &str = "733a93b6473d019a773298e08cefa686894b1854";
-const BY_HAND: &str = "or copy the file from another machine and use `OverlapModel::load`";
 
 /// Where the model comes from and goes, by the Hub's environment variables.
 struct Fetch {
@@ -53,8 +52,9 @@ impl OverlapModel {
 impl Fetch {
     fn from_environment() -> Result<Self> {
         let environment = Environment::of_process();
-        let cache =
-            environment.cache().ok_or(Error::Fetch("there is no home folder for the cache; set HF_HOME".into()))?;
+        let cache = environment
+            .cache()
+            .ok_or(Error::Fetch(Explanation::new("there is no home folder for the cache", "set HF_HOME")))?;
         Ok(Self {
             url: format!("{}/{REPOSITORY}/resolve/{COMMIT}/{FILE}", environment.endpoint()),
             folder: cache.join(format!("models--{}", REPOSITORY.replace('/', "--"))),
@@ -72,17 +72,26 @@ impl Fetch {
             return Ok(path.clone());
         } else if let Some(variable) = self.environment.offline() {
             let cache = self.folder.display();
-            return Err(Error::Fetch(format!("{variable} is set, and {cache} has no sound copy; unset it, {BY_HAND}")));
+            return Err(Error::Fetch(Explanation::new(
+                format!("{variable} is set, and {cache} has no sound copy"),
+                "unset it",
+            )));
         }
-        let failed = |problem: String| Error::Fetch(format!("{}: {problem}, {BY_HAND}", self.shown_url()));
+        let failed = |problem: Explanation| Error::Fetch(problem.at(self.shown_url()));
         // Nothing is written until the whole file is known to be right.
         let bytes = Client::new(&self.environment).download(&self.url, BYTES, progress).map_err(failed)?;
         if !is_genuine(&bytes) {
             let remedy = "check the connection and HF_ENDPOINT";
-            return Err(failed(format!("what it sent does not have the SHA-256 {SHA256:.12}…; {remedy}")));
+            return Err(failed(Explanation::new(
+                format!("what it sent does not have the SHA-256 {SHA256:.12}…"),
+                remedy,
+            )));
         }
         store(&bytes, &blob, &snapshot).map_err(|error| {
-            Error::Fetch(format!("{} cannot be written: {error}; set HF_HOME to another folder", self.folder.display()))
+            Error::Fetch(Explanation::new(
+                format!("{} cannot be written: {error}", self.folder.display()),
+                "set HF_HOME to another folder",
+            ))
         })
     }
 

@@ -6,7 +6,7 @@ use crate::speakers::objective::Statistics;
 
 /// The blocks that are kept after their turn has been given out.
 const KEPT: usize = 24;
-/// A piece has at most so many blocks, and ends at a pause after which a redraw is this likely.
+/// A piece has at most so many blocks, and ends at a pause after which a jump is this likely.
 const PIECE: usize = 8;
 const PAUSE: f32 = 0.3;
 /// Past this many, the cluster that is most overdue is forgotten.
@@ -19,12 +19,12 @@ impl Clusters {
     pub fn settle(&mut self, decided: usize) {
         while self.blocks.partition_point(|block| block.frames.end <= decided) >= KEPT + PIECE {
             let (id, mut statistics) = (self.owners[0], Statistics::EMPTY);
-            let ends = |block: &usize| self.owners[*block] != id || self.blocks[*block].redraw > PAUSE;
-            let (length, redraw) = ((1..PIECE).find(ends).unwrap_or(PIECE), self.blocks[0].redraw);
+            let ends = |block: &usize| self.owners[*block] != id || self.blocks[*block].jump > PAUSE;
+            let (length, jump) = ((1..PIECE).find(ends).unwrap_or(PIECE), self.blocks[0].jump);
             self.blocks.drain(..length).for_each(|block| statistics.add(&block.statistics, 1.0));
             self.owners.drain(..length);
             self.pieces += 1;
-            self.all.entry(id).and_modify(|own| own.past.push(Piece { number: self.pieces, statistics, redraw }));
+            self.all.entry(id).and_modify(|own| own.past.push(Piece { number: self.pieces, statistics, jump }));
             self.split(id);
             self.forget();
         }
@@ -36,7 +36,7 @@ impl Clusters {
         let (pieces, halves) = (past.pieces(), past.halves(&past.sides())?);
         let speech = pieces.iter().enumerate().map(|(index, piece)| {
             let follows = pieces[..index].last().is_some_and(|last| last.number + 1 == piece.number);
-            (&piece.statistics, if follows { piece.redraw } else { 1.0 })
+            (&piece.statistics, if follows { piece.jump } else { 1.0 })
         });
         let sides = self.likeliest(searched(&halves).iter().zip(halves.iter().map(Past::turns)), speech);
         let mut halves = past.halves(&sides.into_iter().map(|side| side == 1).collect::<Vec<_>>())?;

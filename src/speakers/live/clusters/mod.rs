@@ -12,7 +12,7 @@ use crate::numeric::simd::vectorised;
 use crate::numeric::statistics::arg_max;
 use crate::selection::{Cluster as _, Criterion};
 use crate::speakers::cluster::runs;
-use crate::speakers::objective::{Cost, Embedding, Speaker, Statistics, dot};
+use crate::speakers::objective::{Cost, Speaker, Statistics, Vector, dot};
 use crate::speakers::tuning::Tuning;
 use crate::speakers::turns::Labelled;
 use std::collections::BTreeMap;
@@ -48,7 +48,7 @@ pub struct Clusters {
     owners: Vec<usize>,
     /// Of speech.
     seconds: f64,
-    /// How the count sees a cluster: its looseness and its cost.
+    /// How the count sees a cluster: its variance scale and its cost.
     counting: (f32, Cost),
 }
 
@@ -83,8 +83,8 @@ impl Clusters {
         self.seconds += new.iter().map(|block| f64::from(block.statistics.seconds)).sum::<f64>();
         let (live, growth) = (self.tuning.live, if too_few { 0.0 } else { (self.seconds as f32 / 60.0).ln_1p() });
         let each = if too_few { live.speaker_cost.min(0.0) } else { live.speaker_cost + live.length_cost * growth };
-        let looseness = live.looseness * if telephone { self.tuning.count.telephone } else { 1.0 };
-        self.counting = (looseness, Cost { each, brief: live.brief_cost * growth, least: live.least });
+        let variance_scale = live.variance_scale * if telephone { self.tuning.count.telephone } else { 1.0 };
+        self.counting = (variance_scale, Cost { each, brief: live.brief_cost * growth, least: live.least });
 
         self.blocks.extend(new);
         if self.all.is_empty() {
@@ -123,7 +123,7 @@ impl Clusters {
     }
 
     fn searched(&self, speaker: &Speaker) -> Speaker {
-        speaker.loosened(self.tuning.live.search_looseness, Cost::default())
+        speaker.scaled(self.tuning.live.search_variance_scale, Cost::default())
     }
 
     /// Gives the kept blocks these owners. A cluster that is left with nothing goes into the one that took its last.
@@ -174,28 +174,28 @@ impl Clusters {
     /// One step of the variational HMM, from clusters that were fitted before the new blocks came.
     fn resegment(&mut self) {
         let speakers = self.all.values().map(|cluster| (&cluster.searched, cluster.past.turns()));
-        let owners = self.likeliest(speakers, self.blocks.iter().map(|block| (&block.statistics, block.redraw)));
+        let owners = self.likeliest(speakers, self.blocks.iter().map(|block| (&block.statistics, block.jump)));
         let ids: Vec<usize> = self.all.keys().copied().collect();
         self.assign(owners.into_iter().map(|owner| ids[owner]).collect());
     }
 
-    /// For each stretch of speech, which comes with its chance of a redraw, one of these speakers of so many turns.
+    /// For each stretch of speech, which comes with its chance of a jump, one of these speakers of so many turns.
     fn likeliest<'a>(
         &self,
         speakers: impl Iterator<Item = (&'a Speaker, usize)>,
         speech: impl Iterator<Item = (&'a Statistics, f32)>,
     ) -> Vec<usize> {
-        let (voices, turns): (Vec<Embedding>, Vec<f32>) =
+        let (voices, turns): (Vec<Vector>, Vec<f32>) =
             speakers.map(|(speaker, turns)| (speaker.expected_voice(), turns as f32 + 1.0)).unzip();
-        let (live, mut table, mut redraws) = (self.tuning.live, Vec::new(), Vec::new());
-        vectorised!(for (statistics, redraw) in speech {
+        let (live, mut table, mut jumps) = (self.tuning.live, Vec::new(), Vec::new());
+        vectorised!(for (statistics, jump) in speech {
             for voice in &voices {
                 table.push(live.block_weight * dot(&statistics.sum, voice));
             }
-            redraws.push(redraw);
+            jumps.push(jump);
         });
         let total: f32 = turns.iter().sum();
-        smooth(&mut table, &turns.iter().map(|turns| turns / total).collect::<Vec<_>>(), &redraws);
+        smooth(&mut table, &turns.iter().map(|turns| turns / total).collect::<Vec<_>>(), &jumps);
         table.chunks(voices.len()).map(arg_max).collect()
     }
 
@@ -204,7 +204,7 @@ impl Clusters {
         let ((id, turn), live) = (runs(&self.owners).last()?, self.tuning.live);
         let score = |start: usize| {
             let (tail, before) = (self.searched(&self.speaker([start..turn.end].into_iter())), self.fitted(id, start));
-            let prior = live.change_weight * self.blocks[start].redraw.ln() - live.novelty;
+            let prior = live.change_weight * self.blocks[start].jump.ln() - live.novelty;
             let own = (before.seconds() > 0.0).then(|| gain(&tail, &self.searched(&before)))?;
             let others = self.all.iter().filter(|other| *other.0 != id).map(|(&id, other)| (id, &other.searched));
             let other = (own + prior > 0.0).then(|| closest(&tail, others))?;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 impl Clusters {
     fn counted(&self, speaker: &Speaker) -> Speaker {
-        speaker.loosened(self.counting.0, self.counting.1)
+        speaker.scaled(self.counting.0, self.counting.1)
     }
 
     /// Each person, as the clusters that pass the test.

@@ -1,0 +1,233 @@
+"""Fits the constants beside the weights by CMA-ES, and reports on the recordings that it left out.
+
+    tune.py JUDGE WORK --seeds SETS... --left-out SETS [--live]
+
+JUDGE is examples/tune.rs, built. Each SETS is a folder that prepare.py wrote. The search starts from the stored
+constants, and writes its mean over them after every generation, so it can be stopped and run again.
+"""
+
+import argparse
+import json
+import subprocess
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import cma
+import numpy as np
+from cases import REAL, Case, gather
+from numpy.typing import NDArray
+
+STORED = Path(__file__).resolve().parents[2] / "src/frontend/tuning.json"
+Tuning = dict[str, dict[str, float]]
+Ranges = dict[str, dict[str, tuple[float, float]]]
+Vector = NDArray[np.float64]
+
+# The range of each constant. One that starts above 0 is searched on a log scale.
+SWITCH: dict[str, tuple[float, float]] = {"bias": (-4, 4), "jump": (1e-3, 0.5)}
+SPEECH: Ranges = {
+    "speech": SWITCH | {"contrast": (0, 8), "expectation": (0, 3)},
+    # The score does not see a quarter second at each edge, so it would pad turns by that much.
+    "turns": {"longest_pause": (0.2, 1.5), "padding": (0, 0.15)},
+}
+SPEAKERS: Ranges = {
+    "transitions": {"in_speech": (1e-4, 0.2), "after_pause": (0.05, 0.95), "half_pause": (0.05, 2)},
+    "blocks": {"snr_power": (0, 1.5), "overlap_discount": (0, 0.95)},
+    "plda": {
+        "word_variance": (0.3, 8),
+        "turn_variance": (0, 1),
+        "cluster_variance": (0.01, 0.5),
+        "brief_variance": (0, 3),
+        "shared": (0.3, 0.95),
+        "dimensions": (8, 150),
+    },
+    "search": {"segment": (0.8, 4), "centring": (0, 1), "variance_scale": (0.1, 3), "block_weight": (0.5, 10)},
+    "count": {
+        "cepstral_means": (0, 4),
+        "centring": (0, 0.6),
+        "reach": (15, 300),
+        "telephone": (0.2, 1.2),
+        "speaker_cost": (-3, 5),
+        "length_cost": (0, 3),
+        "brief_cost": (0, 20),
+        # No set has a clip of a second or two, in which a lower value splits one person.
+        "least": (0.6, 2),
+    },
+}
+LIVE: Ranges = {
+    "live": {
+        "search_variance_scale": (0.1, 3),
+        "block_weight": (1, 20),
+        "change_weight": (0, 2),
+        "novelty": (-6, 3),
+        "split_cost": (0, 8),
+        "variance_scale": (0.2, 3),
+        "speaker_cost": (-3, 5),
+        "length_cost": (0, 3),
+        "brief_cost": (0, 20),
+        "least": (0.3, 3),
+        "label_cost": (0, 5),
+    }
+}
+# A set's loss is ln(DER + DER_FLOOR), so that a point counts for more where there are few, plus its Brier score.
+DER_FLOOR, BRIER_WEIGHT = 3.0, 0.5
+# Real speech, and what is made of it, counts for more than the simulations.
+WEIGHTS = defaultdict(lambda: 1.0, real=4.0, talks=3.0, worn=2.0, magazine=0.7, hour=0.4, repeated=0.3)
+# A stream's errors lie in finding each newcomer, which the sets of many speakers show best.
+LIVE_WEIGHTS = {"real": 2, "talks": 1, "field": 1, "broadcast": 1, "meeting": 0.5, "phone": 1.5, "count": 2.5}
+
+
+@dataclass
+class Verdict:
+    case: Case
+    speech: float
+    errors: list[float]
+    posterior: dict[int, float]
+
+    @property
+    def count(self) -> int:
+        return max(self.posterior, key=self.posterior.__getitem__)
+
+    @property
+    def brier(self) -> float:
+        """Over all counts, from 0 to 1."""
+        right = self.posterior.get(self.case.speakers, 0)
+        return (sum(chance**2 for chance in self.posterior.values()) - 2 * right + 1) / 2
+
+
+Loss = Callable[[dict[str, list[Verdict]]], float]
+
+
+class Judge:
+    def __init__(self, program: Path, cases: list[Case], live: bool) -> None:
+        self.cases, command = cases, [str(program)] + ["live"] * live
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        print(json.dumps([asdict(case) for case in cases]), file=self.process.stdin, flush=True)
+
+    def ask(
+        self, tuning: Tuning, chosen: list[int], fast_overlap: bool, told: bool = False
+    ) -> dict[str, list[Verdict]]:
+        """The verdicts by set. If `told`, the diarizer is given each true count."""
+        cases = [(i, self.cases[i].speakers if told else None) for i in chosen]
+        trial = {"tuning": tuning, "fast_overlap": fast_overlap, "cases": cases}
+        print(json.dumps(trial), file=self.process.stdin, flush=True)
+        assert self.process.stdout
+        rows, groups = json.loads(self.process.stdout.readline()), defaultdict(list)
+        for i, row in zip(chosen, rows, strict=True):
+            case = self.cases[i]
+            groups[case.group].append(Verdict(case, row["speech"], row["errors"], dict(row["posterior"])))
+        return groups
+
+
+def error_rates(verdicts: list[Verdict]) -> Vector:
+    """Missed speech, false alarm and confusion, in percent."""
+    return np.asarray(100 * np.sum([v.errors for v in verdicts], 0) / sum(v.speech for v in verdicts))
+
+
+def loss(groups: dict[str, list[Verdict]], weights: dict[str, float] = WEIGHTS) -> float:
+    own = [
+        np.log(error_rates(v).sum() + DER_FLOOR) + BRIER_WEIGHT * np.mean([x.brier for x in v]) for v in groups.values()
+    ]
+    return float(np.average(own, weights=[weights[group] for group in groups]))
+
+
+def detection_loss(groups: dict[str, list[Verdict]]) -> float:
+    """With a fixed confusion, since a count that flips would drown the small effects of these constants."""
+    own = [np.log(error_rates(verdicts)[:2].sum() + 2 * DER_FLOOR) for verdicts in groups.values()]
+    return float(np.average(own, weights=[WEIGHTS[group] for group in groups]))
+
+
+class Space:
+    """The searched constants as a point in the unit cube."""
+
+    def __init__(self, ranges: Ranges) -> None:
+        self.names = [(part, name) for part, own in ranges.items() for name in own]
+        ends = np.array([ranges[part][name] for part, name in self.names], "f8").T
+        self.logarithmic = ends[0] > 0
+        self.low, self.high = map(self._warped, ends)
+
+    def _warped(self, values: Vector) -> Vector:
+        return np.asarray(np.log(values, values.copy(), where=self.logarithmic))
+
+    def point(self, tuning: Tuning) -> Vector:
+        values = self._warped(np.array([tuning[part][name] for part, name in self.names], "f8"))
+        return np.clip((values - self.low) / (self.high - self.low), 0, 1)
+
+    def tuning(self, point: Vector, rest: Tuning) -> Tuning:
+        values, tuning = self.low + point * (self.high - self.low), {part: dict(own) for part, own in rest.items()}
+        for (part, name), value in zip(self.names, np.where(self.logarithmic, np.exp(values), values), strict=True):
+            tuning[part][name] = float(f"{value:.3g}")
+        return tuning
+
+
+def sample(cases: list[Case], rng: np.random.Generator) -> list[int]:
+    """One version of each set. A new sample for every generation keeps the search from fitting one file's luck."""
+    versions: dict[str, set[str]] = defaultdict(set)
+    for case in cases:
+        versions[case.group] |= set() if case.left_out else {case.version}
+    drawn = {group: rng.choice(sorted(own)) for group, own in versions.items() if own}
+    return [i for i, case in enumerate(cases) if not case.left_out and case.version == drawn[case.group]]
+
+
+def store(tuning: Tuning) -> None:
+    STORED.write_text(json.dumps(tuning, indent=2) + "\n")
+
+
+def search(judge: Judge, space: Space, goal: Loss, generations: int, spread: float) -> None:
+    fast_overlap = ("overlap", "bias") in space.names
+    start, rng = json.loads(STORED.read_text()), np.random.default_rng(0)
+    strategy = cma.CMAEvolutionStrategy(space.point(start), spread, {"bounds": [0, 1], "seed": 1, "verbose": -9})
+    means = []
+    for generation in range(generations):
+        chosen, points = sample(judge.cases, rng), strategy.ask()
+        losses = [goal(judge.ask(space.tuning(point, start), chosen, fast_overlap)) for point in points]
+        strategy.tell(points, losses)
+        # The mean wanders along flat directions, so the later ones are averaged.
+        means.append(strategy.result.xfavorite)
+        tuning = space.tuning(np.mean(means[len(means) * 2 // 3 :], 0), start)
+        store(tuning)
+        print(f"generation {generation + 1}: median loss {np.median(losses):.4f}", flush=True)
+
+
+def report(judge: Judge, left_out: bool) -> None:
+    tuning = json.loads(STORED.read_text())
+    chosen = [i for i, case in enumerate(judge.cases) if case.left_out == left_out]
+    groups, fast, told = (judge.ask(tuning, chosen, *flags) for flags in [(False,), (True,), (False, True)])
+    print(f"{'Left out' if left_out else 'Tuned on'}: loss {loss(groups):.4f}")
+    print("set          DER   miss  false  confused  exact  too many  Brier  DER with fast overlap, the true count")
+    for group, verdicts in groups.items():
+        rates, surplus = error_rates(verdicts), np.array([v.count - v.case.speakers for v in verdicts])
+        print(
+            f"{group:10}{rates.sum():6.1f}{rates[0]:7.1f}{rates[1]:7.1f}{rates[2]:10.1f}{np.mean(surplus == 0):7.0%}"
+            f"{np.mean(surplus > 0):10.0%}{np.mean([v.brier for v in verdicts]):7.2f}"
+            f"{error_rates(fast[group]).sum():7.1f}{error_rates(told[group]).sum():7.1f}"
+        )
+    for group in REAL:
+        clean = {Path(v.case.audio).stem: v.count for v in groups[group] if v.case.version == "clean"}
+        moved = [v.count != clean[Path(v.case.audio).stem] for v in groups[group] if v.case.version != "clean"]
+        print(f"{group}: perturbations move {np.mean(moved):.0%} of the counts")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("judge", type=Path)
+    parser.add_argument("work", type=Path, help="a folder for perturbed copies")
+    parser.add_argument("--seeds", type=Path, nargs="+", required=True)
+    parser.add_argument("--left-out", type=Path, required=True)
+    parser.add_argument("--generations", type=int, default=60)
+    parser.add_argument("--spread", type=float, default=0.08, help="the first step, as a share of each range")
+    parser.add_argument("--live", action="store_true", help="fit the constants of `listen`, and keep the others")
+    args = parser.parse_args()
+    cases = [
+        case for case in gather(args.seeds, args.left_out, args.work) if case.group in LIVE_WEIGHTS or not args.live
+    ]
+    judge = Judge(args.judge, cases, args.live)
+    if args.live:
+        search(judge, Space(LIVE), lambda groups: loss(groups, LIVE_WEIGHTS), args.generations, args.spread)
+    else:
+        search(judge, Space(SPEECH), detection_loss, args.generations // 5, args.spread)
+        search(judge, Space(SPEAKERS), loss, args.generations, args.spread)
+        search(judge, Space({"overlap": SWITCH}), detection_loss, args.generations // 8, args.spread)
+    report(judge, left_out=False)
+    report(judge, left_out=True)

@@ -1,0 +1,115 @@
+//! What the two criteria do differently. All else in the pipeline is the same for both.
+
+use crate::Warning;
+use crate::frontend::features::Scaling;
+use crate::frontend::speech::Speech;
+use crate::frontend::{Needs, Summary};
+use crate::speakers::cepstral_means::CepstralMeans;
+use crate::speakers::cluster::{EmbeddingSpeakers, GaussianSpeakers, Grid, Observations, SpeakerModel};
+use crate::speakers::tuning::{Transitions, Tuning};
+use crate::speakers::turns::Smoothing;
+use std::mem::take;
+
+/// From this share of noisy speech, the result is in doubt.
+const NOISY: f32 = 0.5;
+
+/// The speech that a model of speakers is fitted to.
+#[derive(Clone, Copy)]
+pub struct Blocks<'a> {
+    pub speech: &'a Speech,
+    pub scaling: &'a Scaling,
+    pub grid: &'a Grid,
+}
+
+pub trait Method {
+    const NEEDS: Needs;
+
+    fn detect(summary: &Summary, tuning: &Tuning) -> Speech;
+
+    fn transitions(tuning: &Tuning) -> Transitions;
+
+    fn smoothing(tuning: &Tuning) -> Smoothing;
+
+    /// It takes the features and the embeddings out of `summary`, and frees each after its last use.
+    fn model<'a>(
+        summary: &mut Summary,
+        blocks: Blocks<'a>,
+        penalty: Option<f64>,
+        tuning: &Tuning,
+    ) -> impl SpeakerModel + use<'a, Self>;
+
+    fn doubt(summary: &Summary, speech: &Speech) -> Option<Warning>;
+}
+
+pub struct Elbo;
+
+impl Method for Elbo {
+    const NEEDS: Needs = Needs { features: true, embeddings: true, ..Needs::NOTHING };
+
+    fn detect(summary: &Summary, tuning: &Tuning) -> Speech {
+        Speech::by_network(&summary.activity, tuning.speech)
+    }
+
+    fn transitions(tuning: &Tuning) -> Transitions {
+        tuning.transitions
+    }
+
+    fn smoothing(tuning: &Tuning) -> Smoothing {
+        tuning.turns
+    }
+
+    fn model<'a>(
+        summary: &mut Summary,
+        Blocks { speech, scaling, grid }: Blocks<'a>,
+        penalty: Option<f64>,
+        tuning: &Tuning,
+    ) -> impl SpeakerModel + use<'a> {
+        let (features, embeddings, activity) =
+            (take(&mut summary.features), take(&mut summary.embeddings), &summary.activity);
+        let means = CepstralMeans::new(&features.cepstra(&speech.frames, scaling), speech, activity);
+        drop(features);
+        let observations = Observations { activity, embeddings: &embeddings, cepstral_means: Some(&means) };
+        let blocks = observations.of_blocks(grid, speech, tuning.blocks);
+        drop((embeddings, means));
+        EmbeddingSpeakers::new(grid, blocks, scaling.telephone, tuning, penalty)
+    }
+
+    fn doubt(summary: &Summary, speech: &Speech) -> Option<Warning> {
+        Some(speech.noisy_share(&summary.activity))
+            .filter(|&share| share >= NOISY)
+            .map(|share| Warning::Noisy { share })
+    }
+}
+
+pub struct Bic;
+
+impl Method for Bic {
+    // Its speech may lie where the activity network hears none.
+    const NEEDS: Needs = Needs { features: true, untrained: true, everywhere: true, ..Needs::NOTHING };
+
+    fn detect(summary: &Summary, _: &Tuning) -> Speech {
+        Speech::by_level(&summary.energies, &summary.features.groups)
+    }
+
+    fn transitions(_: &Tuning) -> Transitions {
+        Transitions::UNTRAINED
+    }
+
+    fn smoothing(_: &Tuning) -> Smoothing {
+        Smoothing::UNTRAINED
+    }
+
+    fn model<'a>(
+        summary: &mut Summary,
+        Blocks { speech, scaling, grid }: Blocks<'a>,
+        penalty: Option<f64>,
+        _: &Tuning,
+    ) -> impl SpeakerModel + use<'a> {
+        take(&mut summary.embeddings);
+        GaussianSpeakers::new(grid, &take(&mut summary.features).cepstra(&speech.frames, scaling), penalty)
+    }
+
+    fn doubt(_: &Summary, _: &Speech) -> Option<Warning> {
+        None
+    }
+}

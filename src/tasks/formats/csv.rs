@@ -1,0 +1,16 @@
+//! CSV: one header, then the rows of every recording.
+
+use crate::annotation::text::{cell, seconds};
+use crate::{Change, Diarization};
+
+pub const COUNT_HEADER: &str = "id,speakers,probability\n";
+pub const CHANGES_HEADER: &str = "id,time,score\n";
+
+pub fn count(id: &str, found: &Diarization) -> String {
+    let probability = found.posterior.iter().map(|count| count.probability).fold(0.0, f64::max);
+    format!("{},{},{probability:.4}\n", cell(id), found.timeline.speakers())
+}
+
+pub fn changes(id: &str, changes: &[Change]) -> String {
+    changes.iter().map(|change| format!("{},{},{:.2}\n", cell(id), seconds(change.time), change.score)).collect()
+}

@@ -1,0 +1,214 @@
+//! Turns from a file or a folder, by recording.
+
+use super::Observer;
+use super::file_names::{id_of, safe};
+use super::walk::{files, has_extension};
+use crate::annotation::{Format, Span, Timeline, Transcript, lab, text};
+use crate::explanation::Fields;
+use crate::{Error, Explanation, Result, Warning};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// In the one recording that a task works on. Each can be an open file, or a lane of the report.
+const MOST_SPEAKERS: usize = 2000;
+const MOST_MEBIBYTES: u32 = 512;
+/// Of the files that are looked at in a folder. The last is only for speech.
+const EXTENSIONS: [&str; 10] = ["rttm", "json", "jsonl", "csv", "tsv", "txt", "textgrid", "vtt", "srt", "lab"];
+
+/// What each recording has, and the file that it came from.
+pub(super) type Records<T> = BTreeMap<String, (PathBuf, T)>;
+
+/// The turns of some recordings, by their ids.
+#[derive(Debug, Clone, Default)]
+pub struct TurnSet {
+    /// Empty, like each recording's file, for turns that were not read.
+    pub(super) root: PathBuf,
+    pub(super) all: Records<Timeline>,
+}
+
+impl FromIterator<(String, Timeline)> for TurnSet {
+    fn from_iter<I: IntoIterator<Item = (String, Timeline)>>(recordings: I) -> Self {
+        let all = recordings.into_iter().map(|(id, turns)| (safe(id), (PathBuf::new(), turns))).collect();
+        Self { root: PathBuf::new(), all }
+    }
+}
+
+impl TurnSet {
+    /// Reads a file in any [`Format`], a folder of them, or standard input for `-`.
+    ///
+    /// # Errors
+    /// If a file cannot be read, a folder has no turns, or a recording is in two files.
+    pub fn open(root: impl AsRef<Path>, observer: &dyn Observer) -> Result<Self> {
+        let (root, extensions) = (root.as_ref(), &EXTENSIONS[..EXTENSIONS.len() - 1]);
+        Ok(Self { root: root.into(), all: load_turns(root, extensions, observer, |path| Format::read_any(path))? })
+    }
+
+    /// The same, or `.lab` files, as the turns of one speaker.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn open_speech(root: impl AsRef<Path>, observer: &dyn Observer) -> Result<Self> {
+        let spoken = |spans: Vec<Span>| Timeline::from_turns(spans.into_iter().map(|span| (span, "speech")));
+        let all = load_turns(root.as_ref(), &EXTENSIONS, observer, |path| match has_extension(path, &["lab"]) {
+            true => Ok([(id_of(path), spoken(lab::read(path)?)?)].into()),
+            false => Format::read_any(path)?.into_iter().map(|(id, turns)| Ok((id, spoken(turns.speech())?))).collect(),
+        });
+        Ok(Self { root: root.as_ref().into(), all: all? })
+    }
+
+    /// Each recording's id and turns, in order of id.
+    ///
+    /// # Errors
+    /// If a speaker's name is not UTF-8 text, and so cannot be shown.
+    pub fn recordings(&self) -> Result<Vec<(&str, &Timeline)>> {
+        self.all.iter().map(|(id, record)| Ok((id.as_str(), legible(record)?))).collect()
+    }
+
+    /// The turns of the recording that a file is named for, as `talk.wav.json` is for `talk`, or else of the only one.
+    ///
+    /// # Errors
+    /// If there are none, they have over 2000 speakers, or a name is not UTF-8 text.
+    pub fn named(&self, name: &str) -> Result<&Timeline> {
+        let only = self.all.keys().next().filter(|_| self.all.len() == 1).map(String::as_str);
+        let id = self.id_for(name).or(only).ok_or_else(|| {
+            let cause = format!("none of its {} recordings is named like {name}", self.all.len());
+            Error::unusable(cause, "give that recording's turns alone").in_file(&self.root)
+        })?;
+        self.checked(&self.all[id])
+    }
+
+    /// The files that were read.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.all.values().map(|(path, _)| path)
+    }
+
+    pub(super) fn id_for(&self, name: &str) -> Option<&str> {
+        let stems = name.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
+        [name].into_iter().chain(stems).find_map(|stem| Some(self.all.get_key_value(&safe(stem))?.0.as_str()))
+    }
+
+    pub(super) fn get(&self, id: &str) -> Result<Option<&Timeline>> {
+        self.all.get(id).map(|record| self.checked(record)).transpose()
+    }
+
+    /// Whether it is one recording whose id may be anything: it was not read, or its format has no ids.
+    pub(super) fn is_unnamed(&self) -> bool {
+        let has_no_id = |(id, (path, _)): (&String, &(PathBuf, _))| {
+            *path == *"" || (*id == id_of(path) && Format::of(path).and_then(Format::header).is_none())
+        };
+        self.all.len() == 1 && self.all.iter().all(has_no_id)
+    }
+
+    fn checked<'a>(&self, record: &'a (PathBuf, Timeline)) -> Result<&'a Timeline> {
+        let turns = legible(record)?;
+        if turns.speakers() > MOST_SPEAKERS {
+            let cause = format!("its {} speakers are past the limit of {MOST_SPEAKERS}", turns.speakers());
+            return Err(Error::unusable(cause, "check the column of names").in_file(&self.root));
+        }
+        Ok(turns)
+    }
+}
+
+fn legible((path, turns): &(PathBuf, Timeline)) -> Result<&Timeline> {
+    match turns.labels().iter().any(|label| label.contains(char::REPLACEMENT_CHARACTER)) {
+        true => Err(Error::unusable("a speaker's name is not UTF-8 text", "save the file as UTF-8").in_file(path)),
+        false => Ok(turns),
+    }
+}
+
+pub(super) fn found(root: &Path, kind: &str, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let files = files(root, kind, extensions).into_iter();
+    files.collect()
+}
+
+/// A file without records stands for the recording that has its name, in which nobody speaks.
+pub(super) fn load<T: Default>(
+    files: Vec<PathBuf>,
+    read: impl Fn(&Path) -> Result<BTreeMap<String, T>>,
+) -> Result<Records<T>> {
+    let (mut all, mut empty) = (Records::new(), Vec::new());
+    for path in files {
+        let recordings = read(&path)?;
+        if recordings.is_empty() {
+            empty.push(path.clone());
+        }
+        for (id, records) in recordings {
+            if let Some((other, _)) = all.insert(safe(&id), (path.clone(), records)) {
+                return Err(twice(&id, &path, &other));
+            }
+        }
+    }
+    for path in empty {
+        all.entry(id_of(&path)).or_insert((path, T::default()));
+    }
+    Ok(all)
+}
+
+fn twice(id: &str, path: &Path, other: &Path) -> Error {
+    Error::unusable(format!("the recording {id} is in {} too", other.display()), "keep it in one file").in_file(path)
+}
+
+/// In a folder, RTTM comes first. Other files there may be anything, so they count only if they look like turns.
+fn load_turns(
+    root: &Path,
+    extensions: &[&str],
+    observer: &dyn Observer,
+    read: impl Fn(&Path) -> Result<BTreeMap<String, Timeline>>,
+) -> Result<Records<Timeline>> {
+    if root.is_file() && has_extension(root, crate::audio::EXTENSIONS) {
+        return Err(
+            Error::unusable("this is audio, not turns", "give what `whospoke diarize` writes for it").in_file(root)
+        );
+    }
+    let is_first = |path: &Path| path == root || has_extension(path, &["rttm"]);
+    let (first, mut others): (Vec<_>, Vec<_>) =
+        found(root, "RTTM", extensions)?.into_iter().partition(|path| is_first(path));
+    others.retain(|path| looks_like_turns(root, path));
+    if first.is_empty() && others.is_empty() {
+        return Err(
+            Error::unusable("no RTTM files or other turns in this folder", "name the file that has them").in_file(root)
+        );
+    }
+    let (has_rttm, mut all) = (!first.is_empty(), load(first, &read)?);
+    let pass_over = |path: &Path, problem| observer.warn(Warning::NotUsed(problem).in_file(path));
+    for path in others {
+        let recordings = match read(&path) {
+            Ok(recordings) => recordings,
+            Err(error) if !has_rttm => return Err(error),
+            Err(error) => {
+                pass_over(&path, error.without_file().explain(&Fields));
+                continue;
+            }
+        };
+        for (id, turns) in recordings {
+            let (other, kept) = all.entry(safe(&id)).or_insert_with(|| (path.clone(), turns.clone()));
+            match sorted(kept) == sorted(&turns) {
+                true => {}
+                false if !is_first(other) => return Err(twice(&id, &path, other)),
+                false => pass_over(
+                    &path,
+                    Explanation::new(format!("{} has other turns for {id}", other.display()), "remove one"),
+                ),
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// What all formats keep of a timeline.
+fn sorted(turns: &Timeline) -> Vec<(u128, u128, String)> {
+    let turn = |(span, label): (Span, &str)| (span.start.as_millis(), span.end.as_millis(), safe(&label));
+    let mut all: Vec<_> = turns.tracks().map(turn).collect();
+    all.sort_unstable();
+    all
+}
+
+fn looks_like_turns(root: &Path, path: &Path) -> bool {
+    let is_hidden = path.strip_prefix(root).is_ok_and(|own| own.iter().any(|name| name.as_encoded_bytes()[0] == b'.'));
+    let fits = |text: String| match Format::recognise(&text) {
+        Some(Format::Json) => text.contains("\"turns\"") && text.contains("\"start\""),
+        Some(Format::Srt | Format::Vtt) => !Transcript::new(&text).has_words(),
+        format => format.is_some(),
+    };
+    !is_hidden && (has_extension(path, &["lab"]) || text::read(path, MOST_MEBIBYTES).map_or(true, fits))
+}
