@@ -84,6 +84,7 @@ eval-networks: corpus build $(SETS)/.prepared
 # It hears no labels and none of the simulations of seed 0. The real recordings are the same for every seed.
 quantise: corpus target/sets1/.prepared
 	$(PYTHON) -B scripts/networks/quantise.py target/sets1
+	$(PYTHON) -B scripts/training/reference.py
 
 occasions: corpus build $(VENV)/.installed
 	$(TOOLED) scripts/networks/occasions.py $(WHOSPOKE) $(SHARED)/corpus target/occasions

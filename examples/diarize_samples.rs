@@ -1,7 +1,7 @@
 //! Diarizes samples that are already in memory, as they would come from a microphone or your own decoder.
 
 use std::error::Error;
-use whospoke::{Diarizer, Recording, Settings};
+use whospoke::{Audio, Diarizer, Options, Settings};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let wav = hound::WavReader::open(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/conversation.wav"))?;
@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut settings = Settings::default();
     settings.max_speakers = Some(5);
-    let found = Diarizer::new(settings)?.diarize(&Recording::from_samples(&samples, rate)?);
+    let found = Diarizer::new(settings)?.diarize_audio(&Audio::from_samples(&samples, rate)?, &Options::default())?;
 
     for turn in found.timeline.turns() {
         println!("{:6.2} to {:6.2} s  speaker {}", turn.start.as_secs_f64(), turn.end.as_secs_f64(), turn.speaker + 1);

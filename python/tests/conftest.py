@@ -38,7 +38,7 @@ def binary():
 def wav(tmp_path):
     def write(name, samples, rate=16000):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with wave.open(str(path), "wb") as file:
             file.setparams((samples.size // len(samples), 2, rate, 0, "NONE", ""))
             file.writeframes(samples.astype("<i2").tobytes())

@@ -48,6 +48,10 @@ def main(binary: str, hour: str, corpus: str) -> None:
             cost = min(run([binary, "diarize", audio, "-j1", "-o", result]) for _ in range(3))
             first, count = first or cost.cpu, json.loads(Path(result).read_text())["speakers"]
             print(f"{name:14}{cost.cpu / first:24.1f}{cost.megabytes:9.0f}{count:10}")
+        plain = run([binary, "diarize", ten, "-j1", "-o", result]).megabytes
+        for command in (["report", ten, "-o", f"{folder}/page.html"], ["compare", ten, ten]):
+            peak = run([binary, *command, "-j1", "-q"]).megabytes
+            print(f"{command[0]} on ten hours: {peak:.0f} MB, {peak / plain:.2f} times diarize")
         subprocess.check_call([binary, "diarize", crowd, "-o", f"{folder}/found.rttm"])
         flags = ["--ref", f"{folder}/crowd.rttm", "--hyp", f"{folder}/found.rttm", "--collar", "0.25"]
         total = json.loads(subprocess.check_output([binary, "score", *flags, "--format", "json"]))["total"]

@@ -6,6 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # Both installs use the profile of the tests, so that the dependencies are not compiled again.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repository/target}
+quick=--config=profile.dev.package.whospoke.opt-level=0
 cd "$work"
 
 git clone --quiet "$repository" clone
@@ -15,8 +16,8 @@ bytes=$(wc -c <"$crate")
 [ "$bytes" -lt 10000000 ] || { echo "The crate has $bytes bytes, which is over 10 MB." >&2; exit 1; }
 mkdir crate && tar -xzf "$crate" -C crate --strip-components 1
 
-cargo install --quiet --locked --debug --root from-git --git "file://$work/clone"
-cargo install --quiet --locked --debug --root from-crate --path crate
+cargo install --quiet --locked --debug "$quick" --root from-git --git "file://$work/clone"
+cargo install --quiet --locked --debug "$quick" --root from-crate --path crate
 cp clone/fixtures/conversation.wav talk.wav
 rm -rf clone crate
 

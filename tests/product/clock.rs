@@ -178,7 +178,7 @@ fn the_default_stream_is_taken_and_the_others_are_offered() {
     let mut options = whospoke::Options::default();
     options.audio_stream = Some(3);
     let error = whospoke::Diarizer::default().diarize_file(folder.path("two.mka"), &options).unwrap_err();
-    assert!(error.to_string().contains("only 2; set `audio_stream`"), "{error}");
+    assert!(error.to_string().contains("only 2; give `audio_stream` a lower number"), "{error}");
 }
 
 #[test]
