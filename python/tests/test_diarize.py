@@ -137,7 +137,7 @@ def test_given_speech_and_turns_are_kept(sample):
         (b"", {}, whospoke.InputError, "empty"),
         (__file__, {}, whospoke.InputError, "test_diarize.py: cannot be decoded"),
         ("missing.wav", {}, FileNotFoundError, "missing.wav"),
-        (".", {}, IsADirectoryError, "folder"),
+        ("docs", {}, whospoke.InputError, "no audio files in this folder"),
         ("any.wav", {"speakers": -1}, ValueError, "speakers is -1"),
         ("any.wav", {"min_speakers": 3, "max_speakers": 2}, ValueError, "above max_speakers"),
         ("any.wav", {"speakers": "two"}, TypeError, "speakers"),

@@ -84,9 +84,13 @@ def test_label(sample, tmp_path, binary):
 def test_score(name, id, sample, found, tmp_path, binary):
     truth, guess = sample.with_suffix(".rttm"), tmp_path / name
     guess.write_text(found.to_text(guess.suffix[1:], id))
-    expected = json.loads(binary("score", "--ref", truth, "--hyp", guess, "--collar=0.1", "--format=json", "-q"))["total"]
+    expected = json.loads(binary("score", "--ref", truth, "--hyp", guess, "--collar=0.1", "--format=json", "-q"))[
+        "total"
+    ]
     score = asdict(whospoke.score(truth, guess, collar=0.1))
-    assert {key: score[key] for key in expected.keys() & score} | {"count_accuracy": 0} == expected | {"count_accuracy": 0}
+    assert {key: score[key] for key in expected.keys() & score} | {"count_accuracy": 0} == expected | {
+        "count_accuracy": 0
+    }
     assert (score["der"] == 1) == (name == "b.rttm")
 
 

@@ -62,7 +62,7 @@ def test_link_is_the_binarys_and_spreads_names(found, sample, voice, wav, binary
     assert linked["conversation"].turns == found.turns
     assert whospoke.link({"a": found.rename({"S3": "Cori"}), "b": later})["b"].labels == ["Cori", "S2"]
     with pytest.raises(ValueError, match="two recordings are called"):
-        whospoke.link([sample, sample])
+        whospoke.link([found, sample])
 
 
 @dataclass
@@ -106,7 +106,7 @@ def test_score_agrees_with_pyannote_metrics_on_our_annotation(sample):
 def test_score_pools_recordings_by_id(tmp_path):
     (tmp_path / "truth.csv").write_text("id,start,end,speaker\na,0,6,Ann\na,6,10,Bo\nb,0,10,Ann\n")
     (tmp_path / "all.uem").write_text("a 1 0 10\nb 1 0 5\n")
-    with pytest.warns(whospoke.WhospokeWarning, match="lacks b"):
+    with pytest.warns(whospoke.WhospokeWarning, match="b is missing"):
         score = whospoke.score(tmp_path / "truth.csv", {"a": [(0, 7, "x"), (7, 10, "y")]}, uem=tmp_path / "all.uem")
     assert (score.der, score.recordings["a"].der, score.recordings["b"].miss) == (0.4, 0.1, 1)
     assert whospoke.read_turns(tmp_path, "b").turns == [whospoke.Turn(0, 10, "Ann")]

@@ -53,7 +53,7 @@ def diarize(
         voices: People who get their names: `Voices`, or what that takes.
         name: Names for labels, such as `{"S1": "Ann"}`.
         channel: Mixes the channels, diarizes each by itself, or takes the one with this number, counted from 1.
-        multitrack: Takes `audio` as a folder or a list of files with one microphone each, or a dict of tracks by speaker.
+        multitrack: Takes `audio` as a folder or list of files with one microphone each, or as tracks by speaker.
         audio_stream: Which one of a file's audio streams, counted from 1.
         speech: Where the speech is, as turns or `(start, end)` tuples, so that it is not detected.
         turns: Who spoke when, so that only their confidence and embeddings are found.
@@ -75,6 +75,6 @@ def diarize(
         InputError: The audio cannot be used.
         ValueError: A keyword is out of range, or samples have no rate.
     """
-    keywords = locals() | {"embeddings": criterion != "bic" if embeddings is None else embeddings}
+    keywords: dict[str, Any] = locals() | {"embeddings": criterion != "bic" if embeddings is None else embeddings}
     found = {id: result(own, id) for id, own in _native.diarize(request(**keywords))}
     return by_key(found, audio) if is_many(audio) and not multitrack else found.popitem()[1]

@@ -105,7 +105,9 @@ def is_many(audio: object) -> bool:
 def inputs(audio: Any, sample_rate: int | None) -> dict[str, Any]:
     found: dict[str, Any] = {"paths": [], "listed": [], "audio": [], "multitrack": False}
     is_collection = is_many(audio) and not isinstance(audio, str | os.PathLike)
-    for id, own in audio.items() if isinstance(audio, Mapping) else [(None, x) for x in (audio if is_collection else [audio])]:
+    for id, own in (
+        audio.items() if isinstance(audio, Mapping) else [(None, x) for x in (audio if is_collection else [audio])]
+    ):
         if not isinstance(own, str | os.PathLike):
             found["audio"].append((id or _audio.name(own), _audio.reduced(own, sample_rate)))
         elif id is None:

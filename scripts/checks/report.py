@@ -15,7 +15,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
-
 from browsers import Browser, chromium, firefox
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"

@@ -35,7 +35,9 @@ def breaks(released: Path) -> set[str]:
         install = ["cargo", "install", "--quiet", "--locked", *quick, "--root", str(TOOL.parents[1])]
         subprocess.run([*install, "cargo-semver-checks@0.51.0"], check=True)
     flags = ["--package", "whospoke", "--baseline-root", str(released), "--release-type", "minor", "--color", "never"]
-    run = subprocess.run([TOOL, "semver-checks", *flags, "--default-features"], cwd=ROOT, capture_output=True, text=True)
+    run = subprocess.run(
+        [TOOL, "semver-checks", *flags, "--default-features"], cwd=ROOT, capture_output=True, text=True
+    )
     if "Summary" not in run.stderr:
         sys.exit(run.stderr)
     lists = re.findall(r"^Failed in:\n((?:  .+\n)+)", run.stdout, re.M)

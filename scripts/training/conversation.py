@@ -35,9 +35,7 @@ AUDIBLE = 0.05  # a turn with less of the power in an average band is too faint 
 @dataclass
 class Batch:
     inputs: Floats  # [conversations, frames, bands, 2]
-    targets: (
-        Floats  # [conversations, half steps, 3]: speech, overlap, and snr, the speaker's share of the average band
-    )
+    targets: Floats  # [conversations, half steps, 3]: speech, overlap, and snr, the speaker's share of the average band
     known: Floats  # [conversations, half steps, 3], 0 where a target could be called either way
 
 
