@@ -79,21 +79,21 @@ eval-names: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/benchmarks/score_names.py $(WHOSPOKE) $(SHARED) $(SETS)
 
 eval-networks: corpus build $(SETS)/.prepared
-	@$(TOOLED) scripts/networks/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
+	@$(TOOLED) scripts/training/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
 
 # It hears no labels and none of the simulations of seed 0. The real recordings are the same for every seed.
 quantise: corpus target/sets1/.prepared
-	$(PYTHON) -B scripts/networks/quantise.py target/sets1
+	$(PYTHON) -B scripts/training/quantise.py target/sets1
 	$(PYTHON) -B scripts/training/reference.py
 
 occasions: corpus build $(VENV)/.installed
-	$(TOOLED) scripts/networks/occasions.py $(WHOSPOKE) $(SHARED)/corpus target/occasions
+	$(TOOLED) scripts/training/occasions.py $(WHOSPOKE) $(SHARED)/corpus target/occasions
 
 # Seed 0, on which the figures are given, is never tuned on.
 tune: corpus target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
 	cargo build --release --no-default-features --features tune --example tune
 	set -e; for mode in "" --live; do \
-		$(TOOLED) scripts/networks/tune.py target/release/examples/tune target/tune \
+		$(TOOLED) scripts/training/tune.py target/release/examples/tune target/tune \
 			--seeds target/sets1 target/sets2 --left-out target/sets $$mode; \
 	done
 

@@ -17,6 +17,8 @@ edition = "2024"
 
 [dependencies]
 hound = "3.5"
+rand = {{ version = "*", default-features = false, features = ["chacha"] }}
+serde_json = "1"
 whospoke = {{ path = "{}", default-features = false }}
 """
 

@@ -33,7 +33,8 @@ fn both_speakers_are_named_where_two_talk_and_nowhere_else() {
             found.iter().filter(|turn| (turn.0..turn.1).contains(&11.0)).map(|turn| &*turn.2).collect();
         at_once.sort_unstable();
         assert!(at_once == ["S2", "S3"]);
-        assert_errors_under(0.05, &found);
+        let truth = [reference(), vec![(9.5, 12.5, "S3".into())]].concat();
+        assert!(der(&truth, &found, 0.25) < 0.05, "{found:?}");
         assert!(doubled(&found).iter().all(|&(start, end)| start > 9.0 && end < 13.0), "{found:?}");
     }
     assert_eq!(doubled(&turns(&folder.ok("diarize talk.wav"))), []);

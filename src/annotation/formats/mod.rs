@@ -15,7 +15,7 @@ mod rttm;
 
 use super::Timeline;
 use super::span::Track;
-use super::text::{Decoded, decode, with_line_feeds};
+use super::text::{Decoded, decode, field, with_line_feeds};
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -153,6 +153,12 @@ impl Format {
 
     /// A whole file, for a recording of this `duration`.
     pub(crate) fn write(self, id: &str, timeline: &Timeline, duration: Duration) -> String {
+        // A blank would read back as no name at all.
+        let visible = |name: &str| match name.contains(|c: char| !c.is_whitespace() && !c.is_control()) {
+            true => name.to_owned(),
+            false => field(name),
+        };
+        let (id, timeline) = (&visible(id), &timeline.rename(visible));
         match self {
             Self::Rttm => rttm::write(id, timeline),
             Self::Json => json::Document::new(id, timeline, duration).to_line(),

@@ -137,6 +137,14 @@ fn a_tier_has_no_overlapping_intervals() {
     assert_eq!(parsed(Format::TextGrid, &grid), timeline(&[(0.0, 5.0, "a"), (5.0, 6.0, "a")]));
 }
 
+#[test]
+fn a_name_with_nothing_to_see_is_written_as_underscores() {
+    let timeline = Timeline::from_turns([(Duration::ZERO..Duration::from_secs(1), "\u{1} ")]).unwrap();
+    for format in Format::ALL {
+        assert_eq!(parsed(format, &timeline.to_text(format, "t")).labels(), ["__"], "{format:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(64))]
     #[test]
