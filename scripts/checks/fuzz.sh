@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Fuzzes each reader, starting from the fixtures. It needs `cargo install cargo-fuzz`, and `cargo build` before it.
 #
-# fuzz.sh [SECONDS] [RUN...]      each run takes 300 s by default; what fails is kept in fuzz/artifacts
+# fuzz.sh [SECONDS] [RUN...]      each run takes 300 s by default; what fails is kept in .fuzz/artifacts
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 seconds=${1:-300}
 work=$PWD/target/fuzz
 # There is no unsafe code for a sanitiser to watch, so stable Rust will do.
-cargo fuzz build --sanitizer none --debug-assertions --codegen-units 16 --target-dir "$work"
+cargo fuzz build --fuzz-dir .fuzz --sanitizer none --debug-assertions --codegen-units 16 --target-dir "$work"
 programs=$(dirname "$work"/*/release/turns)
 
 seed() { mkdir -p "$work/corpus/$1" && cp "${@:2}" "$work/corpus/$1"; }
@@ -15,7 +15,7 @@ seed containers-pcm fixtures/formats/*.{wav,aiff,caf} fixtures/clock/*.caf
 seed containers-mp4 fixtures/{formats,clock}/*.{mp4,m4a} fixtures/clock/*.mov
 seed containers-matroska fixtures/{formats,clock}/*.{mka,webm} fixtures/clock/*.mkv
 seed containers-frames fixtures/{formats,clock}/*.{mp3,aac,ogg,opus,flac}
-mkdir -p "$work"/corpus/{turns,transcripts,counts} fuzz/artifacts
+mkdir -p "$work"/corpus/{turns,transcripts,counts} .fuzz/artifacts
 for format in rttm json csv txt textgrid vtt srt; do
     target/debug/whospoke convert fixtures/conversation.rttm --format $format >"$work/corpus/turns/$format"
 done
@@ -32,5 +32,5 @@ runs=("${@:2}")
 for run in "${runs[@]}"; do
     echo "== $run"
     PATH= "$programs/${run%-*}" -max_total_time="$seconds" -timeout=20 -malloc_limit_mb=512 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix="fuzz/artifacts/$run-" "$work/corpus/$run"
+        -print_final_stats=1 -artifact_prefix=".fuzz/artifacts/$run-" "$work/corpus/$run"
 done

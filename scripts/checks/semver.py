@@ -17,7 +17,7 @@ edition = "2024"
 
 [dependencies]
 hound = "3.5"
-rand = {{ version = "*", default-features = false, features = ["chacha"] }}
+rand = {{ version = "0.10", default-features = false, features = ["chacha"] }}
 serde_json = "1"
 whospoke = {{ path = "{}", default-features = false }}
 """

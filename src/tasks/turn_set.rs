@@ -197,7 +197,7 @@ fn load_turns(
 
 /// What all formats keep of a timeline.
 fn sorted(turns: &Timeline) -> Vec<(u128, u128, String)> {
-    let turn = |(span, label): (Span, &str)| (span.start.as_millis(), span.end.as_millis(), safe(&label));
+    let turn = |(span, label): (Span, &str)| (span.start.as_millis(), span.end.as_millis(), safe(label));
     let mut all: Vec<_> = turns.tracks().map(turn).collect();
     all.sort_unstable();
     all

@@ -49,8 +49,9 @@ impl Arguments {
         };
         let html = batch.report(&self.output, &extras, &console)?;
         warn_if_misnamed(Some(&*self.output).filter(|_| !console.quiet), "html", false);
-        Ok(if self.output == *"-" {
-            print(&html)?
-        })
+        if self.output == *"-" {
+            print(&html)?;
+        }
+        Ok(())
     }
 }

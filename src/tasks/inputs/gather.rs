@@ -33,7 +33,7 @@ pub fn gather<'a>(entries: Vec<Entry>, apart: &[&Path]) -> (Vec<Input<'a>>, Vec<
         let inside = |folder: &&Path| Some(root.join(folder.canonicalize().ok()?.strip_prefix(&real_root).ok()?));
         let apart: Vec<PathBuf> = apart.iter().filter_map(inside).filter(|folder| *folder != root).collect();
         for file in files {
-            match (file, id.as_deref().map(|id| safe(&id))) {
+            match (file, id.as_deref().map(safe)) {
                 (Err(fault), _) => faults.push(fault),
                 (Ok(path), _) if apart.iter().any(|folder| path.starts_with(folder)) => {}
                 (Ok(path), id) if !seen.insert((here.join(&path), id.clone())) => {}

@@ -84,7 +84,7 @@ pub fn write<'a>(
     let channel = run.batch.options.channel;
     let file = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut taken: HashSet<String> = kept.iter().map(|(_, path)| file(path)).collect();
-    let has_sample: HashSet<String> = kept.iter().map(|(name, _)| safe(&name)).collect();
+    let has_sample: HashSet<String> = kept.iter().map(|(name, _)| safe(name)).collect();
     let (mut cuts, mut current) = (BTreeMap::<_, Vec<(Slot, Vec<Span>)>>::new(), HashSet::new());
     for (label, (place, spans)) in chosen(recordings) {
         if has_sample.contains(&safe(&label)) {

@@ -99,8 +99,7 @@ impl Report<'_> {
             json!({"name": name, "partner": faults.mapping.get(name), "turns": turns})
         };
         let rates = |collar: Duration| -> Result<Value> {
-            let mut protocol = Protocol::default();
-            protocol.collar = collar;
+            let protocol = Protocol { collar, ..Protocol::default() };
             let score = protocol.score(reference, &self.found.timeline, None)?;
             Ok(json!({
                 "collar": seconds(collar),
