@@ -34,8 +34,14 @@ pub enum Error {
     Undecodable(String),
     /// The content was read, but cannot be used.
     Unusable(Explanation),
-    /// The overlap model could not be downloaded or stored.
-    Fetch(Explanation),
+    /// A model could not be downloaded or stored.
+    #[non_exhaustive]
+    Fetch {
+        /// The one that takes a copy of the model, such as `overlap_model`.
+        parameter: &'static str,
+        /// What went wrong.
+        problem: Explanation,
+    },
     /// An argument is out of range, or contradicts another.
     Invalid(Explanation),
     /// The caller cancelled the work.
@@ -182,12 +188,12 @@ impl Error {
                 "if it plays elsewhere, export it from there, or convert it with `ffmpeg -i INPUT OUTPUT.wav`",
             ),
             Self::Unusable(problem) | Self::Invalid(problem) => problem.clone(),
-            Self::Fetch(Explanation { cause, remedy }) => Explanation::new(
-                format!("cannot fetch the overlap model: {cause}"),
+            Self::Fetch { parameter, problem: Explanation { cause, remedy } } => Explanation::new(
+                format!("cannot fetch the {}: {cause}", parameter.replace('_', " ")),
                 format!(
                     "{}, or copy the file from another machine for {}",
                     remedy.as_deref().unwrap_or("try again"),
-                    words.mention("overlap_model")
+                    words.mention(parameter)
                 ),
             ),
             Self::Cancelled => Explanation::note("the work was cancelled"),

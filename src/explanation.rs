@@ -78,7 +78,12 @@ pub struct Fields;
 
 impl Vocabulary for Fields {
     fn name(&self, parameter: &str) -> String {
-        if parameter == "overlap_model" { "OverlapModel::load" } else { parameter }.into()
+        match parameter {
+            "overlap_model" => "OverlapModel::load",
+            "embedding_model" => "EmbeddingModel::load",
+            field => field,
+        }
+        .into()
     }
 
     fn given(&self, parameter: &str, value: Option<&str>) -> String {

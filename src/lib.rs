@@ -29,10 +29,11 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `cli` (default) | The binary, and the three below. A library needs none of it: set `default-features = false`. |
+//! | `cli` (default) | The binary, and the four below. A library needs none of it: set `default-features = false`. |
 //! | `tasks` | The module `tasks`: whole jobs on files and folders |
 //! | `overlap` | `OverlapModel`, which hears people who talk at once |
-//! | `fetch` | `OverlapModel::fetch`, which downloads it |
+//! | `embedding` | `EmbeddingModel`, a second opinion on who is who |
+//! | `fetch` | The `fetch` of both models, which downloads them |
 //! | `lapack` | Factorisations by the system's OpenBLAS in place of pure Rust |
 
 #![deny(unsafe_code)]
@@ -63,11 +64,13 @@ mod warning;
 pub use annotation::{Timeline, Turn};
 pub use audio::Audio;
 pub use diarizer::{
-    Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Settings,
+    Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Pair, Settings,
 };
 pub use error::{Error, OutputProblem, Refusal, Result, SettingProblem, check_setting};
 pub use explanation::{Explanation, Vocabulary};
 pub use frontend::Recording;
+#[cfg(feature = "embedding")]
+pub use frontend::pretrained::EmbeddingModel;
 #[cfg(feature = "overlap")]
 pub use frontend::segmentation::OverlapModel;
 /// The version of the matrices that [`models`] takes.
@@ -80,6 +83,6 @@ pub use warning::Warning;
 #[cfg(feature = "tune")]
 #[doc(hidden)]
 pub mod tune {
-    pub use crate::diarizer::study::{LiveStudy, Study};
+    pub use crate::diarizer::study::{LiveStudy, Proposal, Study};
     pub use crate::speakers::tuning::Tuning;
 }

@@ -24,6 +24,8 @@ pub enum Warning {
     SeveralStreams { streams: usize, used: usize },
     /// This `share` of the speech has a low signal-to-noise ratio.
     Noisy { share: f32 },
+    /// The constants were fitted for another embedding model than the one with this name.
+    Uncalibrated(String),
     /// The channel or track `copy` has only the sound of the `original`.
     Copy { copy: String, original: String },
     /// A sample has only so many `seconds` of speech, and is left out.
@@ -89,6 +91,9 @@ impl Warning {
                 ),
                 format!("if you know the count, give it as {}", words.mention("speakers")),
             ),
+            Self::Uncalibrated(model) => Explanation::note(format!(
+                "the embedding model {model} has not been calibrated, so the probabilities are rough"
+            )),
             Self::Copy { copy, original } => Explanation::note(format!(
                 "{copy} is a copy of {original}, or hears only the same voices, so it has no speakers"
             )),

@@ -2,6 +2,7 @@
 
 use crate::audio::Audio;
 use crate::errors::{given, raised};
+use crate::models::{EmbeddingModel, OverlapModel};
 use crate::turns::Turns;
 use crate::voices::KnownVoices;
 use crate::worker::{Watch, Worker};
@@ -12,19 +13,6 @@ use whospoke::annotation::Names;
 use whospoke::audio::Channel;
 use whospoke::tasks::Batch;
 use whospoke::{Clustering, Diarizer, Settings};
-
-#[pyclass(frozen, module = "whospoke._native")]
-pub struct OverlapModel(Arc<whospoke::OverlapModel>);
-
-#[pymethods]
-impl OverlapModel {
-    /// Without a path, it comes from the cache or is downloaded.
-    #[new]
-    fn new(py: Python, path: Option<PathBuf>) -> PyResult<Self> {
-        let load = || path.as_ref().map_or_else(whospoke::OverlapModel::fetch, whospoke::OverlapModel::load);
-        py.detach(load).map(Arc::new).map(Self).map_err(raised)
-    }
-}
 
 /// What both a recording and a stream take.
 #[derive(FromPyObject)]
@@ -77,6 +65,7 @@ pub struct Request<'py> {
     change_penalty: Option<f64>,
     min_gap: Option<f64>,
     overlap_model: Option<Py<OverlapModel>>,
+    embedding_model: Option<Py<EmbeddingModel>>,
     audio_stream: Option<i64>,
     speech: Option<Turns>,
     turns: Option<Turns>,
@@ -106,6 +95,7 @@ impl Request<'_> {
             (self.common.channel()?, self.common.names()?, self.common.voices());
         (options.audio_stream, options.embeddings) = (given("audio_stream", self.audio_stream)?, self.embeddings);
         options.overlap = self.overlap_model.as_ref().map(|model| model.get().0.clone());
+        options.embedding_model = EmbeddingModel::shared(&self.embedding_model);
 
         let (progress, speech, turns) =
             (self.progress.as_ref().map(|own| own.clone_ref(py)), &self.speech, &self.turns);

@@ -6,6 +6,7 @@ mod audio;
 mod batch;
 mod errors;
 mod listener;
+mod models;
 mod result;
 mod tasks;
 mod turns;
@@ -31,9 +32,9 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        batch::OverlapModel,
         command,
         listener::Listener,
+        models::{EmbeddingModel, OverlapModel},
         result::{rename, write},
         tasks::{diarize, label, link, link_into, report, split},
         turns::{as_id, read, score, stats},

@@ -22,6 +22,8 @@ def diarize(
     max_speakers: int | None = None,
     overlap: bool | Literal["fast", "model"] = False,
     overlap_model: File | None = None,
+    accurate: bool = False,
+    embedding_model: File | None = None,
     voices: Voices | Samples | None = None,
     name: Mapping[str, str] | None = None,
     channel: Channel = "mix",
@@ -50,6 +52,8 @@ def diarize(
         max_speakers: At most this many.
         overlap: Hears people who talk at once. "fast" is built in. True is better and slower, and downloads a model.
         overlap_model: That model's file, in place of the download.
+        accurate: The fewest errors, in more time: `overlap=True`, and an embedding model that is downloaded too.
+        embedding_model: The ONNX file of a speaker embedding model, for a second opinion on who is who.
         voices: People who get their names: `Voices`, or what that takes.
         name: Names for labels, such as `{"S1": "Ann"}`.
         channel: Mixes the channels, diarizes each by itself, or takes the one with this number, counted from 1.
@@ -71,7 +75,7 @@ def diarize(
         The result. For many recordings, a dict of results by id. A file in a folder that cannot be used gets a warning.
 
     Raises:
-        OSError: The file cannot be read, or the overlap model cannot be fetched.
+        OSError: The file cannot be read, or a model cannot be fetched.
         InputError: The audio cannot be used.
         ValueError: A keyword is out of range, or samples have no rate.
     """

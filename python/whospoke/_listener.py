@@ -14,7 +14,7 @@ from . import _audio, _native
 from ._audio import Channel
 from ._errors import InputError
 from ._request import common
-from ._voices import Samples, Voices
+from ._voices import Samples, Voices, known
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -63,7 +63,7 @@ class Listener:
             raise ValueError(f"overlap is {overlap!r}, which needs the whole recording; give 'fast'")
         if channel == "split" and channels is None:
             raise ValueError("channel='split' needs their number; give it, such as channels=2")
-        keywords = common(speakers, min_speakers, max_speakers, cluster_penalty, overlap, channel, voices, name)
+        keywords = common(speakers, min_speakers, max_speakers, cluster_penalty, overlap, channel, known(voices), name)
         self._make = functools.partial(_native.Listener, _audio.hertz(sample_rate), delay, common=keywords)
         self._channels, self._lock = channels, threading.Lock()
         self._native = self._make(channels or keywords["channel"] or 1)

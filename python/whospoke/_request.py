@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, TypeAlias
 
-from . import _audio, _native
+from . import _audio, _models, _native
 from ._audio import Audio, Channel, File
 from ._errors import check_numbers
 from ._turns import Regions, Turns, reduced_turns
@@ -25,6 +24,8 @@ def request(
     max_speakers: int | None = None,
     overlap: bool | Literal["fast", "model"] = False,
     overlap_model: File | None = None,
+    accurate: bool = False,
+    embedding_model: File | None = None,
     voices: Voices | Samples | None = None,
     name: Mapping[str, str] | None = None,
     channel: Channel = "mix",
@@ -48,17 +49,22 @@ def request(
         raise ValueError(f"overlap is {overlap!r}; give True, False or 'fast'")
     if overlap == "fast" and overlap_model is not None:
         raise ValueError("overlap='fast' uses no model file; drop it or overlap_model")
+    if overlap == "fast" and accurate:
+        raise ValueError("accurate=True uses the overlap model; drop it or overlap='fast'")
+    if criterion == "bic" and (accurate or embedding_model is not None):
+        raise ValueError("criterion='bic' takes no second opinion; drop it, or accurate and embedding_model")
     check_numbers(True, audio_stream=audio_stream, jobs=jobs)
     check_numbers(False, window=window, change_penalty=change_penalty, min_gap=min_gap)
-    wants_model = overlap in (True, "model") or overlap_model is not None
-    model_path = None if overlap_model is None else os.path.abspath(overlap_model)
+    embedder = _models.embedding(accurate, embedding_model)
+    people = known(voices, embedder)
     return (tracks if multitrack else inputs)(audio, sample_rate) | {
-        "common": common(speakers, min_speakers, max_speakers, cluster_penalty, overlap, channel, voices, name),
+        "common": common(speakers, min_speakers, max_speakers, cluster_penalty, overlap, channel, people, name),
         "bic": criterion == "bic",
         "window": window,
         "change_penalty": change_penalty,
         "min_gap": min_gap,
-        "overlap_model": model(model_path) if wants_model else None,
+        "overlap_model": _models.overlap(accurate or overlap in (True, "model"), overlap_model),
+        "embedding_model": embedder,
         "audio_stream": audio_stream,
         "speech": None if speech is None else reduced_turns(speech),
         "turns": None if turns is None else reduced_turns(turns),
@@ -76,7 +82,7 @@ def common(
     cluster_penalty: float | None,
     overlap: object,
     channel: Channel,
-    voices: Voices | Samples | None,
+    voices: _native.KnownVoices | None,
     name: Mapping[str, str] | None,
 ) -> dict[str, Any]:
     """What both a recording and a stream take."""
@@ -88,7 +94,7 @@ def common(
         "fast_overlap": overlap == "fast",
         "split": channel == "split",
         "channel": _audio.channel_number(channel),
-        "voices": known(voices),
+        "voices": voices,
         "name": list((name or {}).items()),
     }
 
@@ -132,8 +138,3 @@ def by_key(results: Mapping[str, Any], given: object) -> dict[str, Any]:
     """Under the keys of `given`, if that is a dict, and not the ids that were made of them."""
     keys = {_native.as_id(key): key for key in given} if isinstance(given, Mapping) else {}
     return {keys.get(id, id): own for id, own in results.items()}
-
-
-@functools.lru_cache(maxsize=1)
-def model(path: str | None) -> _native.OverlapModel:
-    return _native.OverlapModel(path)

@@ -74,6 +74,11 @@ class Diarization:
         voices = [(label, json.loads(self._voices[label])) for label in self.labels if label in self._voices]
         return {label: np.array(voice["embedding"], np.float32) for label, voice in voices}
 
+    @property
+    def embedding_model(self) -> str | None:
+        """The name of the model that made the embeddings. Those of two models cannot be compared."""
+        return next((json.loads(voice)["model"] for voice in self._voices.values()), None)
+
     def rename(self, names: Mapping[str, str]) -> Diarization:
         """With other labels, such as `{"S1": "Ann"}`. Speakers who get the same one are merged."""
         return result(_native.rename(fields(self), dict(names)), self.id)

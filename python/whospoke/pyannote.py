@@ -63,7 +63,7 @@ class Pipeline:
     """Diarizes with whospoke's own model, on the CPU.
 
     Args:
-        **options: Keywords of `whospoke.diarize` for every call, such as `overlap="fast"` or `voices`.
+        **options: Keywords of `whospoke.diarize` for every call, such as `accurate=True` or `voices`.
     """
 
     def __init__(self, **options: Any) -> None:

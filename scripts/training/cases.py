@@ -17,6 +17,7 @@ SIMULATED = ["worn", "magazine", "field", "moods", "interview", "broadcast", "me
 SIMULATED += ["hour"]
 REPEATS = 8
 CLIP_SECONDS = 8
+NEWCOMERS = 20
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,19 @@ def repeated(once: Case, work: Path) -> Case:
     soundfile.write(audio, np.tile(sound, REPEATS), rate)
     reference = [(a + i * length, b + i * length, who) for i in range(REPEATS) for a, b, who in once.reference]
     return replace(once, group="repeated", audio=str(audio), reference=reference, regions=[(0, REPEATS * length)])
+
+
+def newcomers(voices: Path, work: Path, seed: int, left_out: bool) -> list[Case]:
+    """Someone opens with a few words, someone else talks for long, and the first closes."""
+    rng, paths, found = np.random.default_rng(seed), sorted(voices.iterdir()), []
+    for number, pair in enumerate(rng.permutation(len(paths))[: 2 * NEWCOMERS].reshape(-1, 2)):
+        host, guest = (corpus.read(paths[i]) for i in pair)
+        parts = [host[: int(rng.uniform(2, 5) * RATE)], guest[: 40 * RATE], host[10 * RATE : 16 * RATE]]
+        soundfile.write(audio := work / f"newcomer-{seed}-{number}.wav", np.concatenate(parts), RATE)
+        edges = [0.0, *np.cumsum([len(part) / RATE for part in parts]).tolist()]
+        reference = list(zip(edges, edges[1:], "aba", strict=False))
+        found.append(Case("newcomer", str(seed), str(audio), reference, [(0, edges[-1])], left_out))
+    return found
 
 
 def clips(speakers: list[Path], work: Path, each: int) -> list[Case]:

@@ -1,6 +1,6 @@
-"""Writes a trained checkpoint as `weights/activity.bin`.
+"""Writes a trained checkpoint into `weights/`.
 
-export.py WORK
+export.py activity|embedding WORK
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from network import CEILING, Detector, Layer
+from network import CEILING, Detector, Embedder, Layer
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
@@ -62,25 +62,41 @@ def context(shapes: list[Shape]) -> list[int]:
     return [before, after]
 
 
-@torch.no_grad()
-def export(work: Path) -> None:
+def activity(work: Path) -> list[Exported]:
     network = Detector().eval()
-    network.load_state_dict(torch.load(work / "checkpoint.pt", map_location="cpu")["network"])
-    layers = [
+    network.load_state_dict(torch.load(work / "activity.pt", map_location="cpu")["network"])
+    return [
         *(convolution(layer, margin=int(i < 2)) for i, layer in enumerate(network.stem)),
         *(convolution(layer, residual=True) for layer in network.context),
         linear(network.activity.weight.T.numpy(), network.activity.bias.numpy()),
     ]
+
+
+def embedding(work: Path) -> list[Exported]:
+    network = Embedder().eval()
+    network.load_state_dict(torch.load(work / "embedding.pt", map_location="cpu")["network"])
+    state = {name: value.double().numpy() for name, value in network.norm.state_dict().items()}
+    scale = (state["running_var"] + network.norm.eps) ** -0.5
+    return [
+        *(convolution(layer, margin=int(i < 2)) for i, layer in enumerate(network.stem)),
+        *(convolution(layer, residual=True) for layer in network.context),
+        convolution(network.wide),
+        linear(network.embedding.weight.T.double().numpy() * scale, -state["running_mean"] * scale),
+    ]
+
+
+@torch.no_grad()
+def export(name: str, work: Path) -> None:
+    layers = activity(work) if name == "activity" else embedding(work)
     shapes = [shape for shape, _, _ in layers]
     header = {"version": VERSION, "context": context(shapes), "layers": [asdict(shape) for shape in shapes]}
     numbers = (array.astype("<f2").tobytes() for _, *both in layers for array in both)
-    (ROOT / "scripts/training/weights/activity.bin").write_bytes(
-        json.dumps(header).encode() + b"\n" + b"".join(numbers)
-    )
+    (ROOT / f"scripts/training/weights/{name}.bin").write_bytes(json.dumps(header).encode() + b"\n" + b"".join(numbers))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("network", choices=["activity", "embedding"])
     parser.add_argument("work", type=Path, help="the folder that train.py wrote")
     args = parser.parse_args()
-    export(args.work)
+    export(args.network, args.work)

@@ -1,10 +1,10 @@
-"""The activity network. `src/frontend/activity` runs the same layers with batch normalisation folded in."""
+"""The two networks. `src/frontend/network` runs the same layers with batch normalisation folded in."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-WIDTH = 96
+WIDTH, DIMENSIONS = 96, 96
 CEILING = 6.0  # of every activation, so that 8 bits hold it at a fixed scale
 Pair = tuple[int, int]
 
@@ -56,3 +56,30 @@ class Detector(nn.Module):
             x = x + layer(x)
         logits: Tensor = self.activity(x[..., 0].transpose(1, 2))
         return logits.reshape(len(x), -1, 3)
+
+
+class Embedder(nn.Module):
+    """Its last layer is linear, so the embedding of any span is the mean of its steps'."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(
+            Layer(1, 16, (5, 5), stride=(2, 2)),
+            Layer(16, 32, (3, 3), stride=(2, 2)),
+            Layer(32, 32, (3, 3)),
+            Layer(32, 160, (1, 16)),
+        )
+        self.context = nn.ModuleList(Layer(160, 160, (3, 1), gap=gap) for gap in (1, 2, 3))
+        self.wide, self.embedding = Layer(160, 512, (1, 1)), nn.Linear(512, DIMENSIONS, bias=False)
+        self.norm = nn.BatchNorm1d(DIMENSIONS, affine=False)
+        for name, weight in self.context.named_parameters():
+            if name.endswith("norm.weight"):
+                nn.init.constant_(weight, 0.5)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """From [batch, frames, bands] to [batch, dimensions]."""
+        x = self.stem(inputs[..., None].permute(0, 3, 1, 2))
+        for layer in self.context:
+            x = x + layer(x)
+        embeddings: Tensor = self.norm(self.embedding(self.wide(x)[..., 0].mean(2)).float())
+        return embeddings

@@ -1,68 +1,52 @@
-"""Fits what compares voices across recordings: a linear map on the embedding, and the objective's constants for it.
+"""Fits what compares voices across recordings: a linear map on the built-in embedding, and the constants of the test.
 
-    occasions.py BINARY CORPUS WORK
+    occasions.py JUDGE CORPUS WORK [--model CAMPPLUS.onnx]
 
-Each training speaker is heard several times, through other microphones, rooms and noises. The map whitens what then
-differs within a person. The constants are fitted on the speakers that the networks and the map never met.
+JUDGE is examples/tune.rs, built with the stored map. The map whitens what differs between a training speaker's takes.
+The constants are fitted on the speakers that the networks and the map never met. With a model, it fits that model's.
 """
 
 import argparse
 import json
 import subprocess
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpus
 import numpy as np
-import soundfile
-import sounds
 from detection import equal_error
-from features import RATE, Floats
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.signal import fftconvolve, firwin2
+from takes import Plan, render
 
 FRONTEND = Path(__file__).resolve().parents[2] / "src/frontend"
 WEIGHTS, TUNING = FRONTEND / "embedding/occasions.bin", FRONTEND / "tuning.json"
-TAKES, SECONDS = 6, (3, 25)
 # Added to the covariance within people, relative to its mean, since a few rooms stand for all.
 SHRINKAGE = 0.05
+# The share of two people's pairs that are taken to share their microphone, room and noise.
+SAME_CHANNEL = 0.3
+# Each constant's start and bounds.
+CONSTANTS = {
+    "word_variance": (2, 0.1, 20),
+    "day_variance": (0.4, 0.05, 3),
+    "noise_variance": (0.3, 0, 5),
+    "telephone_variance": (0.1, 0, 3),
+    "shared": (0.1, 0, 1),
+    "shared_noise": (0.1, 0, 3),
+    "shared_telephone": (0.1, 0, 1),
+    "mismatch": (0.1, 0, 0.9),
+    "dimensions": (30, 5, 190),
+}
 Array = NDArray[np.float64]
 
 
 @dataclass
 class Takes:
-    prints: Array  # [takes, dimensions], of length 1
-    seconds: Array
+    embeddings: Array  # [takes, dimensions], of length 1
+    conditions: Array  # [3, takes]: the seconds, the noise, and whether it is a telephone
     person: NDArray[np.str_]
     day: NDArray[np.str_]
-
-
-def microphone(rng: np.random.Generator, sound: Floats) -> Floats:
-    """A smooth random response, a few decibels deep."""
-    knots = np.r_[0, np.geomspace(80, RATE / 2, rng.integers(4, 12))]
-    knots[-1] = RATE / 2
-    gains = 10 ** (rng.normal(0, rng.uniform(1, 6), len(knots)) / 20)
-    return np.asarray(fftconvolve(sound, firwin2(257, knots, gains, fs=RATE), "same"), "f4")
-
-
-def render(job: tuple[int, Path, Path, list[Floats]]) -> None:
-    """The takes use a person's days in turn, and each half of a day's speech."""
-    index, speaker, work, rooms = job
-    rng, days = np.random.default_rng(index), sorted(speaker.iterdir())
-    for take in range(TAKES):
-        day = days[take % len(days)]
-        whole = corpus.read(day)
-        part = whole if len(days) > 1 else np.array_split(whole, 2)[take % 2]
-        length = min(len(part), int(RATE * np.exp(rng.uniform(*np.log(SECONDS)))))
-        sound = microphone(rng, part[rng.integers(len(part) - length + 1) :][:length])
-        if rng.random() < 0.7:
-            response = sounds.room(rng, rooms)
-            response[1:] *= rng.uniform(0.1, 1)
-            sound = fftconvolve(sound, response)[:length]
-        sound = sound + sounds.coloured_noise(rng, length) * sound.std() * 10 ** (-rng.uniform(12, 45) / 20)
-        soundfile.write(work / f"{speaker.name}+{take % len(days)}+{take}.wav", sound * 0.8 / np.abs(sound).max(), RATE)
+    channel: NDArray[np.str_]
 
 
 def stored_map() -> tuple[bytes, Array, Array]:
@@ -72,86 +56,88 @@ def stored_map() -> tuple[bytes, Array, Array]:
     return header, rows[:-1], rows[-1]
 
 
-def unmapped(prints: Array) -> Array:
+def unmapped(embeddings: Array) -> Array:
     """The binary gives (u·W + b)/t for an embedding u of length 1, which leaves one t."""
     _, weights, bias = stored_map()
-    along, offset = prints @ np.linalg.inv(weights), bias @ np.linalg.inv(weights)
+    along, offset = embeddings @ np.linalg.inv(weights), bias @ np.linalg.inv(weights)
     a, b, c = (along**2).sum(1), along @ offset, offset @ offset - 1
     return np.asarray(along * ((b + np.sqrt(b * b - a * c)) / a)[:, None] - offset)
 
 
-def hear(binary: str, source: Path, speakers: list[Path], work: Path) -> Takes:
-    if not work.exists():
-        work.mkdir(parents=True)
-        rooms = [response[: RATE // 2] for response in corpus.training_sounds(source, "rooms")]
-        with ProcessPoolExecutor() as pool:
-            list(pool.map(render, [(i, speaker, work, rooms) for i, speaker in enumerate(speakers)], chunksize=16))
-    lines = subprocess.check_output([binary, "diarize", work, "--speakers", "1", "--embeddings", "--quiet"])
-    found = [(one["id"].split("+"), talk) for one in map(json.loads, lines.splitlines()) for talk in one["talk"]]
-    names, talks = zip(*(pair for pair in found if pair[1]["seconds"] >= 2), strict=True)
-    prints, seconds = (np.array([talk[key] for talk in talks]) for key in ("embedding", "seconds"))
-    return Takes(unmapped(prints), seconds, *np.array(names).T[:2])
+def hear(judge: list[str], paths: list[Path]) -> Takes:
+    voices = json.loads(subprocess.check_output(judge, input=json.dumps(list(map(str, paths))), text=True))
+    found = [(path.stem.split("+"), voice) for path, voice in zip(paths, voices, strict=True) if voice]
+    conditions = [(own["seconds"], own["conditions"]["noise"], own["conditions"]["telephone"]) for _, own in found]
+    names = np.array([name for name, _ in found]).T
+    return Takes(np.array([own["embedding"] for _, own in found]), np.array(conditions, "f8").T, *names[:3])
 
 
 def whitening(takes: Takes) -> tuple[Array, Array]:
     """Long takes count for more, since short ones differ mostly by their words."""
-    within = np.zeros((takes.prints.shape[1],) * 2)
+    within = np.zeros((takes.embeddings.shape[1],) * 2)
     for person in np.unique(takes.person):
-        prints, weights = takes.prints[takes.person == person], takes.seconds[takes.person == person]
-        spread = prints - np.average(prints, 0, weights)
+        embeddings, weights = takes.embeddings[takes.person == person], takes.conditions[0, takes.person == person]
+        spread = embeddings - np.average(embeddings, 0, weights)
         within += (spread.T * weights) @ spread
     variances, axes = np.linalg.eigh(within / np.trace(within) * len(within))
     weights = axes * (variances + SHRINKAGE) ** -0.5 @ axes.T
-    return weights, -takes.prints.mean(0) @ weights
+    return weights, -takes.embeddings.mean(0) @ weights
 
 
-def trials(takes: Takes, weights: Array, bias: Array) -> list[Array]:
-    """The cosine and both lengths of each pair: of one person on two days, and of two who read one language alike."""
-    prints = takes.prints @ weights + bias
-    prints /= np.linalg.norm(prints, axis=1, keepdims=True)
-    a, b = np.triu_indices(len(prints), 1)
-    pairs = np.stack([(prints @ prints.T)[a, b], takes.seconds[a], takes.seconds[b]])
-    is_same, is_alike = takes.person[a] == takes.person[b], np.char.startswith(takes.person, "libri")
-    return [pairs[:, is_same & (takes.day[a] != takes.day[b])], pairs[:, ~is_same & is_alike[a] & is_alike[b]]]
-
-
-def log_ratios(pairs: Array, constants: Array) -> Array:
-    """As in src/speakers/objective.rs."""
-    word, turn, shared, dimensions = constants
-    correlation = (1 + turn + word / pairs[1:]).prod(0) ** -0.5
+def log_ratios(takes: Takes, constants: Array) -> Array:
+    """Of every pair, as in src/speakers/voice/profile.rs."""
+    word, day, noisy, narrow, shared, shared_noise, shared_telephone, mismatch, dimensions = constants
+    (seconds, noise, telephone), cosine = takes.conditions, takes.embeddings @ takes.embeddings.T
+    fidelity = (1 + word / seconds + day + noisy * noise + narrow * telephone) ** -0.5
+    two = np.tanh(shared + shared_noise * np.outer(noise, noise) + shared_telephone * np.outer(telephone, telephone))
+    own = np.outer(fidelity, fidelity) * (1 - mismatch * abs(telephone[:, None] - telephone))
 
     def fit(r: Array) -> Array:
-        return np.asarray(-dimensions / 2 * (np.log(1 - r * r) + 2 * (1 - r * pairs[0]) / (1 - r * r)))
+        return np.asarray(-dimensions / 2 * (np.log(1 - r * r) + 2 * (1 - r * cosine) / (1 - r * r)))
 
-    return fit(correlation) - fit(shared * correlation)
+    return fit(two + (1 - two) * own) - fit(two)
 
 
-def calibrated(same: Array, different: Array) -> Array:
+def calibrated(takes: Takes) -> dict[str, float]:
+    """On pairs of one person on two days, and of two people from one collection, who are more alike than any two."""
+    is_one, is_one_day, is_one_channel, is_alike = (
+        own[:, None] == own for own in (takes.person, takes.day, takes.channel, takes.person.astype("U2"))
+    )
+    same, near, far = is_one & ~is_one_day, is_alike & ~is_one & is_one_channel, is_alike & ~is_one & ~is_one_channel
+
     def loss(constants: Array) -> float:
-        misses, alarms = -log_ratios(same, constants), log_ratios(different, constants)
-        return float(np.logaddexp(0, misses).mean() + np.logaddexp(0, alarms).mean())
+        ratios = log_ratios(takes, constants)
+        alarms = [np.logaddexp(0, ratios[pairs]).mean() for pairs in (near, far)]
+        return float(np.logaddexp(0, -ratios[same]).mean() + np.dot(alarms, [SAME_CHANNEL, 1 - SAME_CHANNEL]))
 
-    return np.asarray(minimize(loss, [2, 0.3, 0.1, 30], bounds=[(0.5, 20), (0.05, 3), (0, 0.9), (5, 96)]).x)
+    constants = minimize(loss, [own[0] for own in CONSTANTS.values()], bounds=[own[1:] for own in CONSTANTS.values()]).x
+    ratios = log_ratios(takes, constants)
+    print(
+        f"{same.sum() // 2} pairs of one person on two days: equal error rate {equal_error(ratios[same], ratios[far])[0]:.1%}, "
+        f"missed {np.mean(ratios[same] < 0):.1%}. Two people are accepted in {np.mean(ratios[far] > 0):.1%} of pairs, "
+        f"and in {np.mean(ratios[near] > 0):.1%} on one channel."
+    )
+    return {name: float(f"{value:.3g}") for name, value in zip(CONSTANTS, constants, strict=True)}
 
 
-def main(binary: str, source: Path, work: Path) -> None:
-    parts = zip(corpus.split_speakers(source), ("train", "held-out"), strict=True)
-    train, held_out = (hear(binary, source, speakers, work / name) for speakers, name in parts)
-    weights, bias = whitening(train)
-    same, different = trials(held_out, weights, bias)
-    constants = calibrated(same, different)
-    rate, _ = equal_error(log_ratios(same, constants), log_ratios(different, constants))
-    print(f"Equal error rate {rate:.1%} on {same.shape[1]} pairs of one person on two days.")
-    WEIGHTS.write_bytes(stored_map()[0] + b"\n" + np.vstack([weights, bias]).astype("<f2").tobytes())
-    tuning, names = json.loads(TUNING.read_text()), ("word_variance", "turn_variance", "shared", "dimensions")
-    tuning["occasions"] |= {name: float(f"{value:.3g}") for name, value in zip(names, constants, strict=True)}
-    TUNING.write_text(json.dumps(tuning, indent=2) + "\n")
+def main(program: str, source: Path, work: Path, model: str | None) -> None:
+    (training, others), judge = corpus.split_speakers(source), [program, "voices", *filter(None, [model])]
+    takes = hear(judge, render(others, source, work / "held-out", Plan(once=6, several=30, channels=40)))
+    if not model:
+        heard = hear(judge, render(training, source, work / "train", Plan(once=6, several=24, channels=2**31)))
+        weights, bias = whitening(replace(heard, embeddings=unmapped(heard.embeddings)))
+        mapped = unmapped(takes.embeddings) @ weights + bias
+        takes.embeddings = mapped / np.linalg.norm(mapped, axis=1, keepdims=True)
+        WEIGHTS.write_bytes(stored_map()[0] + b"\n" + np.vstack([weights, bias]).astype("<f2").tobytes())
+    constants = {"opinion_occasions" if model else "occasions": calibrated(takes)}
+    TUNING.write_text(json.dumps(json.loads(TUNING.read_text()) | constants, indent=2) + "\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("binary", help="built with the stored map")
+    parser.add_argument("judge")
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path, help="a folder for the takes, which need 2 GB")
+    parser.add_argument("--model", help="the embedding model of --accurate")
     args = parser.parse_args()
-    main(args.binary, args.corpus, args.work)
+    main(args.judge, args.corpus, args.work, args.model)

@@ -1,6 +1,6 @@
 """Turns the trained weights in `weights/` into the 8-bit ones that the crate holds.
 
-quantise.py SETS      a folder of recordings, which need no labels
+quantise.py CORPUS WORK
 
 A layer at a time, the weights are fitted again to make up for the rounding before them, and are then rounded one by
 one, each passing its error on to the others (GPTQ, Frantar et al. 2022).
@@ -11,9 +11,11 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import corpus
 import numpy as np
-import soundfile
-from features import RATE, STRIDE, Floats, log_energy, log_mel, network_input
+from conversation import Mixer
+from crops import Crops
+from features import Floats
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -23,7 +25,7 @@ VERSION = 3
 LARGEST = 127
 ZERO, STEPS = 54, 18  # an input of x is ZERO + STEPS * x
 RUN = 20  # the most quads that are summed in 16 bits, as in `src/numeric/simd/convolution.rs`
-CLIPS, SECONDS = 160, 8
+CONVERSATIONS, CROPS = 160, 1000
 QUANTILE = 0.99999  # of a channel's activations, which are clipped above it
 DAMPING = 0.01
 
@@ -154,34 +156,22 @@ def quantise(name: str, values: Floats) -> None:
     print(f"{name}: a step's output moves by {errors[0]:.1%} of its spread, and a clip's mean by {errors[1]:.1%}")
 
 
-def clips(folder: Path) -> list[Floats]:
-    """The bands of random stretches, from each subfolder alike."""
-    random = np.random.default_rng(0)
-    found: list[Floats] = []
-    groups = [files for path in sorted(folder.iterdir()) if (files := sorted(path.glob("*.wav")))]
-    while len(found) < CLIPS:
-        files = groups[random.integers(len(groups))]
-        with soundfile.SoundFile(files[random.integers(len(files))]) as sound:
-            if sound.samplerate == RATE and sound.frames > SECONDS * RATE:
-                sound.seek(random.integers(sound.frames - SECONDS * RATE))
-                bands = log_mel(sound.read(SECONDS * RATE, "float32", always_2d=True).mean(1))
-                found.append(bands[: len(bands) // STRIDE * STRIDE])
-    return found
-
-
-def clip_level(bands: Floats) -> float:
-    """By the rule for a stream in `src/frontend/embedding/level.rs`."""
-    energies = log_energy(bands)
-    return float(np.average(energies, weights=np.exp(energies / 2)) - 1.2)
-
-
 def embedding_input(bands: Floats, level: float) -> Floats:
     return np.pad((np.maximum(bands - level, -14) + 6) / 3, [(0, 0), (2, 2)])[..., None]
 
 
+def main(source: Path, work: Path) -> None:
+    """It hears what training heard, and nothing of the evaluation."""
+    voices, sounds = corpus.voices(source, work / "cache", "train", 0), corpus.other_sounds(source, work / "cache", 0)
+    rng, mixer = np.random.default_rng(0), Mixer(voices, sounds, corpus.fillers(source, 0))
+    quantise("activity", np.pad(mixer.batch(rng, CONVERSATIONS).inputs, [(0, 0), (0, 0), (1, 1), (0, 0)]))
+    crops = Crops(voices, sounds).batch(rng, CROPS)[0].numpy()
+    quantise("embedding", np.pad(crops, [(0, 0), (0, 0), (2, 2)])[..., None])
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("sets", type=Path)
-    heard = clips(parser.parse_args().sets)
-    quantise("activity", np.stack([np.pad(network_input(np.exp(bands)), [(0, 0), (1, 1), (0, 0)]) for bands in heard]))
-    quantise("embedding", np.stack([embedding_input(bands, clip_level(bands)) for bands in heard]))
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("work", type=Path, help="the folder that train.py wrote")
+    args = parser.parse_args()
+    main(args.corpus, args.work)

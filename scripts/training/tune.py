@@ -1,9 +1,16 @@
 """Fits the constants beside the weights by CMA-ES, and reports on the recordings that it left out.
 
-    tune.py JUDGE WORK --seeds SETS... --left-out SETS [--live]
+    tune.py JUDGE WORK STAGE... --seeds SETS... --left-out SETS [--model CAMPPLUS.onnx | --voices DIR]
 
-JUDGE is examples/tune.rs, built. Each SETS is a folder that prepare.py wrote. The search starts from the stored
-constants, and writes its mean over them after every generation, so it can be stopped and run again.
+JUDGE is examples/tune.rs, built. Each SETS is a folder that prepare.py wrote. A STAGE is a name, and after a colon its
+generations. Each starts from the stored constants, and writes its mean over them after every generation, so it can be
+stopped and run again.
+
+    speech, overlap, clusters, count   the constants of that name in ranges.py
+    unheard                            the cost of a speaker who is hardly heard, where the count is given
+    report                             no search, but the figures
+    opinion                            with --model, the constants of --accurate
+    live                               with --voices, a folder of single speakers, the constants of `listen`
 """
 
 import argparse
@@ -16,66 +23,24 @@ from pathlib import Path
 
 import cma
 import numpy as np
-from cases import REAL, Case, gather
+import ranges
+from cases import REAL, Case, gather, newcomers
 from numpy.typing import NDArray
+from ranges import Ranges
 
 STORED = Path(__file__).resolve().parents[2] / "src/frontend/tuning.json"
 Tuning = dict[str, dict[str, float]]
-Ranges = dict[str, dict[str, tuple[float, float]]]
 Vector = NDArray[np.float64]
 
-# The range of each constant. One that starts above 0 is searched on a log scale.
-SWITCH: dict[str, tuple[float, float]] = {"bias": (-4, 4), "jump": (1e-3, 0.5)}
-SPEECH: Ranges = {
-    "speech": SWITCH | {"contrast": (0, 8), "expectation": (0, 3)},
-    # The score does not see a quarter second at each edge, so it would pad turns by that much.
-    "turns": {"longest_pause": (0.2, 1.5), "padding": (0, 0.15)},
-}
-SPEAKERS: Ranges = {
-    "transitions": {"in_speech": (1e-4, 0.2), "after_pause": (0.05, 0.95), "half_pause": (0.05, 2)},
-    "blocks": {"snr_power": (0, 1.5), "overlap_discount": (0, 0.95)},
-    "plda": {
-        "word_variance": (0.3, 8),
-        "turn_variance": (0, 1),
-        "cluster_variance": (0.01, 0.5),
-        "brief_variance": (0, 3),
-        "shared": (0.3, 0.95),
-        "dimensions": (8, 150),
-    },
-    "search": {"segment": (0.8, 4), "centring": (0, 1), "variance_scale": (0.1, 3), "block_weight": (0.5, 10)},
-    "count": {
-        "cepstral_means": (0, 4),
-        "centring": (0, 0.6),
-        "reach": (15, 300),
-        "telephone": (0.2, 1.2),
-        "speaker_cost": (-3, 5),
-        "length_cost": (0, 3),
-        "brief_cost": (0, 20),
-        # No set has a clip of a second or two, in which a lower value splits one person.
-        "least": (0.6, 2),
-    },
-}
-LIVE: Ranges = {
-    "live": {
-        "search_variance_scale": (0.1, 3),
-        "block_weight": (1, 20),
-        "change_weight": (0, 2),
-        "novelty": (-6, 3),
-        "split_cost": (0, 8),
-        "variance_scale": (0.2, 3),
-        "speaker_cost": (-3, 5),
-        "length_cost": (0, 3),
-        "brief_cost": (0, 20),
-        "least": (0.3, 3),
-        "label_cost": (0, 5),
-    }
-}
 # A set's loss is ln(DER + DER_FLOOR), so that a point counts for more where there are few, plus its Brier score.
 DER_FLOOR, BRIER_WEIGHT = 3.0, 0.5
 # Real speech, and what is made of it, counts for more than the simulations.
-WEIGHTS = defaultdict(lambda: 1.0, real=4.0, talks=3.0, worn=2.0, magazine=0.7, hour=0.4, repeated=0.3)
+WEIGHTS = defaultdict(lambda: 1.0, real=4.0, talks=3.0, worn=2.0, hour=0.6, repeated=0.5)
 # A stream's errors lie in finding each newcomer, which the sets of many speakers show best.
 LIVE_WEIGHTS = {"real": 2, "talks": 1, "field": 1, "broadcast": 1, "meeting": 0.5, "phone": 1.5, "count": 2.5}
+LIVE_WEIGHTS |= {"newcomer": 2}
+HARD = [*REAL, "worn", "field", "moods"]
+UNHEARD_COSTS = [0.5, 1, 2, 3, 4, 6, 9]
 
 
 @dataclass
@@ -100,8 +65,8 @@ Loss = Callable[[dict[str, list[Verdict]]], float]
 
 
 class Judge:
-    def __init__(self, program: Path, cases: list[Case], live: bool) -> None:
-        self.cases, command = cases, [str(program)] + ["live"] * live
+    def __init__(self, command: list[str], cases: list[Case]) -> None:
+        self.cases, self.same_clusters = cases, False
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         print(json.dumps([asdict(case) for case in cases]), file=self.process.stdin, flush=True)
 
@@ -110,7 +75,7 @@ class Judge:
     ) -> dict[str, list[Verdict]]:
         """The verdicts by set. If `told`, the diarizer is given each true count."""
         cases = [(i, self.cases[i].speakers if told else None) for i in chosen]
-        trial = {"tuning": tuning, "fast_overlap": fast_overlap, "cases": cases}
+        trial = {"tuning": tuning, "fast_overlap": fast_overlap, "same_clusters": self.same_clusters, "cases": cases}
         print(json.dumps(trial), file=self.process.stdin, flush=True)
         assert self.process.stdout
         rows, groups = json.loads(self.process.stdout.readline()), defaultdict(list)
@@ -170,13 +135,18 @@ def sample(cases: list[Case], rng: np.random.Generator) -> list[int]:
     return [i for i, case in enumerate(cases) if not case.left_out and case.version == drawn[case.group]]
 
 
+def stored() -> Tuning:
+    tuning: Tuning = json.loads(STORED.read_text())
+    return tuning
+
+
 def store(tuning: Tuning) -> None:
     STORED.write_text(json.dumps(tuning, indent=2) + "\n")
 
 
 def search(judge: Judge, space: Space, goal: Loss, generations: int, spread: float) -> None:
     fast_overlap = ("overlap", "bias") in space.names
-    start, rng = json.loads(STORED.read_text()), np.random.default_rng(0)
+    start, rng = stored(), np.random.default_rng(0)
     strategy = cma.CMAEvolutionStrategy(space.point(start), spread, {"bounds": [0, 1], "seed": 1, "verbose": -9})
     means = []
     for generation in range(generations):
@@ -186,12 +156,21 @@ def search(judge: Judge, space: Space, goal: Loss, generations: int, spread: flo
         # The mean wanders along flat directions, so the later ones are averaged.
         means.append(strategy.result.xfavorite)
         tuning = space.tuning(np.mean(means[len(means) * 2 // 3 :], 0), start)
-        store(tuning)
+        store(stored() | {part: tuning[part] for part, _ in space.names})
         print(f"generation {generation + 1}: median loss {np.median(losses):.4f}", flush=True)
 
 
+def scan_unheard(judge: Judge, part: str) -> None:
+    """The highest cost that is as good as the best within a hundredth, so that a count that is given still splits."""
+    chosen = [i for i, case in enumerate(judge.cases) if not case.left_out]
+    trials = [stored() | {part: stored()[part] | {"unheard_cost": cost}} for cost in UNHEARD_COSTS]
+    losses = np.array([loss(judge.ask(tuning, chosen, False, told=True)) for tuning in trials])
+    print(dict(zip(UNHEARD_COSTS, losses.round(4).tolist(), strict=True)), flush=True)
+    store(trials[np.flatnonzero(losses < losses.min() + 0.01)[-1]])
+
+
 def report(judge: Judge, left_out: bool) -> None:
-    tuning = json.loads(STORED.read_text())
+    tuning = stored()
     chosen = [i for i, case in enumerate(judge.cases) if case.left_out == left_out]
     groups, fast, told = (judge.ask(tuning, chosen, *flags) for flags in [(False,), (True,), (False, True)])
     print(f"{'Left out' if left_out else 'Tuned on'}: loss {loss(groups):.4f}")
@@ -203,31 +182,51 @@ def report(judge: Judge, left_out: bool) -> None:
             f"{np.mean(surplus > 0):10.0%}{np.mean([v.brier for v in verdicts]):7.2f}"
             f"{error_rates(fast[group]).sum():7.1f}{error_rates(told[group]).sum():7.1f}"
         )
+    sure = [v for group in HARD for v in groups[group] if v.posterior[v.count] >= 0.8]
+    right, given = sum(v.count == v.case.speakers for v in sure), sum(len(groups[group]) for group in HARD)
+    print(f"{', '.join(HARD)}: {len(sure)} of {given} counts are given 0.8 or more, and {right} of those are right")
     for group in REAL:
         clean = {Path(v.case.audio).stem: v.count for v in groups[group] if v.case.version == "clean"}
         moved = [v.count != clean[Path(v.case.audio).stem] for v in groups[group] if v.case.version != "clean"]
-        print(f"{group}: perturbations move {np.mean(moved):.0%} of the counts")
+        if moved:
+            print(f"{group}: perturbations move {np.mean(moved):.0%} of the counts")
+
+
+def run(judge: Judge, stage: str, spread: float, has_model: bool) -> None:
+    name, _, generations = stage.partition(":")
+    judge.same_clusters = name not in ("speech", "clusters")
+    goals: dict[str, Loss] = {"speech": detection_loss, "overlap": detection_loss}
+    goals["live"] = lambda groups: loss(groups, LIVE_WEIGHTS)
+    if name == "report":
+        report(judge, left_out=False)
+        report(judge, left_out=True)
+    elif name == "unheard":
+        scan_unheard(judge, "opinion_count" if has_model else "count")
+    else:
+        search(judge, Space(getattr(ranges, name.upper())), goals.get(name, loss), int(generations), spread)
+    if not judge.same_clusters:
+        # Clusters that were kept before are stale, and this drops them.
+        judge.ask(stored(), list(range(len(judge.cases))), False)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("judge", type=Path)
+    parser.add_argument("judge")
     parser.add_argument("work", type=Path, help="a folder for perturbed copies")
+    parser.add_argument("stages", nargs="+")
     parser.add_argument("--seeds", type=Path, nargs="+", required=True)
     parser.add_argument("--left-out", type=Path, required=True)
-    parser.add_argument("--generations", type=int, default=60)
     parser.add_argument("--spread", type=float, default=0.08, help="the first step, as a share of each range")
-    parser.add_argument("--live", action="store_true", help="fit the constants of `listen`, and keep the others")
+    parser.add_argument("--model")
+    parser.add_argument("--voices", type=Path)
     args = parser.parse_args()
-    cases = [
-        case for case in gather(args.seeds, args.left_out, args.work) if case.group in LIVE_WEIGHTS or not args.live
-    ]
-    judge = Judge(args.judge, cases, args.live)
-    if args.live:
-        search(judge, Space(LIVE), lambda groups: loss(groups, LIVE_WEIGHTS), args.generations, args.spread)
-    else:
-        search(judge, Space(SPEECH), detection_loss, args.generations // 5, args.spread)
-        search(judge, Space(SPEAKERS), loss, args.generations, args.spread)
-        search(judge, Space({"overlap": SWITCH}), detection_loss, args.generations // 8, args.spread)
-    report(judge, left_out=False)
-    report(judge, left_out=True)
+    cases = gather(args.seeds, args.left_out, args.work)
+    if args.voices:
+        cases = [case for case in cases if case.group in LIVE_WEIGHTS]
+        cases += [case for seed in range(4) for case in newcomers(args.voices, args.work, seed, left_out=seed == 0)]
+    elif args.model:
+        # The model is slow, so it hears the real recordings only as they are.
+        cases = [case for case in cases if case.group not in REAL or case.version == "clean"]
+    judge = Judge([args.judge, "live" if args.voices else "offline", *filter(None, [args.model])], cases)
+    for stage in args.stages:
+        run(judge, stage, args.spread, bool(args.model))

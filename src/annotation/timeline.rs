@@ -164,6 +164,11 @@ impl Timeline {
 
     /// The turns at whose start the speaker changes.
     pub(crate) fn changes(&self) -> impl Iterator<Item = &Turn> {
-        self.turns.windows(2).filter(|pair| pair[0].speaker != pair[1].speaker).map(|pair| &pair[1])
+        self.handovers().map(|[_, after]| after)
+    }
+
+    /// Each of those, after the turn before it.
+    pub(crate) fn handovers(&self) -> impl Iterator<Item = [&Turn; 2]> {
+        self.turns.windows(2).filter(|pair| pair[0].speaker != pair[1].speaker).map(|pair| [&pair[0], &pair[1]])
     }
 }

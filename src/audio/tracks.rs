@@ -155,6 +155,10 @@ impl<'a> Audio<'a> {
         &self.tracks
     }
 
+    pub(crate) fn track(&self, index: usize) -> Self {
+        Self { tracks: vec![self.tracks[index].clone()] }
+    }
+
     /// The same recording with this audio stream, if one is given, which tells `progress` how far it has been read.
     pub(crate) fn reading(&self, audio_stream: Option<usize>, progress: &Progress) -> Self {
         let (mut audio, progress) = (self.clone(), progress.part(1.0 / self.tracks.len() as f64));

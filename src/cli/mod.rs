@@ -59,7 +59,7 @@ enum Command {
     /// See model selection at work on a small problem
     #[command(subcommand)]
     Demo(commands::demo::Demo),
-    /// Download the model for --overlap, and print its path
+    /// Download the models for --overlap and --accurate
     Fetch(fetch::Arguments),
     /// Print a script that completes commands and flags in a shell
     Completions { shell: clap_complete::Shell },

@@ -1,14 +1,15 @@
 //! The flags that the commands which diarize share.
 
 use super::console::Console;
-use super::download;
+use super::download::Model;
 use super::failure::{Failure, Outcome};
 use crate::annotation::{Format, Names};
 use crate::audio::{Channel, MOST_CHANNELS};
 use crate::tasks::{Batch, TurnSet, thread_count};
-use crate::{Clustering, Diarizer, OverlapModel, Settings};
+use crate::{Clustering, Diarizer, EmbeddingModel, OverlapModel, Settings};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Criterion {
@@ -20,7 +21,7 @@ enum Criterion {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Overlap {
-    /// With a model that is downloaded once: the most accurate, and five to fifteen times slower
+    /// With a model that is downloaded once: more accurate, and five to fifteen times slower
     Model,
     /// With the built-in network, at nearly the default's speed
     Fast,
@@ -75,7 +76,7 @@ impl From<TurnFormat> for Format {
 }
 
 /// The flags that have no meaning where the turns are given.
-pub const FINDING_TURNS: [&str; 12] = [
+pub const FINDING_TURNS: [&str; 14] = [
     "speech",
     "criterion",
     "speakers",
@@ -84,6 +85,8 @@ pub const FINDING_TURNS: [&str; 12] = [
     "speakers_from",
     "overlap",
     "overlap_model",
+    "accurate",
+    "embedding_model",
     "cluster_penalty",
     "window",
     "change_penalty",
@@ -135,6 +138,8 @@ pub struct Method {
     /// As --overlap, with the model from this file and not from the Hugging Face cache
     #[arg(long, value_name = "FILE", help_heading = "Speakers")]
     overlap_model: Option<PathBuf>,
+    #[command(flatten)]
+    pub accuracy: Accuracy,
 
     /// Seconds of speech on each side of the change test
     #[arg(long, value_name = "S", help_heading = "Changes", allow_negative_numbers = true)]
@@ -145,6 +150,28 @@ pub struct Method {
     /// The least seconds between two changes that are detected or listed
     #[arg(long, value_name = "S", help_heading = "Changes", allow_negative_numbers = true)]
     min_gap: Option<f64>,
+}
+
+/// What asks for a second opinion on who is who.
+#[derive(Args, Clone)]
+pub struct Accuracy {
+    /// The fewest errors, in more time: --overlap, and a pretrained embedding model that is downloaded once
+    #[arg(long, help_heading = "Speakers")]
+    accurate: bool,
+    /// Tell voices apart with this ONNX model too, of 3D-Speaker or WeSpeaker as sherpa-onnx exports them
+    #[arg(long, value_name = "FILE", help_heading = "Speakers")]
+    embedding_model: Option<PathBuf>,
+}
+
+impl Accuracy {
+    pub fn is_wanted(&self) -> bool {
+        self.accurate || self.embedding_model.is_some()
+    }
+
+    pub fn model(&self, quiet: bool) -> crate::Result<Option<Arc<EmbeddingModel>>> {
+        let path = || self.embedding_model.clone().map_or_else(|| Model::Embedding.fetch(quiet), Ok);
+        self.is_wanted().then(|| EmbeddingModel::load(path()?).map(Arc::new)).transpose()
+    }
 }
 
 /// What steers the count.
@@ -227,8 +254,13 @@ impl Method {
         settings.clustering = if self.criterion == Some(Criterion::Bic) { Clustering::Bic } else { Clustering::Elbo };
         (settings.window, settings.change_penalty, settings.min_gap) = (self.window, self.change_penalty, self.min_gap);
         settings.fast_overlap = self.overlap == Some(Overlap::Fast);
+        let refusal = |message: &str| Err(Failure::Usage(message.into()));
         if settings.fast_overlap && self.overlap_model.is_some() {
-            return Err(Failure::Usage("--overlap=fast uses no model file; drop it or --overlap-model".into()));
+            return refusal("--overlap=fast uses no model file; drop it or --overlap-model");
+        } else if settings.fast_overlap && self.accuracy.accurate {
+            return refusal("--accurate uses the overlap model; drop it or --overlap=fast");
+        } else if settings.clustering == Clustering::Bic && self.accuracy.is_wanted() {
+            return refusal("--criterion bic takes no second opinion; drop it, or --accurate and --embedding-model");
         }
         let (diarizer, (options, console), mut batch) =
             (Diarizer::new(settings)?, running.start()?, Batch::new(inputs));
@@ -238,10 +270,11 @@ impl Method {
             (self.multitrack, self.voices.clone(), self.speakers_from.clone());
         batch.speech = self.speech.as_ref().map(|root| TurnSet::open_speech(root, &console)).transpose()?;
         batch.turns = turns.map(|root| TurnSet::open(root, &console)).transpose()?;
-        if self.overlap == Some(Overlap::Model) || self.overlap_model.is_some() {
-            let path = self.overlap_model.clone().map_or_else(|| download::overlap_model(running.quiet), Ok)?;
+        if self.overlap == Some(Overlap::Model) || self.overlap_model.is_some() || self.accuracy.accurate {
+            let path = self.overlap_model.clone().map_or_else(|| Model::Overlap.fetch(running.quiet), Ok)?;
             batch.options.overlap = Some(OverlapModel::load(path)?.into());
         }
+        batch.options.embedding_model = self.accuracy.model(running.quiet)?;
         Ok((batch, console))
     }
 }

@@ -3,17 +3,35 @@
 use super::summary::padded;
 use crate::annotation::text::{minutes, seconds};
 use crate::annotation::{Statistics, Talk};
-use crate::{Change, Comparison, Diarization};
+use crate::{Change, Comparison, Count, Diarization, Pair};
 
 /// Counts that would print as 0.00 are left out.
 const LEAST_SHOWN: f64 = 0.005;
 /// Under this, the best count is a guess.
 const SURE: f64 = 0.6;
+const SHOWN_PAIRS: usize = 5;
 
 /// For instance `talk: 3 speakers (0.81); 4 (0.15); 2 (0.04)`.
 pub fn count(id: &str, found: &Diarization) -> String {
     let posterior = found.posterior.iter().map(|count| (count.speakers, count.probability));
     ranked(id, found.timeline.speakers(), posterior.collect())
+}
+
+pub fn is_unsure(found: &Diarization) -> bool {
+    found.posterior.iter().all(|count| count.probability < SURE)
+}
+
+/// The same, with the score of each count and the closest pairs.
+pub fn explained_count(id: &str, found: &Diarization) -> String {
+    let row = |own: &Count| format!("{:10}{:9.2}{:13.4}\n", own.speakers, found.score(own), own.probability);
+    let pair = |Pair { speakers, log_ratio, times, .. }: &Pair| {
+        let ([a, b], [at_a, at_b]) = (speakers.each_ref().map(|own| own.replace(char::is_control, "?")), times.map(minutes));
+        let (odds, likelier) = (log_ratio.abs().exp(), if *log_ratio < 0.0 { "two people" } else { "one person" });
+        let odds = if odds < 1e4 { format!("{odds:.*}", usize::from(odds < 10.0)) } else { "over 10,000".into() };
+        format!("  {a} and {b}: {odds} to 1 for {likelier}; hear {a} at {at_a} and {b} at {at_b}\n")
+    };
+    let (rows, pairs) = (found.posterior.iter().map(row), found.pairs.iter().take(SHOWN_PAIRS).map(pair));
+    count(id, found) + "  speakers    score  probability\n" + &rows.chain(pairs).collect::<String>()
 }
 
 fn ranked(id: &str, speakers: usize, mut counts: Vec<(usize, f64)>) -> String {
@@ -46,8 +64,12 @@ pub fn comparison(&Comparison { log_ratio, probability, .. }: &Comparison) -> St
     format!("{verdict} (probability of one person {probability:.2}, log ratio {log_ratio:+.1})\n")
 }
 
-pub fn changes(id: &str, changes: &[Change]) -> String {
-    changes.iter().map(|change| format!("{id}\t{}\t{:.2}\n", seconds(change.time), change.score)).collect()
+pub fn changes(id: &str, found: &Diarization) -> String {
+    let line = |(change, speakers): (&Change, Option<[&str; 2]>)| {
+        let speakers = speakers.into_iter().flatten().map(|label| format!("\t{}", label.replace(char::is_control, " ")));
+        format!("{id}\t{}\t{:.2}{}\n", seconds(change.time), change.score, speakers.collect::<String>())
+    };
+    found.handovers().map(line).collect()
 }
 
 pub fn statistics(id: &str, figures: &Statistics) -> String {

@@ -34,7 +34,8 @@ impl Diarizer {
     /// If it is not audio, is past a limit, has samples that are not finite, or lacks the channel or the stream; if
     /// `options.speakers` or `options.clean` is empty or out of range; or if the work is cancelled.
     pub fn diarize_audio(&self, audio: &Audio, options: &Options) -> Result<Diarization> {
-        pipeline::diarize(audio, &Request::new(&self.settings, options, 0.0)?, Tuning::built_in())
+        let request = Request::new(&self.settings, options, 0.0)?;
+        pipeline::diarize(&options.readable(audio)?, &request, Tuning::built_in())
     }
 
     /// The same for a file.

@@ -8,18 +8,17 @@ use crate::frontend::Summary;
 use crate::frontend::features::frames_in;
 use crate::frontend::speech::Bleed;
 use crate::selection::best;
-use crate::speakers::tuning::Tuning;
 use crate::{Result, Warning};
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 /// Diarizes one signal.
-pub type Stages = fn(Summary, &Request, &Tuning) -> Result<Diarization>;
+pub type Stages<'a> = &'a dyn Fn(Summary, &Request) -> Result<Diarization>;
 
 /// The counts hold for the total, except that each channel with speech keeps a speaker.
-pub fn diarize(mut channels: Vec<Summary>, stages: Stages, request: &Request, tuning: &Tuning) -> Result<Diarization> {
+pub fn diarize(mut channels: Vec<Summary>, stages: Stages, request: &Request) -> Result<Diarization> {
     if channels.len() == 1 {
-        return stages(channels.remove(0), request, tuning);
+        return stages(channels.remove(0), request);
     }
     let bleed = Bleed::new(&channels.iter().map(|channel| &channel.bleed[..]).collect::<Vec<_>>());
     let (given, allowed) = (request.turns.map(|turns| by_channel(turns, &bleed)), &request.counts);
@@ -28,7 +27,7 @@ pub fn diarize(mut channels: Vec<Summary>, stages: Stages, request: &Request, tu
     let part = |channel: usize, counts: RangeInclusive<usize>| {
         let own = Some(&bleed.own[channel][..]).filter(|_| !shares_speech);
         let request = Request { own, counts, ..request.clone() }.judging(given.as_ref().map(|given| &given[channel]));
-        stages(channels[channel].clone(), &request, tuning)
+        stages(channels[channel].clone(), &request)
     };
     let mut parts: Vec<Diarization> =
         (0..channels.len()).map(|channel| part(channel, 1..=*allowed.end())).collect::<Result<_>>()?;
@@ -107,8 +106,10 @@ fn together(parts: Vec<Diarization>) -> Diarization {
         all.channels.extend(part.timeline.labels().iter().map(|label| (label.clone(), channel)));
         all.voices.extend(part.voices);
         all.warnings.extend(part.warnings);
+        all.pairs.extend(part.pairs);
         all.telephone |= part.telephone;
     }
+    all.pairs.sort_by(|a, b| b.log_ratio.total_cmp(&a.log_ratio));
     all
 }
 

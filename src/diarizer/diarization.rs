@@ -1,7 +1,7 @@
 //! What the diarizer finds.
 
 use crate::Warning;
-use crate::annotation::{Format, Span, Timeline, json};
+use crate::annotation::{Format, Span, Timeline, Turn, json};
 use crate::speakers::change::strongest;
 use crate::speakers::voice::Voice;
 use serde::Serialize;
@@ -34,8 +34,11 @@ pub struct Diarization {
     pub channels: BTreeMap<String, usize>,
     /// Under [`Options::clean`](crate::Options::clean), the stretches that are surely one speaker alone, cut at pauses.
     pub clean: Timeline,
-    /// Under [`Options::curve`](crate::Options::curve), the sliding test over the speech, unless there are several signals.
+    /// Under [`Options::explain`](crate::Options::explain), the odds of a change all through the speech, unless there are
+    /// several signals.
     pub curve: Option<ChangeCurve>,
+    /// Under the same, up to ten pairs of speakers who came closest to being one person, with the closest first.
+    pub pairs: Vec<Pair>,
 }
 
 impl Diarization {
@@ -57,8 +60,23 @@ impl Diarization {
             talk.probability = self.names.get(talk.speaker).copied();
             talk.embedding = self.voices.get(talk.speaker).map(Voice::embedding);
         }
-        document.embedding_model = (!self.voices.is_empty()).then(Voice::model);
+        document.embedding_model = self.voices.values().next().map(Voice::embedding_model);
         document.to_line()
+    }
+
+    /// Each change, with the labels of who spoke before it and who speaks after. A detector's raw peaks have none.
+    pub fn handovers(&self) -> impl Iterator<Item = (&Change, Option<[&str; 2]>)> {
+        let label = |turn: &Turn| &*self.timeline.labels()[turn.speaker];
+        let mut all = self.timeline.handovers().peekable();
+        self.changes.iter().map(move |change| {
+            while all.next_if(|[_, after]| after.start < change.time).is_some() {}
+            (change, all.next_if(|[_, after]| after.start == change.time).map(|turns| turns.map(label)))
+        })
+    }
+
+    /// How many nats the score of this count of the posterior lies under that of the best.
+    pub fn score(&self, count: &Count) -> f64 {
+        (count.probability / self.posterior.iter().map(|own| own.probability).fold(0.0, f64::max)).ln()
     }
 
     /// Keeps the strongest of changes that lie closer than these seconds.
@@ -71,7 +89,7 @@ impl Diarization {
     pub fn of_turns(timeline: Timeline, duration: Duration) -> Self {
         let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
         let confidence = vec![0.0; timeline.turns().len()];
-        let (changes, warnings, names, voices, channels, clean, curve) = Default::default();
+        let (changes, warnings, names, voices, channels, clean, curve, pairs) = Default::default();
         let telephone = false;
         Self {
             timeline,
@@ -86,6 +104,7 @@ impl Diarization {
             channels,
             clean,
             curve,
+            pairs,
         }
     }
 
@@ -121,23 +140,35 @@ pub struct Count {
     pub probability: f64,
 }
 
+/// Two speakers who were told apart.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Pair {
+    /// Their labels.
+    pub speakers: [String; 2],
+    /// The log odds of one person to two, in nats.
+    pub log_ratio: f64,
+    /// Where the longest turn of each starts, to hear them by.
+    pub times: [Duration; 2],
+}
+
 /// A moment when another person starts to speak.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Change {
     /// From the start of the recording.
     pub time: Duration,
-    /// By how many nats two models beat one for the speech on either side. A confirmed change rests on the whole
-    /// recording, so beside a brief turn its own score can be negative.
+    /// The log odds of a change, in nats. Between two speakers it comes from their own models and up to 2 s on each side,
+    /// and is 0 where one of them is not heard alone.
     pub score: f64,
 }
 
-/// The sliding one-or-two test over a recording, before any clustering.
+/// The evidence for a change all through a recording: that of the speakers' models, or of a sliding test by itself.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ChangeCurve {
-    /// The test at every 0.1 s of speech. Above zero, two models beat one.
+    /// At every 0.1 or 0.2 s of speech. Above zero, a change is likelier than none.
     pub scores: Vec<Change>,
-    /// The changes that the test finds by itself.
+    /// The changes.
     pub peaks: Vec<Change>,
 }

@@ -1,12 +1,17 @@
 //! From samples of people's speech to known voices, with a word on each sample that is doubtful.
 
-use super::{Diarizer, Options};
+use super::method::{Blocks, Elbo, Method};
+use super::request::Request;
+use super::stages::{self, Detected};
+use super::{Diarizer, Options, Settings};
 use crate::annotation::text::field;
 use crate::audio::{Audio, is_named_as_audio};
 use crate::explanation::Fields;
-use crate::frontend::{Needs, Pass, Recording, Summarise};
+use crate::frontend::features::FRAME_RATE;
+use crate::frontend::{Recording, Summarise};
+use crate::speakers::cluster::Grid;
 use crate::speakers::tuning::Tuning;
-use crate::speakers::voice::{BlockVoices, Comparison, KnownVoices, LEAST_SECONDS, Voice};
+use crate::speakers::voice::{Comparison, KnownVoices, LEAST_SECONDS, Voice};
 use crate::{Error, Result, Warning};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -20,13 +25,14 @@ const ONE_PERSON: f64 = 0.1;
 const MAIN_SHARE: f64 = 0.75;
 
 impl Voice {
-    /// Pools all the speech in the audio, and gives its warnings too. It follows the channel and the stream of `options`.
+    /// Pools all the speech in the audio, and gives its warnings too. It follows the channel, the stream and the embedding
+    /// model of `options`.
     ///
     /// # Errors
     /// If it cannot be decoded, has several signals, or has less than 1.5 s of speech.
     pub fn of_audio(audio: &Audio, options: &Options) -> Result<(Self, Vec<Warning>)> {
-        let pass = Pass { model: None, ..options.pass(Needs::NOTHING, options.progress(0.0..1.0)) };
-        Self::pooled(audio, pass).map_err(|error| error.in_file(audio.tracks()[0].path()))
+        let path = audio.tracks()[0].path();
+        options.readable(audio).and_then(|audio| Self::pooled(&audio, options)).map_err(|error| error.in_file(path))
     }
 
     /// Compares the voices of two recordings, and tells `warn` of their warnings, each with its file.
@@ -47,16 +53,44 @@ impl Voice {
     /// # Errors
     /// If it has less than 1.5 s of speech.
     pub fn of(recording: &Recording) -> Result<Self> {
-        Ok(Self::pooled(std::slice::from_ref(recording), Pass::default())?.0)
+        Ok(Self::pooled(std::slice::from_ref(recording), &Options::default())?.0)
     }
 
-    fn pooled(audio: &(impl Summarise + ?Sized), pass: Pass) -> Result<(Self, Vec<Warning>)> {
+    fn pooled(audio: &(impl Summarise + ?Sized), options: &Options) -> Result<(Self, Vec<Warning>)> {
         let several =
             || Error::setting("channel", 0.0, "gives several voices, where one is wanted", "give mix or a number");
-        (pass.channel != crate::audio::Channel::Split).then_some(()).ok_or_else(several)?;
-        let signals = audio.summarise(&Pass { needs: Needs { embeddings: true, ..Needs::NOTHING }, ..pass })?;
+        (options.channel != crate::audio::Channel::Split).then_some(()).ok_or_else(several)?;
+        let (settings, options, tuning) = (Settings::default(), options.for_voices(), Tuning::built_in());
+        let request = Request::new(&settings, &options, 0.0)?;
+        let signals = audio.summarise(&options.pass(Elbo::NEEDS, request.first_pass()))?;
         let [summary] = &signals[..] else { return Err(several()) };
-        Ok((BlockVoices::of_all(summary, Tuning::built_in())?, summary.warnings.clone()))
+        let Detected { alone: speech, scaling, .. } = &stages::speech::<Elbo>(summary, &request, tuning);
+        let (grid, seconds) = (&Grid::new(speech, tuning.transitions), speech.frames.len() as f64 / FRAME_RATE);
+        let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");
+        let brief = || Error::unusable(format!("too little speech to compare ({seconds:.2} s)"), &remedy);
+        (seconds >= LEAST_SECONDS).then_some(()).ok_or_else(brief)?;
+        let (blocks, one) = (Blocks { speech, scaling, grid }, [vec![0; grid.blocks.len()]]);
+        let mut voices = stages::voices(summary, blocks, &request, tuning);
+        stages::second_opinion(&one, (audio, summary), blocks, &mut voices, &request)?;
+        let voice = voices.and_then(|voices| voices.voice(&[0..grid.blocks.len()])).ok_or_else(brief)?;
+        request.progress.finish();
+        Ok((voice, summary.warnings.iter().cloned().chain(options.doubt()).collect()))
+    }
+}
+
+impl Options {
+    /// Only what says how the audio is read, and which model hears it.
+    fn for_voices(&self) -> Self {
+        Self {
+            channel: self.channel,
+            audio_stream: self.audio_stream,
+            #[cfg(feature = "embedding")]
+            embedding_model: self.embedding_model.clone(),
+            embeddings: true,
+            progress: self.progress.clone(),
+            cancel: self.cancel.clone(),
+            ..Self::default()
+        }
     }
 }
 
@@ -66,8 +100,16 @@ impl KnownVoices {
     /// # Errors
     /// As for [`KnownVoices::from_samples`], and if the folder has no sample that can be used.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(folder, &Options::default())
+    }
+
+    /// The same with the embedding model of `options`, for recordings that are diarized with it.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn open_with(folder: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let folder = folder.as_ref();
-        let known = Self::from_samples(&Self::samples(folder)?)?;
+        let known = Self::from_samples_with(&Self::samples(folder)?, options)?;
         match known.warnings.first() {
             _ if known.names().next().is_some() => Ok(known),
             Some((path, warning)) => Err(Error::Unusable(warning.explain(&Fields)).in_file(path)),
@@ -114,7 +156,16 @@ impl KnownVoices {
     /// # Errors
     /// [`Error::File`] for a sample that cannot be decoded.
     pub fn from_samples(samples: &[(String, PathBuf)]) -> Result<Self> {
-        let heard: Vec<_> = samples.par_iter().with_max_len(1).map(|(_, path)| voice_in(path)).collect();
+        Self::from_samples_with(samples, &Options::default())
+    }
+
+    /// The same with the embedding model of `options`.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn from_samples_with(samples: &[(String, PathBuf)], options: &Options) -> Result<Self> {
+        let options = Options { channel: Default::default(), audio_stream: None, progress: None, ..options.for_voices() };
+        let heard: Vec<_> = samples.par_iter().with_max_len(1).map(|(_, path)| voice_in(path, &options)).collect();
         let (mut known, mut firsts) = (Self::default(), HashMap::new());
         for ((name, path), heard) in samples.iter().zip(heard) {
             let (voice, warnings) = heard?;
@@ -133,8 +184,9 @@ impl KnownVoices {
 }
 
 /// The voice in a sample, if it can be used, and what is wrong with the sample.
-fn voice_in(path: &Path) -> Result<(Option<Voice>, Vec<Warning>)> {
-    let found = Diarizer::default().diarize_file(path, &Options { embeddings: true, ..Options::default() })?;
+fn voice_in(path: &Path, options: &Options) -> Result<(Option<Voice>, Vec<Warning>)> {
+    let mut found = Diarizer::default().diarize_file(path, options)?;
+    found.warnings.retain(|warning| !matches!(warning, Warning::Uncalibrated(_)));
     let talk = found.timeline.labels().iter().enumerate().map(|(i, label)| (found.timeline.talk_time(i), label));
     let (main, all) = (talk.clone().max(), talk.map(|(time, _)| time.as_secs_f64()).sum::<f64>());
     let main = main.filter(|(time, _)| time.as_secs_f64() >= MAIN_SHARE * all).map(|(_, label)| label);

@@ -7,7 +7,7 @@ use crate::error::check_setting;
 use crate::frontend::stream::{Stream, Update};
 use crate::speakers::live::{Labels, Tracker};
 use crate::speakers::tuning::Tuning;
-use crate::speakers::voice::KnownVoices;
+use crate::speakers::voice::{KnownVoices, Voice};
 use crate::{Error, Result};
 use std::sync::Arc;
 use std::time::Duration;
@@ -100,6 +100,7 @@ impl Diarizer {
         if self.settings.clustering == Clustering::Bic {
             return Err(Error::setting("clustering", 0.0, "by BIC needs the whole recording", "keep the default"));
         }
+        options.voices.iter().try_for_each(|known| known.check_model(Voice::model()))?;
         let networks = LiveNetworks::new(rate, options)?;
         Ok(Listener {
             speakers: LiveSpeakers::new(networks.signals(), &self.settings, options, Tuning::built_in()),

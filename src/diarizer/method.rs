@@ -5,7 +5,7 @@ use crate::frontend::features::Scaling;
 use crate::frontend::speech::Speech;
 use crate::frontend::{Needs, Summary};
 use crate::speakers::cepstral_means::CepstralMeans;
-use crate::speakers::cluster::{EmbeddingSpeakers, GaussianSpeakers, Grid, Observations, SpeakerModel};
+use crate::speakers::cluster::{EmbeddedBlocks, EmbeddingSpeakers, GaussianBlocks, GaussianSpeakers, Grid, Observations, Opinion, SpeakerModel, TurnTaking, with_evidence};
 use crate::speakers::tuning::{Transitions, Tuning};
 use crate::speakers::turns::Smoothing;
 use std::mem::take;
@@ -24,6 +24,9 @@ pub struct Blocks<'a> {
 pub trait Method {
     const NEEDS: Needs;
 
+    /// What it keeps of each block.
+    type Observed: Sync;
+
     fn detect(summary: &Summary, tuning: &Tuning) -> Speech;
 
     fn transitions(tuning: &Tuning) -> Transitions;
@@ -31,11 +34,13 @@ pub trait Method {
     fn smoothing(tuning: &Tuning) -> Smoothing;
 
     /// It takes the features and the embeddings out of `summary`, and frees each after its last use.
+    fn observe(summary: &mut Summary, blocks: Blocks, tuning: &Tuning) -> Self::Observed;
+
     fn model<'a>(
-        summary: &mut Summary,
-        blocks: Blocks<'a>,
+        observed: (&'a Grid, &'a Self::Observed),
+        opinion: Option<&'a Opinion>,
         penalty: Option<f64>,
-        tuning: &Tuning,
+        tuning: &'a Tuning,
     ) -> impl SpeakerModel + use<'a, Self>;
 
     fn doubt(summary: &Summary, speech: &Speech) -> Option<Warning>;
@@ -45,6 +50,8 @@ pub struct Elbo;
 
 impl Method for Elbo {
     const NEEDS: Needs = Needs { features: true, embeddings: true, ..Needs::NOTHING };
+
+    type Observed = EmbeddedBlocks;
 
     fn detect(summary: &Summary, tuning: &Tuning) -> Speech {
         Speech::by_network(&summary.activity, tuning.speech)
@@ -58,12 +65,7 @@ impl Method for Elbo {
         tuning.turns
     }
 
-    fn model<'a>(
-        summary: &mut Summary,
-        Blocks { speech, scaling, grid }: Blocks<'a>,
-        penalty: Option<f64>,
-        tuning: &Tuning,
-    ) -> impl SpeakerModel + use<'a> {
+    fn observe(summary: &mut Summary, Blocks { speech, scaling, grid }: Blocks, tuning: &Tuning) -> EmbeddedBlocks {
         let (features, embeddings, activity) =
             (take(&mut summary.features), take(&mut summary.embeddings), &summary.activity);
         let means = CepstralMeans::new(&features.cepstra(&speech.frames, scaling), speech, activity);
@@ -71,7 +73,17 @@ impl Method for Elbo {
         let observations = Observations { activity, embeddings: &embeddings, cepstral_means: Some(&means) };
         let blocks = observations.of_blocks(grid, speech, tuning.blocks);
         drop((embeddings, means));
-        EmbeddingSpeakers::new(grid, blocks, scaling.telephone, tuning, penalty)
+        EmbeddedBlocks::new(blocks, scaling.telephone, tuning.search)
+    }
+
+    fn model<'a>(
+        observed: (&'a Grid, &'a EmbeddedBlocks),
+        opinion: Option<&'a Opinion>,
+        penalty: Option<f64>,
+        tuning: &'a Tuning,
+    ) -> impl SpeakerModel + use<'a> {
+        let turn_taking = TurnTaking::new(observed.0, tuning.counting(opinion.is_some()));
+        with_evidence(EmbeddingSpeakers::new(observed, opinion, penalty, tuning), Some(turn_taking))
     }
 
     fn doubt(summary: &Summary, speech: &Speech) -> Option<Warning> {
@@ -87,6 +99,8 @@ impl Method for Bic {
     // Its speech may lie where the activity network hears none.
     const NEEDS: Needs = Needs { features: true, untrained: true, everywhere: true, ..Needs::NOTHING };
 
+    type Observed = GaussianBlocks;
+
     fn detect(summary: &Summary, _: &Tuning) -> Speech {
         Speech::by_level(&summary.energies, &summary.features.groups)
     }
@@ -99,14 +113,18 @@ impl Method for Bic {
         Smoothing::UNTRAINED
     }
 
-    fn model<'a>(
-        summary: &mut Summary,
-        Blocks { speech, scaling, grid }: Blocks<'a>,
-        penalty: Option<f64>,
-        _: &Tuning,
-    ) -> impl SpeakerModel + use<'a> {
+    fn observe(summary: &mut Summary, Blocks { speech, scaling, grid }: Blocks, _: &Tuning) -> GaussianBlocks {
         take(&mut summary.embeddings);
-        GaussianSpeakers::new(grid, &take(&mut summary.features).cepstra(&speech.frames, scaling), penalty)
+        GaussianBlocks::new(grid, &take(&mut summary.features).cepstra(&speech.frames, scaling))
+    }
+
+    fn model<'a>(
+        observed: (&'a Grid, &'a GaussianBlocks),
+        _: Option<&'a Opinion>,
+        penalty: Option<f64>,
+        _: &'a Tuning,
+    ) -> impl SpeakerModel + use<'a> {
+        GaussianSpeakers::new(observed.0, observed.1, penalty)
     }
 
     fn doubt(_: &Summary, _: &Speech) -> Option<Warning> {

@@ -7,6 +7,7 @@ mod channels;
 mod diarization;
 mod enrolment;
 mod fingerprint;
+mod grounds;
 mod listener;
 mod method;
 mod naming;
@@ -20,7 +21,7 @@ mod stages;
 pub mod study;
 
 pub use calls::Diarizer;
-pub use diarization::{Change, ChangeCurve, Count, Diarization};
+pub use diarization::{Change, ChangeCurve, Count, Diarization, Pair};
 pub use listener::{ListenOptions, Listener, LiveTurn};
 pub use options::Options;
 pub use settings::{Clustering, Settings};

@@ -21,6 +21,9 @@ impl Diarization {
             let join = |own: &mut Voice| *own = own.joined(&voice);
             found.voices.entry(new.get(&*old).cloned().unwrap_or(old)).and_modify(join).or_insert(voice.clone());
         }
+        let relabel = |label: &mut String| *label = new.get(&**label).unwrap_or(label).clone();
+        found.pairs.iter_mut().flat_map(|pair| &mut pair.speakers).for_each(relabel);
+        found.pairs.retain(|pair| pair.speakers[0] != pair.speakers[1]);
         found.clean = self.clean.rename(|old| new.get(old).map_or(old, String::as_str).to_owned());
         found.channels = self.channels.iter().filter_map(|(old, &own)| Some((new.get(&**old)?.clone(), own))).collect();
         // Someone who is made of two channels' speakers has no one channel.

@@ -1,13 +1,13 @@
 //! What goes with one call, and decoding under it.
 
-use crate::Result;
+use crate::{Result, Warning};
 use crate::annotation::{Names, Span, Timeline};
 use crate::audio::{Audio, Channel, Source};
+use crate::frontend::pretrained::{CALIBRATED, Embedder};
 use crate::frontend::segmentation::Segmentation;
 use crate::frontend::{Needs, Pass, Recording};
 use crate::progress::Progress;
-use crate::speakers::change::Detector;
-use crate::speakers::voice::KnownVoices;
+use crate::speakers::voice::{KnownVoices, Voice};
 use ndarray::ArrayView2;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicBool;
@@ -54,12 +54,17 @@ pub struct Options {
     /// The model that listens for people who talk at once, while the audio is decoded.
     #[cfg(feature = "overlap")]
     pub overlap: Option<Arc<crate::frontend::segmentation::OverlapModel>>,
+    /// The model that gives a second opinion on who is who, and the voices. The audio is then read twice, so a
+    /// [`Recording`] will not do.
+    #[cfg(feature = "embedding")]
+    pub embedding_model: Option<Arc<crate::frontend::pretrained::EmbeddingModel>>,
     /// People who get their names. They are evidence while clustering, too.
     pub voices: Option<Arc<KnownVoices>>,
     /// Names for labels, which are given last.
     pub names: Names,
-    /// Fills [`Diarization::curve`](crate::Diarization::curve) with this test.
-    pub curve: Option<Detector>,
+    /// Fills the result's [`curve`](crate::Diarization::curve) and [`pairs`](crate::Diarization::pairs), and keeps the
+    /// neighbours of the best count in its posterior.
+    pub explain: bool,
     /// Whether to fill [`Diarization::voices`](crate::Diarization::voices).
     pub embeddings: bool,
     /// Is told the rough share of the work that is done, which never falls, from any of the working threads.
@@ -123,6 +128,27 @@ impl Options {
         None
     }
 
+    pub(super) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
+        #[cfg(feature = "embedding")]
+        return self.embedding_model.as_ref().map(|model| model.shared());
+        #[cfg(not(feature = "embedding"))]
+        None
+    }
+
+    /// The name of the model that gives the voices.
+    pub(crate) fn voice_model(&self) -> String {
+        self.embedder().map_or(Voice::model().into(), |model| model.name().into())
+    }
+
+    pub(super) fn doubt(&self) -> Option<Warning> {
+        self.embedder().filter(|model| model.name() != CALIBRATED).map(|model| Warning::Uncalibrated(model.name().into()))
+    }
+
+    /// The audio in a form that can be read as often as these options need.
+    pub(super) fn readable<'a>(&self, audio: &Audio<'a>) -> Result<Audio<'a>> {
+        if self.embedder().is_some() { audio.clone().rereadable() } else { Ok(audio.clone()) }
+    }
+
     pub(super) fn decoding(&self) -> f64 {
         if self.model().is_some() { DECODING_WITH_OVERLAP } else { DECODING }
     }
@@ -147,6 +173,7 @@ impl std::fmt::Debug for Options {
         fields
             .field("audio_stream", &self.audio_stream)
             .field("overlap", &self.model().is_some())
+            .field("embedding_model", &self.voice_model())
             .field("voices", &self.voices.as_ref().map(|known| known.names().collect::<Vec<_>>()))
             .field("names", &self.names)
             .field("turns", &self.turns)

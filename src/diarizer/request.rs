@@ -1,6 +1,6 @@
 //! What one call asks of the stages.
 
-use super::{Options, Settings};
+use super::{Clustering, Options, Settings};
 use crate::annotation::{LATEST, Span, Timeline, support};
 use crate::frontend::Needs;
 use crate::progress::Progress;
@@ -31,6 +31,10 @@ impl<'a> Request<'a> {
             let cause = format!("runs from {:?} down to {:?}", lengths.start(), lengths.end());
             return Err(Error::setting("clean", lengths.start().as_secs_f64(), cause, "put the lower bound first"));
         }
+        if options.embedder().is_some() && settings.clustering == Clustering::Bic {
+            return Err(Error::setting("embedding_model", 0.0, "joins the evidence, and not BIC", "keep the default criterion"));
+        }
+        options.voices.iter().try_for_each(|known| known.check_model(&options.voice_model()))?;
         let rounded = |time: Duration| Duration::from_millis((time.min(LATEST).as_micros() as u64 + 500) / 1000);
         let in_order = |regions: &Vec<Span>| {
             support(regions.iter().map(|region| rounded(region.start)..rounded(region.end)), Duration::ZERO)
@@ -42,6 +46,16 @@ impl<'a> Request<'a> {
     /// With these turns, if there are any, in place of clustering.
     pub fn judging(self, turns: Option<&'a Timeline>) -> Self {
         Self { turns, speech: turns.map(Timeline::speech).or(self.speech), ..self }
+    }
+
+    /// For the pass over the audio. The shares of the work are rough.
+    pub fn first_pass(&self) -> Progress {
+        self.progress.part(if self.options.embedder().is_some() { 0.4 } else { 0.85 })
+    }
+
+    /// For the embedding model's.
+    pub fn second_pass(&self) -> Progress {
+        self.progress.part(0.55)
     }
 
     pub fn wants_voices(&self) -> bool {

@@ -3,22 +3,22 @@
 use super::method::{Blocks, Method};
 use super::request::Request;
 use super::{Change, ChangeCurve, Count};
-use crate::annotation::{Span, Timeline};
-use crate::frontend::Summary;
+use crate::Result;
+use crate::annotation::Timeline;
+use crate::frontend::pretrained::CALIBRATED;
+use crate::frontend::{Needs, Summarise, Summary};
 use crate::frontend::features::{Scaling, frame_time};
 use crate::frontend::speech::Speech;
-use crate::selection::Cluster;
 use crate::speakers::change::{Detector, Point};
 use crate::speakers::clean::Frames;
-use crate::speakers::cluster::{Grid, LocalSpeakers, Outcome, Run, SpeakerModel, decide, runs, with_evidence};
+use crate::speakers::cluster::{Grid, LocalSpeakers, Opinion, Outcome, Pieces, SpeakerModel, decide, with_evidence};
 use crate::speakers::confidence::Confidence;
 use crate::speakers::overlap::{Overlap, fast};
 use crate::speakers::tuning::Tuning;
 use crate::speakers::turns::{Labelled, Smoothing, assemble, fill};
-use crate::speakers::voice::Recognition;
+use crate::speakers::voice::{BlockVoices, Recognition};
 use rayon::prelude::*;
 use std::ops::Range;
-use std::time::Duration;
 use tracing::info_span;
 
 pub struct Detected {
@@ -59,7 +59,7 @@ pub fn segments<M: Method>(summary: &Summary, speech: &Detected, request: &Reque
     Segments { grid, cuts, local_speakers }
 }
 
-/// The sliding test as it is reported. No later stage uses it.
+/// The sliding test by itself.
 pub fn change_curve(summary: &Summary, speech: &Detected, detector: Detector, request: &Request) -> ChangeCurve {
     let (Detected { alone, scaling, .. }, test) = (speech, request.settings.raw_test(detector));
     let curve = test.curve(&summary.features.cepstra(&alone.frames, scaling), alone);
@@ -70,65 +70,85 @@ pub fn change_curve(summary: &Summary, speech: &Detected, detector: Detector, re
     }
 }
 
-/// Too many clusters, and the model that will judge their last merges.
-pub struct Clusters<S> {
-    model: S,
-    /// A label for each block, from each start of the search. There are none where the turns are given.
-    starts: Vec<Vec<usize>>,
+/// If they are wanted.
+pub fn voices(summary: &Summary, blocks: Blocks, request: &Request, tuning: &Tuning) -> Option<BlockVoices> {
+    let Blocks { grid, speech, scaling } = blocks;
+    request.wants_voices().then(|| BlockVoices::new(summary, (grid, speech), scaling.telephone, tuning))
 }
 
-pub fn clusters<'a, M: Method>(
-    summary: &mut Summary,
-    blocks: Blocks<'a>,
-    cuts: &[usize],
+/// A label for each block, from each start of the search. Turns that are given are the one start.
+pub fn clusters(model: impl SpeakerModel, Segments { grid, cuts, .. }: &Segments, request: &Request) -> Vec<Vec<usize>> {
+    let Some(given) = request.turns else { return info_span!("clustering").in_scope(|| model.overcluster(cuts)) };
+    let mut labels = vec![given.speakers(); grid.blocks.len()];
+    for (speaker, turns) in grid.turns_in(given).into_iter().enumerate() {
+        turns.into_iter().for_each(|turn| labels[turn].fill(speaker));
+    }
+    vec![labels]
+}
+
+/// Reads the audio again, if there is an embedding model to hear it. That model then gives the `voices` too.
+pub fn second_opinion(
+    starts: &[Vec<usize>],
+    (audio, summary): (&(impl Summarise + ?Sized), &Summary),
+    Blocks { grid, speech, .. }: Blocks,
+    voices: &mut Option<BlockVoices>,
+    request: &Request,
+) -> Result<Option<Opinion>> {
+    let Some(model) = request.options.embedder() else { return Ok(None) };
+    let pieces = Pieces::new(starts, (grid, speech), &summary.activity);
+    let pass = request.options.pass(Needs::NOTHING, request.second_pass());
+    let embeddings = audio.embed(&pass, summary.place, &pieces.spans(grid, speech), &model)?;
+    let opinion = Opinion::new(pieces, &embeddings);
+    *voices = voices.take().map(|voices| voices.by(model.name(), opinion.clone()));
+    Ok(Some(if model.name() == CALIBRATED { opinion } else { opinion.on_the_usual_scale(&starts[0]) }))
+}
+
+/// The starts, with the clusters split whose pieces disagree.
+pub fn split(
+    starts: &[Vec<usize>],
+    opinion: Option<&Opinion>,
+    telephone: bool,
     request: &Request,
     tuning: &Tuning,
-) -> Clusters<impl SpeakerModel + use<'a, M>> {
-    let model =
-        info_span!("statistics").in_scope(|| M::model(summary, blocks, request.settings.cluster_penalty, tuning));
-    let search = || info_span!("clustering").in_scope(|| model.overcluster(cuts));
-    Clusters { starts: request.turns.is_none().then(search).unwrap_or_default(), model }
+) -> Vec<Vec<usize>> {
+    let Some(opinion) = opinion.filter(|_| request.turns.is_none()) else { return starts.to_vec() };
+    let spread = tuning.opinion_spread.on(telephone, request.settings.cluster_penalty.unwrap_or(1.0) as f32);
+    starts.par_iter().map(|labels| opinion.split(labels, spread, tuning.opinion)).collect()
 }
 
-/// The one place where other models have their say on the clusters.
-pub fn revise(
-    Clusters { model, starts }: Clusters<impl SpeakerModel>,
-    local_speakers: Option<&LocalSpeakers>,
-    known: Option<&Recognition>,
-) -> Clusters<impl SpeakerModel> {
-    Clusters { model: with_evidence(with_evidence(model, local_speakers), known), starts }
+/// With what the overlap model and the known voices say of pairs of clusters.
+pub fn revise(model: impl SpeakerModel, local_speakers: Option<&LocalSpeakers>, known: Option<Recognition>) -> impl SpeakerModel {
+    with_evidence(with_evidence(model, local_speakers), known)
 }
 
 pub struct Turns {
     pub timeline: Timeline,
     pub posterior: Vec<Count>,
-    pub changes: Vec<Change>,
+    /// The one that they came from.
+    pub start: usize,
 }
 
 /// Makes the last merges, which gives the count, and resegments.
 pub fn turns<M: Method>(
-    Clusters { model, starts }: &Clusters<impl SpeakerModel>,
-    summary: &Summary,
-    speech: &Detected,
+    model: &impl SpeakerModel,
+    starts: &[Vec<usize>],
+    (summary, speech): (&Summary, &Detected),
     blocks: Blocks,
     request: &Request,
     tuning: &Tuning,
 ) -> Turns {
     if let Some(given) = request.turns {
         let posterior = vec![Count { speakers: given.speakers(), probability: 1.0 }];
-        return Turns { timeline: given.clone(), posterior, changes: scored(given, &[], Vec::new()) };
+        return Turns { timeline: given.clone(), posterior, start: 0 };
     }
-    let Outcome { labels, posterior } = info_span!("count").in_scope(|| decide(model, starts, &request.counts));
-    let _stage = info_span!("turns").entered();
-    let runs: Vec<Run> = runs(&labels).map(|(_, run)| run).collect();
-    let gain = |pair: &[Run]| model.speaker(&pair[..1]).split_gain(&model.speaker(&pair[1..]), model.criterion());
-    let labelled: Vec<Labelled> =
-        blocks.grid.blocks.iter().map(|block| blocks.speech.span(block)).zip(labels).collect();
-    let timeline = timeline::<M>(&labelled, summary, speech, request, tuning);
+    let outcome = info_span!("count").in_scope(|| decide(model, starts, &request.counts));
+    let (_stage, posterior) = (info_span!("turns").entered(), outcome.posterior(request.options.explain));
+    let Outcome { labels, start, .. } = outcome;
+    let labelled: Vec<Labelled> = blocks.grid.blocks.iter().map(|block| blocks.speech.span(block)).zip(labels).collect();
     Turns {
-        changes: scored(&timeline, &labelled, runs.par_windows(2).map(|pair| gain(pair).unwrap_or(0.0)).collect()),
+        timeline: timeline::<M>(&labelled, summary, speech, request, tuning),
         posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),
-        timeline,
+        start,
     }
 }
 
@@ -158,28 +178,14 @@ fn timeline<M: Method>(
 
 /// Of each turn, and the clean stretches if they are wanted.
 pub fn confidence(
-    clusters: &Clusters<impl SpeakerModel>,
+    model: &impl SpeakerModel,
     timeline: &Timeline,
     summary: &Summary,
     Blocks { grid, speech, .. }: Blocks,
     request: &Request,
 ) -> (Vec<f64>, Timeline) {
-    let confidence = info_span!("confidence").in_scope(|| Confidence::new(&clusters.model, timeline, grid));
+    let confidence = info_span!("confidence").in_scope(|| Confidence::new(model, timeline, grid));
     let frames = Frames { grid, speech, activity: &summary.activity, energies: &summary.energies };
     let clean = request.options.clean.as_ref().map(|lengths| frames.clean(timeline, &confidence, lengths));
     (timeline.turns().iter().map(|turn| confidence.of(&turn.span(), grid)).collect(), clean.unwrap_or_default())
-}
-
-/// Each change with the score of the nearest one between `blocks`, or with 0 if only the overlap model heard it.
-fn scored(timeline: &Timeline, blocks: &[Labelled], scores: Vec<f64>) -> Vec<Change> {
-    let gaps = blocks.windows(2).filter(|pair| pair[0].1 != pair[1].1);
-    let gaps: Vec<Span> = gaps.map(|pair| frame_time(pair[0].0.end)..frame_time(pair[1].0.start)).collect();
-    let change = |time: Duration| {
-        let distance = |&index: &usize| gaps[index].start.saturating_sub(time) + time.saturating_sub(gaps[index].end);
-        let next = gaps.partition_point(|gap| gap.end < time);
-        let nearest = (next.saturating_sub(1)..gaps.len().min(next + 1)).min_by_key(distance);
-        let score = nearest.filter(|index| distance(index) <= Duration::from_secs(1)).map(|index| scores[index]);
-        Change { time, score: score.unwrap_or(0.0) }
-    };
-    timeline.changes().map(|turn| change(turn.start)).collect()
 }

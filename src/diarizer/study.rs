@@ -2,6 +2,7 @@
 
 use super::listener::{LiveNetworks, LiveSpeakers, Tick};
 use super::method::{Elbo, Method};
+use super::pipeline::Clusters;
 use super::request::Request;
 use super::{Diarization, ListenOptions, Options, Settings, pipeline};
 use crate::audio::{Audio, Channel, Reader, Source};
@@ -10,22 +11,33 @@ use crate::speakers::tuning::Tuning;
 use crate::{Result, Timeline};
 use std::time::Duration;
 
-pub struct Study(Vec<Summary>);
+pub struct Study {
+    summary: Summary,
+    audio: Audio<'static>,
+}
 
-impl Summarise for Study {
-    fn summarise(&self, _: &Pass) -> Result<Vec<Summary>> {
-        Ok(self.0.clone())
+/// The same as far as the clusters, for the constants that only judge those.
+pub struct Proposal(Option<Clusters<Elbo>>);
+
+impl Study {
+    pub fn new(audio: Audio<'static>) -> Result<Self> {
+        // Other constants find speech elsewhere.
+        let pass = Pass { needs: Needs { everywhere: true, ..Elbo::NEEDS }, ..Pass::default() };
+        Ok(Self { summary: audio.summarise(&pass)?.remove(0), audio })
+    }
+
+    pub fn propose(&self, tuning: &Tuning, options: &Options) -> Result<Proposal> {
+        let settings = Settings::default();
+        pipeline::propose(self.summary.clone(), &self.audio, &Request::new(&settings, options, 0.0)?, tuning).map(Proposal)
     }
 }
 
-impl Study {
-    pub fn new(audio: &Audio, options: &Options) -> Result<Self> {
-        // Other constants find speech elsewhere.
-        audio.summarise(&options.pass(Needs { everywhere: true, ..Elbo::NEEDS }, Default::default())).map(Self)
-    }
-
+impl Proposal {
+    /// Only the turns and the posterior.
     pub fn diarize(&self, tuning: &Tuning, settings: &Settings) -> Result<Diarization> {
-        pipeline::diarize(self, &Request::new(settings, &Options::default(), 0.0)?, tuning)
+        let (options, nobody) = (Options::default(), Diarization::of_turns(Timeline::default(), Duration::ZERO));
+        let request = Request::new(settings, &options, 0.0)?;
+        Ok(self.0.as_ref().map_or(nobody, |clusters| clusters.turns(&request, tuning)))
     }
 }
 
@@ -61,7 +73,8 @@ mod tests {
     #[test]
     fn the_tuner_sees_what_users_get() {
         let (recording, settings) = (sample(), Settings { fast_overlap: true, ..Settings::default() });
-        let studied = Study::new(&Audio::open("fixtures/conversation.wav").unwrap(), &Options::default()).unwrap();
+        let studied = Study::new(Audio::open("fixtures/conversation.wav").unwrap()).unwrap();
+        let studied = studied.propose(Tuning::built_in(), &Options::default()).unwrap();
         let studied = studied.diarize(Tuning::built_in(), &settings).unwrap();
         let found = Diarizer::new(settings).unwrap().diarize(&recording);
         assert_eq!((studied.timeline, studied.posterior), (found.timeline, found.posterior));

@@ -6,7 +6,10 @@ pub mod activity;
 pub mod embedding;
 pub mod features;
 mod network;
+#[cfg(any(feature = "overlap", feature = "embedding"))]
+mod onnx;
 mod pass;
+pub mod pretrained;
 mod recording;
 pub mod segmentation;
 pub mod speech;

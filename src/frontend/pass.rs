@@ -1,9 +1,11 @@
 //! From audio to a summary of each signal, in one pass. The caller's thread reads, and all threads share the rest.
 
 use super::features::{FRAME, Filterbank, HOP, LogMel};
+use super::pretrained::{Embedder, embed_spans};
 use super::segmentation::{Segmentation, Segmenter};
 use super::summary::{Needs, Summariser, Summary};
 use crate::Result;
+use crate::annotation::Span;
 use crate::audio::{Audio, Channel, Track};
 use crate::numeric::tasks::Tasks;
 use crate::progress::Progress;
@@ -23,22 +25,31 @@ pub struct Pass {
 pub trait Summarise {
     /// One summary for each signal.
     fn summarise(&self, pass: &Pass) -> Result<Vec<Summary>>;
+
+    /// A second reading, in which `model` hears these spans of the signal that has this [place](Summary::place).
+    fn embed(&self, pass: &Pass, place: [usize; 2], spans: &[Span], model: &Arc<dyn Embedder>) -> Result<Vec<Vec<f32>>>;
 }
 
 impl Summarise for Audio<'_> {
     fn summarise(&self, pass: &Pass) -> Result<Vec<Summary>> {
         let audio = self.reading(pass.audio_stream, &pass.progress);
         if let [only] = audio.tracks() {
-            return pass.over(only, 1);
+            return pass.over(only, [0, 1]);
         }
-        let tracks: Vec<_> = audio.tracks().par_iter().map(|track| pass.over(track, audio.tracks().len())).collect();
+        let over = |(number, track)| pass.over(track, [number, audio.tracks().len()]);
+        let tracks: Vec<_> = audio.tracks().par_iter().enumerate().map(over).collect();
         Ok(tracks.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn embed(&self, pass: &Pass, [track, signal]: [usize; 2], spans: &[Span], model: &Arc<dyn Embedder>) -> Result<Vec<Vec<f32>>> {
+        let track = self.track(track).reading(pass.audio_stream, &pass.progress.part(0.0));
+        embed_spans((&track, pass.channel, signal), spans, model, &pass.progress)
     }
 }
 
 impl Pass {
-    /// Of one of so many `tracks`. The first summary holds the warnings.
-    fn over(&self, track: &Track, tracks: usize) -> Result<Vec<Summary>> {
+    /// Of the track with this `number` among so many `tracks`. The first summary holds the warnings.
+    fn over(&self, track: &Track, [number, tracks]: [usize; 2]) -> Result<Vec<Summary>> {
         let mut reader = track.reader_for_analysis(self.channel)?;
         let needs = self.needs.of(tracks * reader.signals(), self.model.is_some());
         let signal = |_| Signal {
@@ -50,13 +61,14 @@ impl Pass {
         let mut signals: Vec<Signal> = (0..reader.signals()).map(signal).collect();
         let duration = reader.blocks(|blocks| push(&mut signals, blocks))?;
         let mut warnings: Vec<_> = reader.finish()?.into_iter().map(|warning| track.own(warning)).collect();
-        let summary = |signal: Signal| Summary {
+        let summary = |(index, signal): (usize, Signal)| Summary {
+            place: [number, index],
             warnings: std::mem::take(&mut warnings),
             speaker: track.speaker.clone(),
             title: track.title(),
             ..signal.finish(duration)
         };
-        Ok(signals.into_iter().map(summary).collect())
+        Ok(signals.into_iter().enumerate().map(summary).collect())
     }
 }
 

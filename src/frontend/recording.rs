@@ -2,11 +2,13 @@
 
 use super::features::LogMel;
 use super::pass::{Pass, Summarise};
+use super::pretrained::Embedder;
 use super::segmentation::Window;
 use super::summary::{STRETCH, Summariser};
 use super::{Needs, Summary};
+use crate::annotation::Span;
 use crate::audio::Audio;
-use crate::{Result, Warning};
+use crate::{Error, Result, Warning};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -83,6 +85,11 @@ impl Summarise for [Recording] {
             })
         };
         self.iter().map(summary).collect()
+    }
+
+    fn embed(&self, _: &Pass, _: [usize; 2], _: &[Span], _: &Arc<dyn Embedder>) -> Result<Vec<Vec<f32>>> {
+        let cause = "needs the samples, which a `Recording` does not keep";
+        Err(Error::setting("embedding_model", 0.0, cause, "diarize an `Audio`"))
     }
 }
 

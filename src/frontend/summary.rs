@@ -62,6 +62,8 @@ pub struct Summary {
     pub windows: Option<Arc<Vec<Window>>>,
     pub duration: Duration,
     pub warnings: Vec<Warning>,
+    /// Its track, and its number among that track's signals.
+    pub place: [usize; 2],
     /// Of a track: whose microphone it is, and what messages call it.
     pub speaker: Option<String>,
     pub title: Option<String>,

@@ -19,13 +19,7 @@ pub struct Confidence(pub Vec<Option<(usize, f64)>>);
 
 impl Confidence {
     pub fn new<M: SpeakerModel>(model: &M, timeline: &Timeline, grid: &Grid) -> Self {
-        let alone = timeline.without_overlap();
-        let spans = alone.by_label();
-        let turns_of = |label: &String| -> Vec<Run> {
-            let runs = spans.get(label.as_str()).into_iter().flatten().map(|span| grid.within(span));
-            runs.filter(|run| !run.is_empty()).collect()
-        };
-        let turns: Vec<Vec<Run>> = timeline.labels().iter().map(turns_of).collect();
+        let turns = grid.turns_in(timeline);
         let cut = |turns: &Vec<Run>| turns.iter().flat_map(|turn| pieces(turn.clone(), PIECE)).collect();
         let pieces: Vec<Vec<Run>> = turns.iter().map(cut).collect();
         let fitted = |turns: &[Run]| (!turns.is_empty()).then(|| model.speaker(turns));

@@ -5,6 +5,7 @@ pub mod change;
 pub mod clean;
 pub mod cluster;
 pub mod confidence;
+pub mod grounds;
 pub mod live;
 pub mod objective;
 pub mod overlap;

@@ -1,6 +1,6 @@
 //! The constants that belong to the built-in networks. `make tune` fits them and stores them beside the weights.
 
-use super::objective::Plda;
+use super::objective::{Plda, Scatter, Spread};
 use super::turns::Smoothing;
 use crate::frontend::TUNING;
 use crate::frontend::speech::{Detection, TwoStateHmm};
@@ -17,10 +17,19 @@ pub struct Tuning {
     pub blocks: Weighting,
     pub plda: Plda,
     pub search: Search,
+    pub scatter: Scatter,
+    pub embedding_spread: Spread,
+    pub cepstral_spread: Spread,
     pub count: Counting,
+    /// For the second opinion of a pretrained model.
+    pub opinion: Revising,
+    pub opinion_scatter: Scatter,
+    pub opinion_spread: Spread,
+    pub opinion_count: Counting,
     pub live: Tracking,
-    /// For voices from different recordings. `scripts/training/occasions.py` fits it.
-    pub occasions: Plda,
+    /// For voices from different recordings. `scripts/training/occasions.py` fits both.
+    pub occasions: Occasions,
+    pub opinion_occasions: Occasions,
 }
 
 impl Tuning {
@@ -28,6 +37,10 @@ impl Tuning {
         static BUILT_IN: LazyLock<Tuning> =
             LazyLock::new(|| serde_json::from_str(TUNING).expect("the stored constants fit the code"));
         &BUILT_IN
+    }
+
+    pub(crate) fn counting(&self, has_opinion: bool) -> Counting {
+        if has_opinion { self.opinion_count } else { self.count }
     }
 }
 
@@ -55,24 +68,19 @@ pub struct Weighting {
 pub struct Search {
     /// The seconds in the longest segment. A longer one may hide a change that the detector missed.
     pub segment: f64,
-    /// Of the [`View`](super::cluster::View).
+    /// The share of the mean embedding that is taken away, and the seconds of speech on each side that give it.
     pub centring: f32,
+    pub reach: f64,
     /// It makes only the merges that pay with the variances multiplied by this, and with no cost for a speaker.
     pub variance_scale: f32,
-    /// From a dot product to nats, in resegmentation.
-    pub block_weight: f32,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Counting {
-    /// Of the [`View`](super::cluster::View).
-    pub cepstral_means: f32,
-    pub centring: f32,
-    /// The seconds of speech on each side that give the centre of both views.
-    pub reach: f64,
-    /// A narrow band draws voices together, so on a telephone line the variances are multiplied by this.
-    pub telephone: f32,
+    /// How many independent numbers each is worth.
+    pub embedding_dimensions: f32,
+    pub cepstral_dimensions: f32,
     /// A longer recording has more odd stretches to choose from, so as in BIC the cost of a speaker grows with its
     /// length: `length_cost` and `brief_cost` are multiplied by ln(1 + minutes of speech).
     pub speaker_cost: f32,
@@ -80,6 +88,44 @@ pub struct Counting {
     pub brief_cost: f32,
     /// Under these seconds, an embedding tells the syllable more than the person.
     pub least: f32,
+    /// Under 0, it makes two clusters that both talk much likelier to be two people.
+    pub size_cost: f32,
+    /// The evidence for two people, each time that one cluster follows another.
+    pub in_speech: f64,
+    pub after_pause: f64,
+    /// All of the above are divided by this.
+    pub temperature: f64,
+    /// Of someone who is known to be there, but is hardly heard.
+    pub unheard_cost: f64,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Revising {
+    /// How many independent numbers the model's embedding is worth.
+    pub dimensions: f32,
+    /// The evidence for one person that pieces need, to stay in one cluster.
+    pub together: f64,
+    /// The share of the mean embedding that is taken away for resegmentation.
+    pub centring: f32,
+}
+
+/// How voices vary between recordings. Noise is 1 − SNR, and a telephone counts as 1.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Occasions {
+    /// An occasion's variance: over its seconds, in any case, for its noise, and on a telephone.
+    pub word_variance: f32,
+    pub day_variance: f32,
+    pub noise_variance: f32,
+    pub telephone_variance: f32,
+    /// How alike any two people are: in any case, where both are noisy, and where both are on a telephone.
+    pub shared: f32,
+    pub shared_noise: f32,
+    pub shared_telephone: f32,
+    /// The share of one person's likeness that is lost where only one side is on a telephone.
+    pub mismatch: f32,
+    pub dimensions: f32,
 }
 
 /// The constants of [`Search`] and [`Counting`], for a stream.
@@ -94,6 +140,7 @@ pub struct Tracking {
     /// The gain that splits a cluster.
     pub split_cost: f32,
     pub variance_scale: f32,
+    pub telephone: f32,
     pub speaker_cost: f32,
     pub length_cost: f32,
     pub brief_cost: f32,

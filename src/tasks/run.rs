@@ -73,7 +73,7 @@ impl<'a> Run<'a> {
             }
             path => path.as_deref().map(counts::read).transpose()?,
         };
-        let voices = batch.voices.as_deref().map(|folder| enrolled(folder, observer)).transpose()?;
+        let voices = batch.voices.as_deref().map(|folder| enrolled(folder, &batch.options, observer)).transpose()?;
         let (inputs, tally) = batch.inputs(apart, observer)?;
         let side_inputs = files.iter().filter_map(|path| path.canonicalize().ok()).collect();
         Ok(Self { batch, observer, inputs, tally, counts, voices, side_inputs, pipes: Pipes::default() })
@@ -245,8 +245,8 @@ impl<'a> Job<'a> {
     }
 }
 
-fn enrolled(folder: &Path, observer: &dyn Observer) -> Result<(Arc<KnownVoices>, String)> {
-    let known = KnownVoices::open(folder)?;
+fn enrolled(folder: &Path, options: &Options, observer: &dyn Observer) -> Result<(Arc<KnownVoices>, String)> {
+    let known = KnownVoices::open_with(folder, options)?;
     known.warnings().iter().for_each(|(path, warning)| observer.warn(warning.clone().in_file(path)));
     let content = |(name, path): (String, PathBuf)| match File::open(&path).and_then(digest_all) {
         Ok(content) => Ok(format!("{name:?} {content}")),

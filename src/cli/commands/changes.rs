@@ -9,7 +9,7 @@ use crate::tasks::formats::{csv, json};
 use crate::tasks::has_extension;
 use crate::tasks::output::save;
 use crate::tasks::plot::change_curve;
-use crate::{Change, Detector};
+use crate::{Detector, Diarization};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -26,14 +26,14 @@ pub struct Arguments {
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Text is a line of id, seconds and score for each change [default: the output file's extension, or else text]
+    /// Text is a line of id, seconds, score and the two speakers for each change [default: the output file's extension, or else text]
     #[arg(long, ignore_case = true)]
     format: Option<Listing>,
     /// List this detector's peaks, in place of the changes that clustering confirms
     #[arg(long, ignore_case = true, value_name = "DETECTOR")]
-    #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "speakers_from", "voices", "cluster_penalty", "overlap", "overlap_model"])]
+    #[arg(conflicts_with_all = ["criterion", "speakers", "min_speakers", "max_speakers", "speakers_from", "voices", "cluster_penalty", "overlap", "overlap_model", "accurate", "embedding_model"])]
     raw: Option<Raw>,
-    /// Also draw the detector's curve, its threshold and the changes, for one recording
+    /// Also draw the evidence for a change all through it, for one recording
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     /// Replace the output even if it is a transcript, or a list or RTTM that is an input
@@ -54,7 +54,7 @@ impl Arguments {
         } else if self.plot.is_some() && self.plot == self.output {
             return Err(Failure::Usage("-o and --plot name the same file; give each its own".into()));
         }
-        let (header, describe): (_, fn(&str, &[Change]) -> String) =
+        let (header, describe): (_, fn(&str, &Diarization) -> String) =
             match listing_for(self.format, output, console.quiet) {
                 Listing::Text => ("", text::changes),
                 Listing::Json => ("", json::changes),
@@ -64,10 +64,10 @@ impl Arguments {
             Raw::Bic => Detector::Bic,
             Raw::Evidence => Detector::Evidence,
         });
-        batch.options.curve = self.plot.as_ref().map(|_| Detector::Bic);
+        batch.options.explain = self.plot.is_some();
         sink::list((&batch, &console), raw, output, header, |input, found| {
             self.plot.iter().try_for_each(|path| save(path, &change_curve(&input.id, found, raw).svg()))?;
-            Ok(describe(&input.id, &found.changes))
+            Ok(describe(&input.id, found))
         })
     }
 }

@@ -60,7 +60,9 @@ impl Arguments {
             if let Some(terminal) = &terminal {
                 let lanes = summary::lanes(&found.timeline, found.duration, terminal.size().1.into());
                 let speed = summary::speed(found.duration, started.elapsed());
-                last_words.get_or_init(|| text::count(&input.id, found) + &lanes + &speed);
+                let is_open = text::is_unsure(found) && !self.options.method.accuracy.is_wanted();
+                let advice = if is_open { "--accurate takes a closer look at who is who\n" } else { "" };
+                last_words.get_or_init(|| text::count(&input.id, found) + &lanes + &speed + advice);
             }
         };
         match folder {

@@ -1,6 +1,6 @@
 //! `whospoke fetch`
 
-use crate::cli::download;
+use crate::cli::download::Model;
 use crate::cli::failure::Outcome;
 use crate::cli::sink::print;
 use clap::Args;
@@ -10,6 +10,9 @@ use clap::Args;
     after_help = "It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HTTPS_PROXY and NO_PROXY."
 )]
 pub struct Arguments {
+    /// Fetch only this one, and print its path [default: both, and the path of the overlap model]
+    #[arg(ignore_case = true)]
+    model: Option<Model>,
     /// Print no notice or progress
     #[arg(short, long)]
     quiet: bool,
@@ -17,6 +20,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        Ok(print(&format!("{}\n", download::overlap_model(self.quiet)?.display()))?)
+        let path = self.model.unwrap_or(Model::Overlap).fetch(self.quiet)?;
+        if self.model.is_none() {
+            Model::Embedding.fetch(self.quiet)?;
+        }
+        Ok(print(&format!("{}\n", path.display()))?)
     }
 }

@@ -5,7 +5,7 @@ mod live;
 mod occasions;
 
 pub use live::LiveEmbeddings;
-pub use occasions::{VERSION, across_occasions};
+pub use occasions::{FAMILY, VERSION, across_occasions};
 
 use super::activity::{Activity, HALF_STEP};
 use super::features::{BANDS, LogMel};

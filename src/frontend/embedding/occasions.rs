@@ -4,6 +4,8 @@ use super::{DIMENSIONS, Embedding};
 use crate::numeric::simd::Matrix;
 use std::sync::LazyLock;
 
+/// How the name of every built-in model begins.
+pub const FAMILY: &str = "whospoke-";
 /// Names the trained network and this map, so that stored voices outlive a new rounding. A test says when it is stale.
 pub const VERSION: &str = "whospoke-05b0861c";
 

@@ -23,46 +23,66 @@ fn mel(hertz: f64) -> f64 {
 
 /// The place of a frequency on a scale where band `b` peaks at `b`.
 pub fn band_at(hertz: f64) -> f64 {
-    (mel(hertz) - mel(HERTZ[0])) / (mel(HERTZ[1]) - mel(HERTZ[0])) * (BANDS + 1) as f64 - 1.0
+    place(hertz, HERTZ, BANDS)
 }
 
-pub struct Filterbank {
+fn place(hertz: f64, [low, high]: [f64; 2], bands: usize) -> f64 {
+    (mel(hertz) - mel(low)) / (mel(high) - mel(low)) * (bands + 1) as f64 - 1.0
+}
+
+/// Of `N` bands, which is a multiple of 8.
+pub struct Filterbank<const N: usize = BANDS> {
     fourier: Fourier,
     /// Povey's window, times half the scale of 16-bit samples. It starts at the second sample, since the first has no
     /// weight and a shift changes no power.
     window: [f32; FRAME],
     /// Each band's first bin, and its weights from there.
-    triangles: [(usize, Vec<f32>); BANDS],
+    triangles: [(usize, Vec<f32>); N],
 }
 
 impl Filterbank {
     pub fn shared() -> &'static Self {
-        static SHARED: LazyLock<Filterbank> = LazyLock::new(|| {
-            let places: Vec<f64> =
-                (0..BINS).map(|bin| band_at(bin as f64 * f64::from(RATE / 2) / BINS as f64)).collect();
-            let triangle = |band: usize| {
-                let weights = places.iter().map(|place| (1.0 - (place - band as f64).abs()) as f32);
-                (weights.clone().take_while(|&weight| weight <= 0.0).count(), weights.filter(|&w| w > 0.0).collect())
-            };
-            let hann = |i: usize| 0.5 - 0.5 * (TAU * i as f64 / (FRAME - 1) as f64).cos();
-            let window = std::array::from_fn(|i| (hann(i + 1).powf(0.85) * 16384.0) as f32);
-            Filterbank { fourier: Fourier::new(), window, triangles: std::array::from_fn(triangle) }
-        });
+        static SHARED: LazyLock<Filterbank> = LazyLock::new(|| Filterbank::new(HERTZ));
         &SHARED
     }
 
     /// Appends every whole frame of `samples` to `log_mel`, and leaves the samples that later frames need.
     pub fn consume(&self, samples: &mut Vec<f32>, log_mel: &mut LogMel) {
-        let count = (samples.len() + HOP).saturating_sub(FRAME) / HOP;
-        dispatch!(Level::new(), simd => self.analyse(simd, samples, count, log_mel));
+        let count = self.powers(
+            samples,
+            #[inline(always)]
+            |frames| log_mel.extend(frames),
+        );
         samples.drain(..count * HOP);
+    }
+}
+
+impl<const N: usize> Filterbank<N> {
+    /// Between these two frequencies.
+    pub fn new(hertz: [f64; 2]) -> Self {
+        let places: Vec<f64> =
+            (0..BINS).map(|bin| place(bin as f64 * f64::from(RATE / 2) / BINS as f64, hertz, N)).collect();
+        let triangle = |band: usize| {
+            let weights = places.iter().map(|place| (1.0 - (place - band as f64).abs()) as f32);
+            (weights.clone().take_while(|&weight| weight <= 0.0).count(), weights.filter(|&w| w > 0.0).collect())
+        };
+        let hann = |i: usize| 0.5 - 0.5 * (TAU * i as f64 / (FRAME - 1) as f64).cos();
+        let window = std::array::from_fn(|i| (hann(i + 1).powf(0.85) * 16384.0) as f32);
+        Self { fourier: Fourier::new(), window, triangles: std::array::from_fn(triangle) }
+    }
+
+    /// Hands `take` the power in each band of the whole frames, on the scale of 16-bit samples, and counts them.
+    pub fn powers(&self, samples: &[f32], take: impl FnMut(&[[f32; N]])) -> usize {
+        let count = (samples.len() + HOP).saturating_sub(FRAME) / HOP;
+        dispatch!(Level::new(), simd => self.analyse(simd, samples, count, take));
+        count
     }
 
     #[inline(always)]
-    fn analyse<S: Simd>(&self, simd: S, samples: &[f32], count: usize, log_mel: &mut LogMel) {
+    fn analyse<S: Simd>(&self, simd: S, samples: &[f32], count: usize, mut take: impl FnMut(&[[f32; N]])) {
         let zero = f32x8::splat(simd, 0.0);
         let (mut lanes, mut pairs, mut powers) = ([zero; RUN_SAMPLES], [[zero; 2]; BINS], [zero; BINS]);
-        let mut frames = [[0.0; BANDS]; LANES * RUN];
+        let mut frames = [[0.0; N]; LANES * RUN];
         for first in (0..count).step_by(LANES * RUN) {
             let count = (count - first).min(LANES * RUN);
             let run = count.div_ceil(LANES);
@@ -79,7 +99,7 @@ impl Filterbank {
             for step in 0..run {
                 self.shape(&lanes[step * HOP..].as_chunks().0[0], &mut pairs);
                 self.fourier.powers(&mut pairs, &mut powers);
-                for band in (0..BANDS).step_by(LANES) {
+                for band in (0..N).step_by(LANES) {
                     let mut sums = [zero; LANES];
                     for (sum, (bin, weights)) in sums.iter_mut().zip(&self.triangles[band..]) {
                         for (power, &weight) in powers[*bin..].iter().zip(weights) {
@@ -91,7 +111,7 @@ impl Filterbank {
                     }
                 }
             }
-            log_mel.extend(&frames[..count]);
+            take(&frames[..count]);
         }
     }
 

@@ -2,14 +2,8 @@
 //!
 //! In each window of 10 s it follows up to three local speakers, at most two at a time.
 
-#[cfg(feature = "fetch")]
-mod fetch;
-#[cfg(feature = "overlap")]
-mod lstm;
 #[cfg(feature = "overlap")]
 mod model;
-#[cfg(feature = "overlap")]
-mod pyannet;
 mod segmenter;
 mod window;
 

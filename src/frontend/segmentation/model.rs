@@ -1,17 +1,21 @@
 //! The segmentation model's file.
 
 use super::Segmentation;
-use super::pyannet::PyanNet;
+use super::window::CLASSES;
+use crate::frontend::onnx::{Onnx, Pinned, sha256};
 use crate::{Error, Result};
-use sha2::{Digest, Sha256};
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub const REPOSITORY: &str = "onnx-community/pyannote-segmentation-3.0";
-pub const FILE: &str = "onnx/model.onnx";
-pub const SHA256: &str = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25";
-pub const BYTES: u64 = 5_986_908;
+const PINNED: Pinned = Pinned {
+    parameter: "overlap_model",
+    repository: "onnx-community/pyannote-segmentation-3.0",
+    commit: "733a93b6473d019a773298e08cefa686894b1854",
+    file: "onnx/model.onnx",
+    sha256: "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
+    bytes: 5_986_908,
+};
 
 /// pyannote's segmentation model, which hears people who talk at once.
 ///
@@ -25,7 +29,7 @@ pub const BYTES: u64 = 5_986_908;
 /// let found = Diarizer::default().diarize_file("meeting.wav", &options)?;
 /// # Ok::<(), whospoke::Error>(())
 /// ```
-pub struct OverlapModel(Arc<PyanNet>);
+pub struct OverlapModel(Arc<Onnx>);
 
 impl OverlapModel {
     /// Loads a copy of `onnx/model.onnx` from the Hugging Face repository `onnx-community/pyannote-segmentation-3.0`.
@@ -34,16 +38,14 @@ impl OverlapModel {
     /// If the file cannot be read, or is not exactly that one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let load = |path: &Path| {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)?.take(BYTES + 1).read_to_end(&mut bytes)?;
-            if !is_genuine(&bytes) {
-                let cause = format!("it is not the overlap model, or is damaged (its SHA-256 is not {SHA256:.12}…)");
-                return Err(Error::unusable(
-                    cause,
-                    format!("copy {FILE} of {REPOSITORY}, which `whospoke fetch` downloads"),
-                ));
+            let (Pinned { repository, file, sha256: wanted, .. }, mut bytes) = (PINNED, Vec::new());
+            std::fs::File::open(path)?.take(PINNED.bytes + 1).read_to_end(&mut bytes)?;
+            if sha256(&bytes) != wanted {
+                let cause = format!("it is not the overlap model, or is damaged (its SHA-256 is not {wanted:.12}…)");
+                let remedy = format!("copy {file} of {repository}, which `whospoke fetch` downloads");
+                return Err(Error::unusable(cause, remedy));
             }
-            Ok(Self(PyanNet::load(&bytes).expect("the pinned model loads").into()))
+            Ok(Self(Onnx::load(bytes).expect("the pinned model loads").into()))
         };
         load(path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
     }
@@ -53,13 +55,40 @@ impl OverlapModel {
     }
 }
 
-pub fn is_genuine(bytes: &[u8]) -> bool {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == SHA256
+#[cfg(feature = "fetch")]
+impl OverlapModel {
+    /// Loads the model from the Hugging Face cache, after downloading its 6 MB if it is not there.
+    ///
+    /// It honours the Hub's variables for the cache, the endpoint, the token and offline use, HTTP proxies, and the
+    /// system's certificates. A server that is busy is asked up to five times.
+    ///
+    /// # Errors
+    /// If the download fails or has the wrong SHA-256, or the cache cannot be written.
+    pub fn fetch() -> Result<Self> {
+        Self::load(Self::fetch_file(|_, _, _| {})?)
+    }
+
+    /// The same, but gives the path of the file in the cache, and does not load it.
+    ///
+    /// If there is a download, `progress` is told its URL, the bytes so far, and the bytes in all.
+    ///
+    /// # Errors
+    /// As for [`OverlapModel::fetch`].
+    pub fn fetch_file(progress: impl FnMut(&str, u64, u64)) -> Result<std::path::PathBuf> {
+        PINNED.fetch(progress)
+    }
+}
+
+impl Segmentation for Onnx {
+    fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
+        let output = Onnx::run::<3>(self, [count, 1, samples.len() / count], samples);
+        output.expect("the pinned model takes any window").as_chunks().0.into()
+    }
 }
 
 impl std::fmt::Debug for OverlapModel {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("OverlapModel").field(&REPOSITORY).finish()
+        f.debug_tuple("OverlapModel").field(&PINNED.repository).finish()
     }
 }
 

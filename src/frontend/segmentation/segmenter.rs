@@ -20,7 +20,7 @@ const SUSPECT: f32 = -2.0;
 const CLEAR: f32 = 0.5;
 /// A shorter recording is padded with silence.
 const SHORTEST: usize = RATE as usize;
-/// Windows in one run of the model, which fill a tile of the matrix product at each step of its LSTMs.
+/// Windows in one run of the model, which share the weights at each step of its LSTMs.
 const BATCH: usize = 6;
 
 /// The model, which a build without the feature `overlap` lacks.

@@ -12,7 +12,6 @@ mod quad;
 
 pub use determinant::log_determinant;
 #[cfg(feature = "overlap")]
-pub use math::exp;
 pub use math::{fold_sum, largest_magnitude, ln, rounded, softmax};
 pub use matrix::Matrix;
 

@@ -1,6 +1,9 @@
 //! Speakers as Gaussians with full covariances, merged by ΔBIC.
 
-use super::{Grid, Run, Segmentation, SpeakerModel, group, resegment};
+use super::group::group;
+use super::model::{Emissions, Segmentation};
+use super::resegment::step;
+use super::{Grid, Run, SpeakerModel, turns_of};
 use crate::frontend::features::Rows;
 use crate::models::moments::Moments;
 use crate::numeric::simd::{Matrix, vectorised};
@@ -36,10 +39,19 @@ const PLACES: [[usize; 2]; TRIANGLE] = {
     places
 };
 
+/// The sums of [`Moments`] for each block. They are symmetric, so these are the rows up to the diagonal.
+pub struct GaussianBlocks(Vec<[f32; TRIANGLE]>);
+
+impl GaussianBlocks {
+    pub fn new(grid: &Grid, cepstra: Rows) -> Self {
+        let triangle = |sums: [[f32; SIZE]; SIZE]| std::array::from_fn(|i| sums[PLACES[i][0]][PLACES[i][1]]);
+        Self(grid.blocks.par_iter().map(|block| triangle(frame_sums(&cepstra(block.clone())))).collect())
+    }
+}
+
 pub struct GaussianSpeakers<'a> {
     grid: &'a Grid,
-    /// The sums of [`Moments`] for each block. They are symmetric, so these are the rows up to the diagonal.
-    sums: Vec<[f32; TRIANGLE]>,
+    sums: &'a [[f32; TRIANGLE]],
     penalty: f64,
 }
 
@@ -75,10 +87,8 @@ impl Cluster for Speaker {
 }
 
 impl<'a> GaussianSpeakers<'a> {
-    pub fn new(grid: &'a Grid, cepstra: Rows, penalty: Option<f64>) -> Self {
-        let triangle = |sums: [[f32; SIZE]; SIZE]| std::array::from_fn(|i| sums[PLACES[i][0]][PLACES[i][1]]);
-        let sums = grid.blocks.par_iter().map(|block| triangle(frame_sums(&cepstra(block.clone())))).collect();
-        Self { grid, sums, penalty: penalty.unwrap_or(PENALTY) }
+    pub fn new(grid: &'a Grid, blocks: &'a GaussianBlocks, penalty: Option<f64>) -> Self {
+        Self { grid, sums: &blocks.0, penalty: penalty.unwrap_or(PENALTY) }
     }
 
     fn moments(&self, turns: &[Run]) -> Moments {
@@ -131,8 +141,25 @@ impl SpeakerModel for GaussianSpeakers<'_> {
         vec![self.resegment(&labels).labels]
     }
 
+    fn emissions(&self, speakers: &[Vec<Run>]) -> Option<Emissions<'_>> {
+        let (matrix, count) = (self.log_likelihoods(speakers)?, speakers.len());
+        Some(Box::new(move |blocks| {
+            let mut table = vec![0.0; blocks.len() * count];
+            matrix.apply(self.sums[blocks.start..].as_flattened(), TRIANGLE, &mut table);
+            table
+        }))
+    }
+
     fn resegment(&self, labels: &[usize]) -> Segmentation {
-        let sums = self.sums.as_flattened();
-        resegment(self.grid, sums, labels, RESEGMENTATIONS, |turns| self.log_likelihoods(turns))
+        let mut found = Segmentation { labels: labels.to_vec(), score: f64::MIN };
+        for _ in 0..RESEGMENTATIONS {
+            let speakers = turns_of(&found.labels);
+            let Some(emissions) = self.emissions(&speakers) else { break };
+            let before = std::mem::replace(&mut found, step(self.grid, &speakers, &emissions));
+            if before.labels == found.labels {
+                break;
+            }
+        }
+        found
     }
 }

@@ -69,27 +69,19 @@ fn add(a: [f32; LOCAL_SPEAKERS], b: [f32; LOCAL_SPEAKERS]) -> [f32; LOCAL_SPEAKE
     std::array::from_fn(|local| a[local] + b[local])
 }
 
-fn take_in(windows: &mut Windows, shares: impl Iterator<Item = Share>) {
-    for (window, frames) in shares {
-        let sums = windows.entry(window).or_default();
-        *sums = add(*sums, frames);
-    }
-}
-
-impl Evidence for LocalSpeakers {
+impl Evidence for &LocalSpeakers {
     type Summary = Windows;
 
-    fn of(&self, turns: &[Run]) -> Windows {
+    fn of(self, turns: &[Run]) -> Windows {
         let mut windows = Windows::new();
-        take_in(&mut windows, turns.iter().flat_map(|turn| &self.0[turn.clone()]).flatten().copied());
+        for &(window, frames) in turns.iter().flat_map(|turn| &self.0[turn.clone()]).flatten() {
+            let sums = windows.entry(window).or_default();
+            *sums = add(*sums, frames);
+        }
         windows
     }
 
-    fn absorb(&self, own: &mut Windows, other: &Windows) {
-        take_in(own, other.iter().map(|(&window, &frames)| (window, frames)));
-    }
-
-    fn apart(&self, a: &Windows, b: &Windows) -> f64 {
+    fn apart(self, a: &Windows, b: &Windows) -> f64 {
         let (mut apart, mut together) = (0.0, 0.0);
         for (own, others) in a.iter().filter_map(|(window, own)| Some((own, b.get(window)?))) {
             let agreement: f32 = which(own).iter().zip(which(others)).map(|(a, b)| a * b).sum();

@@ -1,7 +1,9 @@
 //! The number of speakers: a partition and a score for each count near the best, and the posterior over them.
 
 use super::grid::{coalesced, pieces};
-use super::{Run, SpeakerModel, joined, labels_of, speaker_count, turns_of};
+use super::labels::{joined, labels_of, speaker_count};
+use super::unheard::with_unheard;
+use super::{Run, SpeakerModel, turns_of};
 use crate::selection::{Cluster, Dendrogram, agglomerate, best, posterior};
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
@@ -16,8 +18,21 @@ const NEGLIGIBLE: f64 = 1e-4;
 
 pub struct Outcome {
     pub labels: Vec<usize>,
-    /// Counts in rising order, with their probabilities.
-    pub posterior: Vec<(usize, f64)>,
+    /// The start that they came from.
+    pub start: usize,
+    /// By count, from 0.
+    chances: Vec<f64>,
+}
+
+impl Outcome {
+    /// Counts in rising order, with their probabilities. The `neighbours` of the best are there however unlikely.
+    pub fn posterior(&self, neighbours: bool) -> Vec<(usize, f64)> {
+        let is_near = |count: usize| neighbours && count.abs_diff(speaker_count(&self.labels)) <= NEIGHBOURS;
+        let is_shown = |&(count, chance): &(usize, f64)| chance >= NEGLIGIBLE || (chance > 0.0 && is_near(count));
+        let shown: Vec<(usize, f64)> = self.chances.iter().copied().enumerate().filter(is_shown).collect();
+        let total: f64 = shown.iter().map(|(_, chance)| chance).sum();
+        shown.into_iter().map(|(count, chance)| (count, chance / total)).collect()
+    }
 }
 
 /// A way to make two speakers of one.
@@ -61,6 +76,10 @@ impl Hierarchy {
         Self { start, tree, splits, scores }
     }
 
+    fn posterior(&self, allowed: &RangeInclusive<usize>) -> Vec<f64> {
+        posterior(&among(&self.scores, allowed)).unwrap_or_default()
+    }
+
     fn labels(&self, count: usize) -> Vec<usize> {
         let mut speakers = joined(&self.start, &self.tree.labels(count));
         for (index, parts) in self.splits.iter().take(count.saturating_sub(self.start.len())) {
@@ -80,28 +99,45 @@ fn among(scores: &[f64], allowed: &RangeInclusive<usize>) -> Vec<Option<f64>> {
 /// The posterior is the mean of those of the `starts`, and the labels are the best that any of them has for its mode.
 pub fn decide(model: &impl SpeakerModel, starts: &[Vec<usize>], allowed: &RangeInclusive<usize>) -> Outcome {
     let hierarchies: Vec<Hierarchy> = starts.par_iter().map(|start| Hierarchy::new(model, start, allowed)).collect();
-    let posteriors: Vec<Vec<f64>> =
-        hierarchies.iter().map(|own| posterior(&among(&own.scores, allowed)).unwrap_or_default()).collect();
-    let chance = |posterior: &Vec<f64>, count: usize| posterior.get(count).copied().unwrap_or(0.0);
-    let mean = |count: usize| posteriors.iter().map(|own| chance(own, count)).sum::<f64>() / starts.len() as f64;
-    let means: Vec<f64> = (0..posteriors.iter().map(Vec::len).max().unwrap_or(0)).map(mean).collect();
-    let count = best(&means.iter().copied().map(Some).collect::<Vec<_>>()).unwrap_or(1);
+    let chances = mean_posterior(&hierarchies, allowed);
+    let count = best(&chances.iter().copied().map(Some).collect::<Vec<_>>()).unwrap_or(1);
+    let with_fewer = || {
+        let free = mean_posterior(&hierarchies, &(1..=count));
+        let score = |(heard, chance): (usize, &f64)| chance.ln() - model.unheard_cost() * (count - heard) as f64;
+        let scores = free.iter().enumerate().map(|own| Some(score(own)).filter(|score| score.is_finite()));
+        let heard = best(&scores.collect::<Vec<_>>()).filter(|&heard| heard < count)?;
+        let (labels, start) = best_labels(model, &hierarchies, heard, &(1..=count));
+        Some((with_unheard(model, &labels, count)?, start))
+    };
+    let found = (count == *allowed.start() && count > 1).then(with_fewer).flatten();
+    let (labels, start) = found.unwrap_or_else(|| best_labels(model, &hierarchies, count, allowed));
+    Outcome { labels, start, chances }
+}
 
-    let resegmented = |(hierarchy, posterior): (&Hierarchy, &Vec<f64>)| {
+/// By count, from 0.
+fn mean_posterior(hierarchies: &[Hierarchy], allowed: &RangeInclusive<usize>) -> Vec<f64> {
+    let all: Vec<Vec<f64>> = hierarchies.iter().map(|own| own.posterior(allowed)).collect();
+    let mean = |count: usize| all.iter().filter_map(|own| own.get(count)).sum::<f64>() / all.len() as f64;
+    (0..all.iter().map(Vec::len).max().unwrap_or(0)).map(mean).collect()
+}
+
+/// For this count, with the start that they came from.
+fn best_labels(
+    model: &impl SpeakerModel,
+    hierarchies: &[Hierarchy],
+    count: usize,
+    allowed: &RangeInclusive<usize>,
+) -> (Vec<usize>, usize) {
+    let resegmented = |hierarchy: &Hierarchy| {
         let labels = hierarchy.labels(count);
         let moved = model.resegment(&labels);
         // The count is settled, so resegmentation may not lose a speaker.
         let labels = if speaker_count(&moved.labels) == count { moved.labels } else { labels };
-        (labels, (chance(posterior, count) >= NEGLIGIBLE).then_some(moved.log_likelihood))
+        (labels, (hierarchy.posterior(allowed).get(count) >= Some(&NEGLIGIBLE)).then_some(moved.score))
     };
-    let (mut labels, fits): (Vec<_>, Vec<_>) = hierarchies.par_iter().zip(&posteriors).map(resegmented).unzip();
-    Outcome { labels: labels.swap_remove(best(&fits).unwrap_or(0)), posterior: likely(means) }
-}
-
-fn likely(posterior: Vec<f64>) -> Vec<(usize, f64)> {
-    let likely: Vec<(usize, f64)> = posterior.into_iter().enumerate().filter(|count| count.1 >= NEGLIGIBLE).collect();
-    let total: f64 = likely.iter().map(|(_, probability)| probability).sum();
-    likely.into_iter().map(|(count, probability)| (count, probability / total)).collect()
+    let (mut labels, scores): (Vec<_>, Vec<_>) = hierarchies.par_iter().map(resegmented).unzip();
+    let start = best(&scores).unwrap_or(0);
+    (labels.swap_remove(start), start)
 }
 
 /// Clusters pieces of the speaker's turns into two, unless there is only one block.
@@ -128,7 +164,7 @@ fn split(model: &impl SpeakerModel, turns: &[Run]) -> Option<Split> {
 mod tests {
     use super::*;
     use crate::selection::{Criterion, Fit};
-    use crate::speakers::cluster::Segmentation;
+    use crate::speakers::cluster::model::{Emissions, Segmentation};
     use crate::testing::assert_close;
 
     /// Each block is a number. A speaker's log evidence is −1, less the sum of squares around their mean.
@@ -173,14 +209,18 @@ mod tests {
 
         fn resegment(&self, labels: &[usize]) -> Segmentation {
             let fits = turns_of(labels).into_iter().filter_map(|turns| self.speaker(&turns).log_evidence());
-            Segmentation { labels: labels.to_vec(), log_likelihood: fits.sum() }
+            Segmentation { labels: labels.to_vec(), score: fits.sum() }
+        }
+
+        fn emissions(&self, _: &[Vec<Run>]) -> Option<Emissions<'_>> {
+            None
         }
     }
 
     fn assert_posterior(found: &Outcome, weights: &[(usize, f64)]) {
         let total: f64 = weights.iter().map(|(_, weight)| weight).sum();
-        assert_eq!(found.posterior.len(), weights.len(), "{:?}", found.posterior);
-        for (found, expected) in found.posterior.iter().zip(weights) {
+        assert_eq!(found.posterior(false).len(), weights.len(), "{:?}", found.chances);
+        for (found, expected) in found.posterior(false).iter().zip(weights) {
             assert_eq!(found.0, expected.0);
             assert_close(found.1, expected.1 / total, 1e-9);
         }
@@ -205,7 +245,7 @@ mod tests {
         assert_posterior(&decide(&line, &start, &(3..=9)), &[(3, 1.0), (4, (-1f64).exp())]);
         assert_eq!(decide(&line, &start, &(1..=1)).labels, [0; 4]);
         let found = decide(&line, &start, &(7..=7));
-        assert_eq!((found.labels, found.posterior), (vec![0, 1, 2, 3], vec![(4, 1.0)]));
+        assert_eq!((found.posterior(false), found.labels), (vec![(4, 1.0)], vec![0, 1, 2, 3]));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The blocks that get a speaker each, and the prior on where the speaker changes.
 
-use crate::annotation::Span;
+use crate::annotation::{Span, Timeline};
 use crate::frontend::features::{FRAME_RATE, frames_in};
 use crate::frontend::speech::Speech;
 use crate::speakers::tuning::Transitions;
@@ -27,6 +27,8 @@ pub struct Grid {
     /// Ranges of speech frames.
     pub blocks: Vec<Range<usize>>,
     pub jump: Vec<f32>,
+    /// The quiet frames before each block, up to 255.
+    pub pauses: Vec<u8>,
     /// The recording's frame in the middle of each block.
     middles: Vec<usize>,
 }
@@ -36,13 +38,25 @@ impl Grid {
         let blocks = speech.blocks(BLOCK);
         let jump = |block: &Range<usize>| transitions.jump(speech.pause_before(block.start));
         let middles = blocks.iter().map(|block| speech.frames[block.start.midpoint(block.end)]).collect();
-        Self { jump: blocks.iter().map(jump).collect(), middles, blocks }
+        let pauses = blocks.iter().map(|block| speech.pause_before(block.start).min(255) as u8).collect();
+        Self { jump: blocks.iter().map(jump).collect(), pauses, middles, blocks }
     }
 
     /// The blocks whose middle lies in `span`.
     pub fn within(&self, span: &Span) -> Run {
         let (frames, before) = (frames_in(span), |frame: usize| self.middles.partition_point(|&middle| middle < frame));
         before(frames.start)..before(frames.end)
+    }
+
+    /// For each of the timeline's labels, the blocks in which that speaker is alone.
+    pub fn turns_in(&self, timeline: &Timeline) -> Vec<Vec<Run>> {
+        let alone = timeline.without_overlap();
+        let spans = alone.by_label();
+        let turns_of = |label: &String| {
+            let runs = spans.get(label.as_str()).into_iter().flatten().map(|span| self.within(span));
+            runs.filter(|run| !run.is_empty()).collect()
+        };
+        timeline.labels().iter().map(turns_of).collect()
     }
 
     /// Cuts the blocks at the edges nearest to these speech frames, and then into at most `longest` blocks.

@@ -27,7 +27,18 @@ pub struct Observations<'a> {
 /// The [`Statistics`] of each block.
 pub struct View {
     pub sums: Vec<Vector>,
-    seconds: Vec<f32>,
+    pub seconds: Vec<f32>,
+}
+
+impl Weighting {
+    /// How much each of these frames counts, from 0 to 1.
+    pub fn of(self, activity: &Activity, span: Range<usize>) -> f32 {
+        let moments = span.step_by(HALF_STEP).map(|frame| activity.at(frame));
+        let count = moments.len() as f32;
+        let (snr, odds) = moments.fold((0.0, 0.0), |sums, own| (sums.0 + own.snr, sums.1 + own.overlap));
+        let overlap = 1.0 / (1.0 + (-odds / count).exp());
+        (snr / count).powf(self.snr_power) * (1.0 - self.overlap_discount * overlap)
+    }
 }
 
 impl Observations<'_> {
@@ -42,12 +53,7 @@ impl Observations<'_> {
 
     /// The embedding is not yet [normalised](normalising).
     pub fn of_frames(self, span: Range<usize>, weighting: Weighting) -> Statistics {
-        let moments = span.clone().step_by(HALF_STEP).map(|frame| self.activity.at(frame));
-        let count = moments.len() as f32;
-        let (snr, odds) = moments.fold((0.0, 0.0), |sums, own| (sums.0 + own.snr, sums.1 + own.overlap));
-        let overlap = 1.0 / (1.0 + (-odds / count).exp());
-        let weight = (snr / count).powf(weighting.snr_power) * (1.0 - weighting.overlap_discount * overlap);
-        let scale = weight / FRAME_RATE as f32;
+        let scale = weighting.of(self.activity, span.clone()) / FRAME_RATE as f32;
         let (seconds, mut sum) = (scale * span.len() as f32, [0.0; DIMENSIONS]);
         let (voice, rest) = sum.split_at_mut(embedding::DIMENSIONS);
         voice.copy_from_slice(&self.embeddings.sum(span.clone()).map(|sum| scale * sum));
@@ -72,6 +78,16 @@ impl View {
             sum.iter_mut().zip(block).for_each(|(sum, value)| *sum += value);
         });
         Statistics { sum, seconds: self.seconds[blocks].iter().sum() }
+    }
+
+    /// With the sum of the squares of the turns' seconds.
+    pub fn of_turns(&self, turns: &[Run]) -> (Statistics, f32) {
+        let (mut all, mut squares) = (Statistics::EMPTY, 0.0);
+        for turn in turns.iter().map(|turn| self.total(turn.clone())) {
+            all.add(&turn, 1.0);
+            squares += turn.seconds * turn.seconds;
+        }
+        (all, squares)
     }
 
     /// Calls `visit` for each block, with the mean over `reach` blocks on each side of it.

@@ -62,14 +62,14 @@ impl Labels {
     fn held(&self, clusters: &Clusters, person: usize) -> Option<usize> {
         let own = clusters.holders().into_iter().filter(|(_, holder)| holder.0 == person);
         let rank = |&(label, (_, seconds)): &(usize, (usize, f32))| (label < self.named, seconds.to_bits());
-        own.filter(|own| own.0 >= self.named || self.odds(&clusters.voice_of(person))[own.0] * NAMING_ODDS >= 1.0)
+        own.filter(|own| own.0 >= self.named || self.odds(clusters, &clusters.voice_of(person))[own.0] * NAMING_ODDS >= 1.0)
             .max_by_key(rank)
             .map(|own| own.0)
     }
 
     /// The odds that it is each known person, against anyone else.
-    fn odds(&self, speaker: &Speaker) -> Vec<f64> {
-        let odds = self.known.odds(&Voice::of_speaker(speaker));
+    fn odds(&self, clusters: &Clusters, speaker: &Speaker) -> Vec<f64> {
+        let odds = self.known.odds(&Voice::of_speaker(speaker, clusters.conditions), self.counted.len().max(1));
         let total = 1.0 + odds.iter().sum::<f64>();
         odds.into_iter().map(|own| own / (total - own).max(1.0)).collect()
     }
@@ -78,9 +78,9 @@ impl Labels {
     fn recognised(&self, clusters: &Clusters, cluster: usize) -> Option<usize> {
         let person = clusters.person(cluster);
         let sure = |speaker: &Speaker| {
-            let (name, odds) = self.odds(speaker).into_iter().enumerate().find(|own| own.1 >= NAMING_ODDS)?;
+            let (name, odds) = self.odds(clusters, speaker).into_iter().enumerate().find(|own| own.1 >= NAMING_ODDS)?;
             let rival = clusters.holders().get(&name).map(|holder| holder.0).filter(|&holder| holder != person);
-            rival.is_none_or(|rival| odds > self.odds(&clusters.voice_of(rival))[name]).then_some(name)
+            rival.is_none_or(|rival| odds > self.odds(clusters, &clusters.voice_of(rival))[name]).then_some(name)
         };
         (self.named > 0).then(|| sure(clusters.voice(cluster)).or_else(|| sure(&clusters.voice_of(person))))?
     }

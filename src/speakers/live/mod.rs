@@ -14,6 +14,7 @@ pub use labels::Labels;
 use super::overlap::fast::second_speakers;
 use super::tuning::Tuning;
 use super::turns::{Labelled, assemble};
+use super::voice::Conditions;
 use crate::annotation::Span;
 use crate::frontend::features::{frame_time, frames_in};
 use crate::frontend::stream::Update;
@@ -50,7 +51,8 @@ impl Tracker {
     /// Takes what was newly heard, and gives the turns from the last call's `horizon` to this one's, with their labels.
     pub fn advance(&mut self, heard: &Update, horizon: Duration, labels: &mut Labels) -> Vec<(Span, usize)> {
         let blocks = self.window.extend(heard, &self.tuning);
-        self.clusters.extend(blocks, heard.telephone, labels.are_too_few());
+        let conditions = Conditions { telephone: heard.telephone, noise: 1.0 - self.window.usual_snr() };
+        self.clusters.extend(blocks, conditions, labels.are_too_few());
         let due = self.decided..horizon.max(self.decided);
         let turns = self.decide(&due, labels);
         self.decided = due.end;

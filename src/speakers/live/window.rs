@@ -48,6 +48,10 @@ impl Window {
         self.origin
     }
 
+    pub fn usual_snr(&self) -> f32 {
+        self.usual.0
+    }
+
     /// Gives the blocks that are new.
     pub fn extend(&mut self, heard: &Update, tuning: &Tuning) -> Vec<Block> {
         let (snr, count) = &mut self.usual;

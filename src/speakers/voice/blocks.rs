@@ -1,48 +1,63 @@
 //! The voice of any part of one recording, in the form that other recordings can be compared with.
 
-use super::{LEAST_SECONDS, Voice};
+use super::{Conditions, Voice};
 use crate::annotation::Timeline;
 use crate::frontend::Summary;
-use crate::frontend::embedding::across_occasions;
-use crate::frontend::features::FRAME_RATE;
 use crate::frontend::speech::Speech;
-use crate::speakers::cluster::{Grid, Observations, Run, View};
-use crate::speakers::objective::Statistics;
-use crate::speakers::tuning::Tuning;
-use crate::{Error, Result};
+use crate::speakers::cluster::{Grid, Observations, Opinion, Run, View};
+use crate::speakers::tuning::{Tuning, Weighting};
 use std::collections::BTreeMap;
 
-/// Unlike the views that clustering has, it is not centred on the recording.
-pub struct BlockVoices(View);
+/// The least speech that a voice is taken from.
+pub const LEAST_SECONDS: f64 = 1.5;
+const SNR: Weighting = Weighting { snr_power: 1.0, overlap_discount: 0.0 };
+
+pub struct BlockVoices {
+    embeddings: Embeddings,
+    /// Of each block.
+    snr: Vec<f32>,
+    telephone: bool,
+}
+
+/// Unlike those that clustering has, they are not centred on the recording.
+enum Embeddings {
+    BuiltIn(View),
+    Pretrained(String, Opinion),
+}
 
 impl BlockVoices {
-    pub fn new(Summary { activity, embeddings, .. }: &Summary, grid: &Grid, speech: &Speech, tuning: &Tuning) -> Self {
-        Self(Observations { activity, embeddings, cepstral_means: None }.of_blocks(grid, speech, tuning.blocks))
+    pub fn new(summary: &Summary, (grid, speech): (&Grid, &Speech), telephone: bool, tuning: &Tuning) -> Self {
+        let Summary { activity, embeddings, .. } = summary;
+        let view = Observations { activity, embeddings, cepstral_means: None }.of_blocks(grid, speech, tuning.blocks);
+        let snr = grid.blocks.iter().map(|block| SNR.of(activity, speech.span(block))).collect();
+        Self { embeddings: Embeddings::BuiltIn(view), snr, telephone }
     }
 
-    /// The voice of all the speech, if there is enough.
-    pub fn of_all(summary: &Summary, tuning: &Tuning) -> Result<Voice> {
-        let speech = Speech::by_network(&summary.activity, tuning.speech);
-        let (grid, seconds) = (Grid::new(&speech, tuning.transitions), speech.frames.len() as f64 / FRAME_RATE);
-        if seconds < LEAST_SECONDS {
-            let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");
-            return Err(Error::unusable(format!("too little speech to compare ({seconds:.2} s)"), remedy));
+    /// By the model of this name, in place of the built-in one.
+    pub fn by(self, model: &str, opinion: Opinion) -> Self {
+        Self { embeddings: Embeddings::Pretrained(model.into(), opinion), ..self }
+    }
+
+    /// None if nothing of them was heard.
+    pub fn voice(&self, turns: &[Run]) -> Option<Voice> {
+        let (snr, count) = (turns.iter().flat_map(|turn| &self.snr[turn.clone()]), turns.iter().map(Run::len).sum::<usize>());
+        let noise = (1.0 - snr.sum::<f32>() / count as f32).clamp(0.0, 1.0);
+        let conditions = (count > 0).then_some(Conditions { telephone: self.telephone, noise })?;
+        match &self.embeddings {
+            Embeddings::BuiltIn(view) => {
+                let all = view.of_turns(turns).0;
+                Some(Voice::built_in(&all.sum, all.seconds, conditions))
+            }
+            Embeddings::Pretrained(model, opinion) => {
+                let heard = opinion.heard(turns);
+                (heard.seconds > 0.0).then(|| Voice::new(model, &heard.sum, heard.seconds, conditions))
+            }
         }
-        Ok(Self::new(summary, &grid, &speech, tuning).voice(&[0..grid.blocks.len()]))
-    }
-
-    pub fn voice(&self, turns: &[Run]) -> Voice {
-        let mut all = Statistics::EMPTY;
-        turns.iter().for_each(|turn| all.add(&self.0.total(turn.clone()), 1.0));
-        Voice::new(across_occasions(std::array::from_fn(|i| all.sum[i])), all.seconds.max(f32::EPSILON))
     }
 
     /// Each speaker's voice, from where they speak alone. One who never does has none.
     pub fn of_speakers(&self, timeline: &Timeline, grid: &Grid) -> BTreeMap<String, Voice> {
-        let voice = |(label, spans): (&str, Vec<_>)| {
-            let runs: Vec<Run> = spans.iter().map(|span| grid.within(span)).filter(|run| !run.is_empty()).collect();
-            (!runs.is_empty()).then(|| (label.to_owned(), self.voice(&runs)))
-        };
-        timeline.without_overlap().by_label().into_iter().filter_map(voice).collect()
+        let voice = |(label, turns): (&String, Vec<Run>)| Some((label.clone(), self.voice(&turns)?));
+        timeline.labels().iter().zip(grid.turns_in(timeline)).filter_map(voice).collect()
     }
 }

@@ -1,9 +1,8 @@
 //! People whose voices are known, and which of them a speaker is. "Someone else" is always one of the models.
 
-use super::{Voice, log_ratio};
-use crate::Warning;
-use crate::selection::Cluster;
-use crate::speakers::objective::Speaker;
+use super::Voice;
+use super::profile::Profile;
+use crate::{Error, Result, Warning};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -34,14 +33,14 @@ const ROUNDS: usize = 100;
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct KnownVoices {
-    pub(super) people: BTreeMap<String, Speaker>,
+    pub(super) people: BTreeMap<String, Profile>,
     pub(crate) warnings: Vec<(PathBuf, Warning)>,
 }
 
 impl KnownVoices {
     /// Adds a person, or another occasion of one, which makes them easier to recognise.
     pub fn add(&mut self, name: impl Into<String>, voice: &Voice) {
-        self.hear(name.into(), voice.speaker());
+        self.hear(name.into(), Profile::new(voice));
     }
 
     /// Adds all the people of `others`.
@@ -49,7 +48,7 @@ impl KnownVoices {
         others.people.iter().for_each(|(name, heard)| self.hear(name.clone(), heard.clone()));
     }
 
-    fn hear(&mut self, name: String, heard: Speaker) {
+    fn hear(&mut self, name: String, heard: Profile) {
         self.people.entry(name).and_modify(|person| person.absorb(&heard)).or_insert(heard);
     }
 
@@ -63,15 +62,24 @@ impl KnownVoices {
         &self.warnings
     }
 
-    /// The odds of each known person to someone else. Beforehand, a speaker is as likely to be known as not.
-    pub(crate) fn odds(&self, voice: &Voice) -> Vec<f64> {
-        let heard = voice.speaker();
-        self.people.values().map(|person| log_ratio(person, &heard).exp() / self.people.len() as f64).collect()
+    /// Refuses voices that were not all made by this model.
+    pub(crate) fn check_model(&self, model: &str) -> Result<()> {
+        let Some(other) = self.people.values().find(|person| person.model != model) else { return Ok(()) };
+        let cause = format!("were made by the model {:.40}, and cannot be compared with those of {model}", other.model);
+        Err(Error::setting("voices", 0.0, cause, "analyse their samples again with that model"))
+    }
+
+    /// The odds of each known person to someone else, for one of a recording's so many `speakers`.
+    ///
+    /// Beforehand, a lone speaker is as likely to be known as not, and a lone known person as likely to be there as not.
+    pub(crate) fn odds(&self, voice: &Voice, speakers: usize) -> Vec<f64> {
+        let (heard, rivals) = (Profile::new(voice), self.people.len().max(speakers) as f64);
+        self.people.values().map(|person| person.log_ratio(&heard).map_or(0.0, f64::exp) / rivals).collect()
     }
 
     /// The name and its probability for those of one recording's speakers who are known.
     pub(crate) fn identify<'a>(&self, voices: &'a BTreeMap<String, Voice>) -> BTreeMap<&'a str, (&str, f64)> {
-        let chances = matched(&voices.values().map(|voice| self.odds(voice)).collect::<Vec<_>>());
+        let chances = matched(&voices.values().map(|voice| self.odds(voice, voices.len())).collect::<Vec<_>>());
         let name = |(label, chances): (&'a String, Vec<f64>)| {
             let sure = self.names().zip(chances).find(|&(_, chance)| chance >= NAMING_ODDS * (1.0 - chance))?;
             Some((label.as_str(), sure))
@@ -84,7 +92,7 @@ impl KnownVoices {
         let people: Vec<_> = self.people.iter().collect();
         let least = (NAMING_ODDS * people.len().pow(2) as f64).ln();
         let pairs = people.iter().enumerate().flat_map(|(j, b)| people[..j].iter().map(move |a| (a, b)));
-        pairs.filter(|(a, b)| log_ratio(a.1, b.1) > least).map(|(a, b)| [a.0.as_str(), b.0.as_str()]).collect()
+        pairs.filter(|(a, b)| a.1.log_ratio(b.1) > Some(least)).map(|(a, b)| [a.0.as_str(), b.0.as_str()]).collect()
     }
 }
 

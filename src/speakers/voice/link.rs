@@ -1,10 +1,10 @@
-//! One label for each person across recordings: agglomeration of their speakers under the objective.
+//! One label for each person across recordings: agglomeration of their speakers by the test of `compare`.
 
 use super::known::NAMING_ODDS;
+use super::profile::Profile;
 use super::{KnownVoices, Voice};
 use crate::annotation::{Timeline, is_anonymous, numbered_labels, text};
 use crate::selection::{Cluster, Criterion, Fit, partition};
-use crate::speakers::objective::Speaker;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
@@ -67,7 +67,7 @@ impl Linker {
         let mut members = Vec::new();
         for (recording, (timeline, voices)) in self.recordings.values().enumerate() {
             for label in timeline.labels() {
-                let voice = voices.get(label).map(Voice::speaker);
+                let voice = voices.get(label).map(Profile::new);
                 let heard = Person { voice, recordings: vec![recording], ..Person::default() };
                 let place = places.get(&text::field(label)).filter(|_| !is_anonymous(label));
                 members.push(place.copied().unwrap_or(people.len()));
@@ -116,7 +116,7 @@ fn merged(people: &mut [Person], odds: f64) -> Vec<usize> {
 #[derive(Clone, Default)]
 struct Person<'a> {
     name: Option<&'a str>,
-    voice: Option<Speaker>,
+    voice: Option<Profile>,
     /// In rising order.
     recordings: Vec<usize>,
     /// The log of the number of speakers in all. The more there are, the less likely any two are one person.
@@ -143,7 +143,7 @@ impl Cluster for Person<'_> {
         self.recordings.sort();
     }
 
-    fn split_gain(&self, other: &Self, criterion: Criterion) -> Option<f64> {
+    fn split_gain(&self, other: &Self, _: Criterion) -> Option<f64> {
         let naming = match (self.name, other.name) {
             (Some(_), Some(_)) => return None,
             (None, None) => 0.0,
@@ -153,7 +153,7 @@ impl Cluster for Person<'_> {
             true => [&self.recordings, &other.recordings],
             false => [&other.recordings, &self.recordings],
         };
-        let gain = self.voice.as_ref()?.split_gain(other.voice.as_ref()?, criterion)? + self.crowd + naming;
+        let gain = self.crowd + naming - self.voice.as_ref()?.log_ratio(other.voice.as_ref()?)?;
         let shared = few.iter().filter(|recording| many.binary_search(recording).is_ok()).count();
         Some(gain + TOLD_APART * shared as f64)
     }
@@ -194,7 +194,7 @@ mod tests {
     #[test]
     fn each_recording_that_two_share_counts_against_one_person() {
         let person = |recordings: &[usize]| Person {
-            voice: Some(Voice::made_up(1, 0, 0.0).speaker()),
+            voice: Some(Profile::new(&Voice::made_up(1, 0, 0.0))),
             recordings: recordings.into(),
             ..Person::default()
         };

@@ -9,49 +9,32 @@ use crate::speakers::cluster::{Evidence, Run};
 /// The chance that someone else fools the embedding wholly, as a twin may. It bounds the evidence.
 const FOOLED: f64 = 1e-3;
 
+#[derive(Clone, Copy)]
 pub struct Recognition<'a> {
-    known: &'a KnownVoices,
-    voices: &'a BlockVoices,
+    pub known: &'a KnownVoices,
+    pub voices: &'a BlockVoices,
 }
 
-pub struct Identity {
-    voice: Voice,
-    /// Of being each known person.
-    chances: Vec<f64>,
+/// Of being each known person.
+fn chances(known: &KnownVoices, voice: &Voice) -> Vec<f64> {
+    let odds = known.odds(voice, 1);
+    let total = 1.0 + odds.iter().sum::<f64>();
+    odds.into_iter().map(|odds| odds / total).collect()
 }
 
-impl Identity {
-    fn new(known: &KnownVoices, voice: Voice) -> Self {
-        let odds = known.odds(&voice);
-        let total = 1.0 + odds.iter().sum::<f64>();
-        Self { voice, chances: odds.into_iter().map(|odds| odds / total).collect() }
-    }
-
-    fn apart(&self, other: &Self) -> f64 {
-        let same: f64 = self.chances.iter().zip(&other.chances).map(|(a, b)| a * b).sum();
-        (same * (FOOLED - 1.0)).ln_1p()
-    }
-}
-
-impl<'a> Recognition<'a> {
-    pub fn new((known, voices): (&'a KnownVoices, &'a BlockVoices)) -> Self {
-        Self { known, voices }
-    }
+fn apart(a: &[f64], b: &[f64]) -> f64 {
+    (a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() * (FOOLED - 1.0)).ln_1p()
 }
 
 impl Evidence for Recognition<'_> {
-    type Summary = Identity;
+    type Summary = Vec<f64>;
 
-    fn of(&self, turns: &[Run]) -> Identity {
-        Identity::new(self.known, self.voices.voice(turns))
+    fn of(self, turns: &[Run]) -> Vec<f64> {
+        self.voices.voice(turns).map(|voice| chances(self.known, &voice)).unwrap_or_default()
     }
 
-    fn absorb(&self, own: &mut Identity, other: &Identity) {
-        *own = Identity::new(self.known, own.voice.joined(&other.voice));
-    }
-
-    fn apart(&self, a: &Identity, b: &Identity) -> f64 {
-        a.apart(b)
+    fn apart(self, a: &Vec<f64>, b: &Vec<f64>) -> f64 {
+        apart(a, b)
     }
 }
 
@@ -65,8 +48,8 @@ mod tests {
         let mut known = KnownVoices::default();
         (0..2).for_each(|person| known.add(person.to_string(), &Voice::made_up(person, 0, 0.2)));
         let added = |a: u64, b: u64| {
-            let [a, b] = [(a, 1), (b, 2)].map(|(person, day)| Identity::new(&known, Voice::made_up(person, day, 0.2)));
-            a.apart(&b)
+            let [a, b] = [(a, 1), (b, 2)].map(|(person, day)| chances(&known, &Voice::made_up(person, day, 0.2)));
+            apart(&a, &b)
         };
         assert_close(added(0, 0), FOOLED.ln(), 0.1);
         [added(0, 1), added(0, 5), added(5, 5)].into_iter().for_each(|nats| assert_close(nats, 0.0, 0.01));

@@ -38,7 +38,7 @@ struct Stored {
     turns: Vec<(u64, u64, String)>,
     clean: Vec<(u64, u64)>,
     channels: BTreeMap<String, usize>,
-    /// Those of another model cannot be read, but the turns beside them can.
+    /// The turns can be read even where these are damaged.
     voices: Value,
 }
 
@@ -52,7 +52,7 @@ impl Analysis {
         let slot = folder.slot(&Self::name(job.input), job.input, &job.settings());
         let (audio, mut kept) = (fingerprint(job.input), None);
         let save = |analysis: Self| slot.save(&analysis.stored(audio.clone()), true).map(|()| analysis);
-        if let Some((stored, has_voices)) = Self::read(&slot.path, &audio)? {
+        if let Some((stored, has_voices)) = Self::read(&slot.path, &audio, &job.options.voice_model())? {
             let is_fresh = has_voices && slot.is_finished();
             match given.filter(|_| is_fresh).map(|given| stored.relabelled(given)) {
                 Some(Some(relabelled)) => return save(relabelled).map(Done::skipped),
@@ -71,8 +71,8 @@ impl Analysis {
         Ok(Done::of(&found, save(analysis)?))
     }
 
-    /// The one of this audio, if it is there, and whether its voices are of today's model.
-    fn read(path: &Path, audio: &Option<String>) -> Result<Option<(Self, bool)>> {
+    /// The one of this audio, if it is there, and whether its voices are of this `model`.
+    fn read(path: &Path, audio: &Option<String>, model: &str) -> Result<Option<(Self, bool)>> {
         let content: Value =
             std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         if content["format"].as_u64() > Some(FORMAT) {
@@ -83,6 +83,7 @@ impl Analysis {
             let span = |start, end| Duration::from_millis(start)..Duration::from_millis(end);
             let turns = stored.turns.into_iter().map(|(start, end, label)| (span(start, end), label));
             let voices: Option<BTreeMap<String, Voice>> = serde_json::from_value(stored.voices).ok();
+            let voices = voices.filter(|all| all.values().all(|voice| voice.embedding_model() == model));
             let (turns, has_voices) = (Timeline::from_turns(turns).ok()?, voices.is_some());
             let clean = stored.clean.into_iter().map(|(start, end)| span(start, end)).collect();
             let (voices, channels) = (voices.unwrap_or_default(), stored.channels);

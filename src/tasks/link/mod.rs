@@ -26,7 +26,7 @@ impl Batch<'_> {
     /// The batch's turns may be of some of its recordings only. A name in those, or in a result, spreads.
     ///
     /// # Errors
-    /// As for [`Batch::diarize`], and if an earlier result has no voices or the id of another recording.
+    /// As for [`Batch::diarize`], and if an earlier result has no voices, those of another model, or the id of another recording.
     pub fn link(
         &self,
         mut earlier: BTreeMap<String, Diarization>,
@@ -34,6 +34,11 @@ impl Batch<'_> {
     ) -> Result<BTreeMap<String, Diarization>> {
         if let Some((id, _)) = earlier.iter().find(|(_, own)| own.timeline.speakers() > 0 && own.voices.is_empty()) {
             return Err(Error::invalid(format!("{id} has no embeddings"), "diarize it with its turns and embeddings"));
+        }
+        let model = self.options.voice_model();
+        if let Some((id, _)) = earlier.iter().find(|(_, own)| own.voices.values().any(|own| own.embedding_model() != model)) {
+            let cause = format!("{id} has the embeddings of another model than {model}");
+            return Err(Error::invalid(cause, "diarize it again with its turns, and the model of the others"));
         }
         let (batch, known) = (self.for_linking(), self.known(&[], observer)?);
         let run = Run::new(&batch, &Vec::from_iter(self.voices.as_deref()), observer)?;
@@ -135,10 +140,10 @@ impl Batch<'_> {
         let mut seen = HashSet::new();
         all.extend_from_slice(kept);
         all.retain(|(_, path)| seen.insert(path.canonicalize().unwrap_or(path.clone())));
-        let mut known = KnownVoices::from_samples(&all)?;
+        let mut known = KnownVoices::from_samples_with(&all, &self.options)?;
         known.warnings().iter().for_each(|(path, warning)| observer.warn(warning.clone().in_file(path)));
         self.options.voices.iter().for_each(|more| known.extend(more));
-        Ok(known)
+        known.check_model(&self.options.voice_model()).map(|()| known)
     }
 
     /// Of turns and earlier results that belong to no input.

@@ -1,4 +1,4 @@
-//! The change detector's curve over a recording.
+//! The evidence for a change of speaker, over a recording.
 
 use super::{Axis, Colour, Figure, Mark, Panel};
 use crate::{Change, Detector, Diarization};
@@ -10,12 +10,16 @@ const MOST_STRIPS: usize = 48;
 /// No line is drawn across a longer pause.
 const LONGEST_STEP: Duration = Duration::from_secs(2);
 
-/// The result's changes are the peaks of the `raw` detector, or else those that clustering confirms.
+/// The result's changes are the peaks of the `raw` detector, or else those between its speakers.
 pub fn change_curve(id: &str, found: &Diarization, raw: Option<Detector>) -> Figure {
     let Diarization { duration, changes, .. } = found;
     let curve = found.curve.as_ref().map_or(&[][..], |curve| &curve.scores);
     let point = |change: &Change| (change.time.as_secs_f64(), change.score);
-    let score = if raw == Some(Detector::Evidence) { "log Bayes factor" } else { "ΔBIC" };
+    let (score, question) = match raw {
+        Some(Detector::Evidence) => ("log Bayes factor", "One Gaussian or two?"),
+        Some(Detector::Bic) => ("ΔBIC", "One Gaussian or two?"),
+        None => ("log odds of a change", "The same speaker or another?"),
+    };
     let (low, high) =
         curve.iter().fold((-10f64, 10f64), |(low, high), test| (low.min(test.score), high.max(test.score)));
     let strips = ((duration.as_secs_f64() / STRIP_SECONDS).ceil() as usize).clamp(1, MOST_STRIPS);
@@ -31,12 +35,12 @@ pub fn change_curve(id: &str, found: &Diarization, raw: Option<Detector>) -> Fig
             Axis::linear(&format!("{score} (nats)")).within(1.1 * low, 1.1 * high),
         )
         .with(
-            if raw.is_some() { "peak" } else { "change that clustering confirms" },
+            if raw.is_some() { "peak" } else { "change" },
             Mark::Rules,
             Colour::Red,
             changes.iter().map(point),
         )
-        .with("threshold: above it, two Gaussians win", Mark::Dashes, Colour::Black, [(start, 0.0), (end, 0.0)])
+        .with("threshold: above it, a change is likelier than none", Mark::Dashes, Colour::Black, [(start, 0.0), (end, 0.0)])
         .with(
             score,
             Mark::Line,
@@ -45,7 +49,7 @@ pub fn change_curve(id: &str, found: &Diarization, raw: Option<Detector>) -> Fig
         )
     };
     Figure {
-        title: format!("One Gaussian or two? {id}"),
+        title: format!("{question} {id}"),
         columns: 1,
         size: (1100, 260),
         panels: (0..strips).map(strip).collect(),

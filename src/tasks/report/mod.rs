@@ -8,7 +8,7 @@ use super::output::{keep_inputs, save};
 use super::run::{Done, Job, Run};
 use super::{Batch, Input, Observer, TurnSet};
 use crate::annotation::Transcript;
-use crate::{Detector, Result, Warning};
+use crate::{Result, Warning};
 use page::{Count, Report};
 use playback::Playback;
 use sound::Sound;
@@ -45,7 +45,7 @@ impl Batch<'_> {
 
     fn page(&self, mut job: Job, output: &Path, extras: &Extras) -> Result<Done<String>> {
         let reference = extras.reference.as_ref().map(|turns| turns.named(&job.input.name())).transpose()?;
-        job.options.curve = Some(Detector::Bic);
+        job.options.explain = true;
         let mut found = job.diarize()?;
         for given in self.turns.iter().chain(&extras.reference) {
             let doubt = mismatch(given, job.input, found.duration)?;

@@ -15,6 +15,7 @@ use crate::speakers::cluster::runs;
 use crate::speakers::objective::{Cost, Speaker, Statistics, Vector, dot};
 use crate::speakers::tuning::Tuning;
 use crate::speakers::turns::Labelled;
+use crate::speakers::voice::Conditions;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -50,6 +51,7 @@ pub struct Clusters {
     seconds: f64,
     /// How the count sees a cluster: its variance scale and its cost.
     counting: (f32, Cost),
+    pub conditions: Conditions,
 }
 
 fn gain(a: &Speaker, b: &Speaker) -> f32 {
@@ -72,19 +74,21 @@ impl Clusters {
             owners: Vec::new(),
             seconds: 0.0,
             counting: (1.0, Cost::default()),
+            conditions: Conditions::default(),
         }
     }
 
     /// While there are `too_few` people, another costs nothing.
-    pub fn extend(&mut self, new: Vec<Block>, telephone: bool, too_few: bool) {
+    pub fn extend(&mut self, new: Vec<Block>, conditions: Conditions, too_few: bool) {
+        self.conditions = conditions;
         if new.is_empty() {
             return;
         }
         self.seconds += new.iter().map(|block| f64::from(block.statistics.seconds)).sum::<f64>();
         let (live, growth) = (self.tuning.live, if too_few { 0.0 } else { (self.seconds as f32 / 60.0).ln_1p() });
         let each = if too_few { live.speaker_cost.min(0.0) } else { live.speaker_cost + live.length_cost * growth };
-        let variance_scale = live.variance_scale * if telephone { self.tuning.count.telephone } else { 1.0 };
-        self.counting = (variance_scale, Cost { each, brief: live.brief_cost * growth, least: live.least });
+        let variance_scale = live.variance_scale * if conditions.telephone { live.telephone } else { 1.0 };
+        self.counting = (variance_scale, Cost { each, brief: live.brief_cost * growth, least: live.least, size: 0.0 });
 
         self.blocks.extend(new);
         if self.all.is_empty() {
@@ -171,7 +175,7 @@ impl Clusters {
         self.assign((0..self.blocks.len()).map(|block| if block < start { self.owners[block] } else { id }).collect());
     }
 
-    /// One step of the variational HMM, from clusters that were fitted before the new blocks came.
+    /// One step of the HMM, from clusters that were fitted before the new blocks came.
     fn resegment(&mut self) {
         let speakers = self.all.values().map(|cluster| (&cluster.searched, cluster.past.turns()));
         let owners = self.likeliest(speakers, self.blocks.iter().map(|block| (&block.statistics, block.jump)));

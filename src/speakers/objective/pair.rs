@@ -1,7 +1,6 @@
-//! The one objective for speakers. It judges every merge, picks the count, gives its posterior and compares voices.
+//! A quick test of two clusters by themselves. It proposes the clusters that the score judges, and follows a stream.
 //!
-//! It is spherical PLDA (Ioffe 2006) on length-normalised embeddings, with offsets that make the evidence saturate.
-//! In each dimension a person's voice y is N(0, 1), and a cluster of their turns is heard as
+//! The model is that of [people](super::people), with an offset for each turn and one that two people share:
 //!
 //! ```text
 //! turn t, of nₜ seconds     xₜ = y + c + eₜ     1/pₜ = var eₜ = word_variance/nₜ + turn_variance
@@ -9,31 +8,20 @@
 //! the cluster               x = Σpₜxₜ / Σpₜ     its reliability is ρ = 1/(1 + var c + 1/Σpₜ)
 //! ```
 //!
-//! The offset c is what all the turns share besides the voice: a mood, a posture, or the few words that brief replies
-//! are made of. No amount of speech averages it out, so neither repeats nor hours make a small difference certain.
-//!
 //! Two clusters correlate by r = √(ρ₁ρ₂) if they are one person, and by `shared`·r, through the room, if they are two.
-//! With cos the cosine between them, the bivariate normal gives
-//!
-//! ```text
-//! L(r) = −dimensions/2 · (ln(1 − r²) + 2(1 − r·cos)/(1 − r²))
-//! log Bayes factor of one person to two = L(r) − L(shared·r)
-//! ```
-//!
-//! Across recordings the model is the same, with constants of its own and a whole recording in the place of a turn.
-//!
-//! The prior charges each speaker a [`Cost`]. A partition's score is the sum over the merges that made it. All is
-//! linear and Gaussian, so given the turns the ELBO is the evidence.
 
-use crate::frontend::embedding;
-use crate::frontend::features::COEFFICIENTS;
+use super::{Cost, Statistics, Vector, dot};
 use crate::selection::{Cluster, Fit};
 use serde::Deserialize;
 
-/// An embedding, then the [cepstral mean](super::cepstral_means), then zeros that fill the last vector of lanes.
-pub type Vector = [f32; DIMENSIONS];
-pub const DIMENSIONS: usize = (embedding::DIMENSIONS + COEFFICIENTS).next_multiple_of(LANES);
-const LANES: usize = 24;
+/// The log Bayes factor of the correlation `one` to `two`, for vectors of so many `dimensions` at this `cosine`.
+///
+/// By the bivariate normal, the log likelihood of r is −dimensions/2 · (ln(1 − r²) + 2(1 − r·cosine)/(1 − r²)).
+pub fn log_bayes_factor(cosine: f32, [one, two]: [f32; 2], dimensions: f32) -> f32 {
+    let (rest_one, rest_two) = (1.0 - one * one, 1.0 - two * two);
+    let misfit = (1.0 - one * cosine) / rest_one - (1.0 - two * cosine) / rest_two;
+    -dimensions * ((rest_one / rest_two).ln() / 2.0 + misfit)
+}
 
 /// How embeddings vary. Variances are relative to that between people.
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -58,43 +46,6 @@ impl Plda {
             brief_variance: factor * self.brief_variance,
             ..self
         }
-    }
-
-    fn log_bayes_factor(&self, cosine: f32, correlation: f32) -> f32 {
-        let (one, two) = (correlation, self.shared * correlation);
-        let (rest_one, rest_two) = (1.0 - one * one, 1.0 - two * two);
-        let misfit = (1.0 - one * cosine) / rest_one - (1.0 - two * cosine) / rest_two;
-        -self.dimensions * ((rest_one / rest_two).ln() / 2.0 + misfit)
-    }
-}
-
-/// The prior's log odds against a speaker who has n seconds in turns of n̄: `each` + `brief`/(1 + n̄²) + (`least`/n)².
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Cost {
-    pub each: f32,
-    pub brief: f32,
-    pub least: f32,
-}
-
-impl Cost {
-    fn of(self, seconds: f32, squares: f32) -> f32 {
-        self.each + self.brief / (1.0 + (squares / seconds).powi(2)) + (self.least / seconds).powi(2)
-    }
-}
-
-/// The embeddings of some speech, summed over its `seconds`. Unclear speech counts for less in both.
-#[derive(Debug, Clone, Copy)]
-pub struct Statistics {
-    pub sum: Vector,
-    pub seconds: f32,
-}
-
-impl Statistics {
-    pub const EMPTY: Self = Self { sum: [0.0; DIMENSIONS], seconds: 0.0 };
-
-    pub fn add(&mut self, other: &Self, weight: f32) {
-        self.sum.iter_mut().zip(&other.sum).for_each(|(sum, other)| *sum += weight * other);
-        self.seconds += weight * other.seconds;
     }
 }
 
@@ -152,18 +103,6 @@ impl Speaker {
     }
 }
 
-/// In lanes, so that it compiles to vector instructions.
-#[inline(always)]
-pub fn dot(a: &Vector, b: &Vector) -> f32 {
-    let mut lanes = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
-    }
-    let lanes: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8] + lanes[lane + 16]);
-    let lanes: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
-    (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
-}
-
 /// Evidence is relative to that of the clusters as different people, so a cluster alone has only its cost.
 impl Fit for Speaker {
     fn log_evidence(&self) -> Option<f64> {
@@ -182,7 +121,8 @@ impl Fit for OnePerson {
 impl Cluster for Speaker {
     fn pooled(&self, other: &Self) -> impl Fit {
         let cosine = dot(&self.pooled.sum, &other.pooled.sum) * (self.unit * other.unit);
-        let factor = self.plda.log_bayes_factor(cosine, self.fidelity * other.fidelity);
+        let one = self.fidelity * other.fidelity;
+        let factor = log_bayes_factor(cosine, [one, self.plda.shared * one], self.plda.dimensions);
         OnePerson(factor - self.cost.of(self.seconds + other.seconds, self.squares + other.squares))
     }
 
@@ -198,6 +138,7 @@ impl Cluster for Speaker {
 mod tests {
     use super::*;
     use crate::selection::Criterion;
+    use crate::speakers::objective::DIMENSIONS;
     use crate::testing::{assert_close, noise, seeded};
     use proptest::prelude::*;
 
@@ -234,7 +175,7 @@ mod tests {
             a.iter().zip(&b).map(pair).product::<f64>().powi(5)
         };
         let costs = 1.0 + 9.0 / 17.0 + 2.0 / 4.0 - 1.0 / 16.0;
-        let found = gain(&[turn(1.0, 4.0)], &[turn(0.6, 4.0)], Cost { each: 1.0, brief: 9.0, least: 2.0 });
+        let found = gain(&[turn(1.0, 4.0)], &[turn(0.6, 4.0)], Cost { each: 1.0, brief: 9.0, least: 2.0, size: 0.0 });
         assert_close(found, (density(0.25) / density(0.5)).ln() - costs, 1e-4);
     }
 
