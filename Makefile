@@ -3,17 +3,22 @@ SHARED ?= ../shared
 SEED ?= 0
 VENV ?= target/venv
 DELAYS ?= 1 2 5 30
+NETWORKS ?= activity embedding
+# The embedding model of --accurate. It is fetched unless this names a copy.
+CAMPPLUS ?= target/campplus.onnx
+TRAINING ?= target/training
 LIVE_SETS ?= real talks field broadcast phone count
 
 PACKAGING = target/packaging
 PYTHON = $(VENV)/bin/python
 WHOSPOKE = target/release/whospoke
+JUDGE = target/release/examples/tune
 SETS = target/sets$(filter-out 0,$(SEED))
 RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint dist corpus eval eval-live eval-names eval-networks occasions quantise tune
+.PHONY: build test lint dist corpus eval eval-live eval-names eval-networks model judge occasions quantise tune
 .PHONY: bench bench-corpus bench-link bench-live bench-long bench-python ray-test slurm-test
 
 build:
@@ -39,13 +44,20 @@ dist:
 	$(PACKAGING)/bin/whospoke diarize fixtures/conversation.wav >target/wheel.rttm
 	dist/whospoke-linux-$$(uname -m) diarize fixtures/conversation.wav | cmp - target/wheel.rttm
 
-eval: corpus build $(SETS)/.prepared
+eval: corpus build $(CAMPPLUS) $(SETS)/.prepared
 	@rm -rf $(RESULTS)
 	@set -e; for flag in criterion=elbo criterion=bic overlap=fast overlap; do \
 		echo "== diarize --$$flag"; \
 		$(WHOSPOKE) diarize $(SETS) --$$flag --quiet -o $(RESULTS)/$$flag; \
 		$(SCORE) $(RESULTS)/$$flag; \
 	done
+	@set -e; for flag in "" --accurate; do \
+		echo "== diarize --embedding-model $$flag"; \
+		$(WHOSPOKE) diarize $(SETS) --embedding-model $(CAMPPLUS) $$flag --quiet -o $(RESULTS)/opinion$$flag; \
+		$(SCORE) $(RESULTS)/opinion$$flag; \
+	done
+	@echo "== without a collar, and brief replies"
+	@$(PYTHON) scripts/benchmarks/score_details.py $(WHOSPOKE) $(SETS) $(RESULTS)/criterion=elbo $(RESULTS)/opinion--accurate
 	@set -e; for flag in overlap=fast overlap; do \
 		echo "== where two speak, by --$$flag"; \
 		$(PYTHON) scripts/benchmarks/score_overlap.py $(SETS) $(RESULTS)/$$flag; \
@@ -75,27 +87,46 @@ eval-live: corpus build $(SETS)/.prepared
 		$(SCORE) $(RESULTS)-live/$$delay $(LIVE_SETS); \
 	done
 
-eval-names: corpus build $(SETS)/.prepared
+eval-names: corpus build $(CAMPPLUS) $(SETS)/.prepared
 	@$(PYTHON) scripts/benchmarks/score_names.py $(WHOSPOKE) $(SHARED) $(SETS)
+	@$(PYTHON) scripts/benchmarks/score_names.py $(WHOSPOKE) $(SHARED) $(SETS) --embedding-model $(CAMPPLUS)
 
-eval-networks: corpus build $(SETS)/.prepared
+eval-networks: corpus build judge $(CAMPPLUS) $(SETS)/.prepared
 	@$(TOOLED) scripts/training/evaluate.py $(WHOSPOKE) $(SHARED)/corpus $(SETS)
+	@set -e; for flag in "" --embedding-model=$(CAMPPLUS); do \
+		$(TOOLED) scripts/training/strangers.py $(JUDGE) $(WHOSPOKE) $(SHARED)/corpus $$flag; \
+	done
+	@$(PYTHON) scripts/checks/embeddings.py $(JUDGE) $(CAMPPLUS)
 
-# It hears no labels and none of the simulations of seed 0. The real recordings are the same for every seed.
-quantise: corpus target/sets1/.prepared
-	$(PYTHON) -B scripts/training/quantise.py target/sets1
+# All the weights and constants, from the corpus alone. `make model NETWORKS=embedding` keeps the activity network.
+model: corpus $(VENV)/.installed
+	$(PYTHON) -m pip install --quiet torch onnx
+	set -e; for network in $(NETWORKS); do \
+		$(PYTHON) -B scripts/training/train.py $$network $(SHARED)/corpus $(TRAINING); \
+		$(PYTHON) -B scripts/training/export.py $$network $(TRAINING); \
+	done
+	$(MAKE) quantise occasions tune
+
+quantise: corpus $(VENV)/.installed
+	$(PYTHON) -B scripts/training/quantise.py $(SHARED)/corpus $(TRAINING)
 	$(PYTHON) -B scripts/training/reference.py
 
-occasions: corpus build $(VENV)/.installed
-	$(TOOLED) scripts/training/occasions.py $(WHOSPOKE) $(SHARED)/corpus target/occasions
+judge:
+	cargo build --release --features tune --example tune
+
+occasions: corpus judge $(CAMPPLUS)
+	$(TOOLED) scripts/training/occasions.py $(JUDGE) $(SHARED)/corpus $(TRAINING)/occasions
+	$(TOOLED) scripts/training/occasions.py $(JUDGE) $(SHARED)/corpus $(TRAINING)/occasions --model $(CAMPPLUS)
 
 # Seed 0, on which the figures are given, is never tuned on.
-tune: corpus target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
-	cargo build --release --no-default-features --features tune --example tune
-	set -e; for mode in "" --live; do \
-		$(TOOLED) scripts/training/tune.py target/release/examples/tune target/tune \
-			--seeds target/sets1 target/sets2 --left-out target/sets $$mode; \
-	done
+TUNE = $(TOOLED) scripts/training/tune.py $(JUDGE) target/tune --seeds target/sets1 target/sets2 --left-out target/sets
+tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
+	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 unheard report
+	$(TUNE) opinion:30 unheard --model $(CAMPPLUS)
+	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev
+
+$(CAMPPLUS): | build
+	cp "$$($(WHOSPOKE) fetch embedding)" $@
 
 bench: corpus build $(SETS)/.prepared
 	@$(PYTHON) scripts/benchmarks/speed.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py

@@ -3,8 +3,8 @@
 //! `tune offline|live [MODEL]` takes a JSON list of [`Case`]s as the first line of standard input. Each further line is a
 //! [`Trial`], and is answered by a line with a [`Verdict`] for each of its cases.
 //!
-//! `tune voices [MODEL]` takes a JSON list of paths, and answers with the voice in each, or null. `tune embed MODEL`
-//! answers with the model's own output for each whole file.
+//! `tune voices [MODEL]` takes a JSON list of paths, and answers with the voice in each, or null. `tune compare [MODEL]`
+//! answers with the log ratio of each pair, and `tune embed MODEL` with the model's own output for each whole file.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ struct Case {
 struct Trial {
     tuning: Tuning,
     fast_overlap: bool,
-    /// Whether each case keeps the clusters that it last had, which saves the search and the embedding model.
+    /// Whether the cases keep their clusters from one such trial to the next, which saves the search and the embedding model.
     same_clusters: bool,
     /// Each case's index, and its count of speakers if that is to be given.
     cases: Vec<(usize, Option<usize>)>,
@@ -53,11 +53,9 @@ impl Studied {
         match self {
             Self::Live(study) => Ok(study.diarize(&trial.tuning, settings)),
             Self::Offline(both) => {
-                let kept = both.1.take().filter(|_| trial.same_clusters);
+                let kept = both.1.take();
                 let proposal = kept.map_or_else(|| both.0.propose(&trial.tuning, options), Ok)?;
-                let found = proposal.diarize(&trial.tuning, settings);
-                both.1 = trial.same_clusters.then_some(proposal);
-                found
+                both.1.insert(proposal).diarize(&trial.tuning, settings)
             }
         }
     }
@@ -84,8 +82,15 @@ fn judge(cases: Vec<Case>, is_live: bool, options: &Options) -> Outcome {
         false => Ok(Studied::Offline((Study::new(Audio::open(&case.audio)?)?, None).into())),
     };
     let mut studies = cases.par_iter().with_max_len(1).map(study).collect::<whospoke::Result<Vec<_>>>()?;
+    let mut had_same_clusters = false;
     for line in std::io::stdin().lines() {
         let trial: Trial = serde_json::from_str(&line?)?;
+        for study in &mut studies {
+            if let (Studied::Offline(both), false) = (study, trial.same_clusters && had_same_clusters) {
+                both.1 = None;
+            }
+        }
+        had_same_clusters = trial.same_clusters;
         let mut all: Vec<_> = studies.iter_mut().map(Some).collect();
         let chosen: Vec<_> = trial.cases.iter().filter_map(|own| Some((all[own.0].take()?, own))).collect();
         let judge = |(study, &(index, speakers)): (&mut Studied, &(usize, Option<usize>))| {
@@ -117,7 +122,13 @@ fn main() -> Outcome {
     let voice = |path: &PathBuf| Some(Voice::of_audio(&Audio::open(path).ok()?, &options).ok()?.0);
     match (std::env::args().nth(1).as_deref(), &options.embedding_model) {
         (Some("voices"), _) => answer(paths()?.par_iter().map(voice).collect::<Vec<_>>()),
-        (Some("embed"), Some(model)) => answer(paths()?.iter().map(|path| whole(path, model)).collect::<Result<Vec<_>, _>>()?),
+        (Some("compare"), _) => {
+            let voices: Vec<Voice> = paths()?.par_iter().map(voice).collect::<Option<_>>().ok_or("too little speech")?;
+            answer(Vec::from_iter(voices.iter().map(|a| Vec::from_iter(voices.iter().map(|b| a.compare(b).log_ratio)))))
+        }
+        (Some("embed"), Some(model)) => {
+            answer(paths()?.iter().map(|path| whole(path, model)).collect::<Result<Vec<_>, _>>()?)
+        }
         (mode, _) => judge(serde_json::from_str(&first)?, mode == Some("live"), &options),
     }
 }

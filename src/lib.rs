@@ -64,7 +64,8 @@ mod warning;
 pub use annotation::{Timeline, Turn};
 pub use audio::Audio;
 pub use diarizer::{
-    Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Pair, Settings,
+    Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Pair,
+    Settings,
 };
 pub use error::{Error, OutputProblem, Refusal, Result, SettingProblem, check_setting};
 pub use explanation::{Explanation, Vocabulary};

@@ -45,7 +45,13 @@ impl KnownVoices {
 
 /// Gives the log likelihood ratio of one person to two, and the probability of one.
 #[pyfunction]
-pub fn compare(py: Python, a: Audio, b: Audio, channel: Option<i64>, model: Option<Py<EmbeddingModel>>) -> PyResult<(f64, f64)> {
+pub fn compare(
+    py: Python,
+    a: Audio,
+    b: Audio,
+    channel: Option<i64>,
+    model: Option<Py<EmbeddingModel>>,
+) -> PyResult<(f64, f64)> {
     let mut options = Options::default();
     options.embedding_model = EmbeddingModel::shared(&model);
     options.channel = given("channel", channel)?.map_or(Channel::Mix, Channel::One);

@@ -1,4 +1,4 @@
-"""Measures what `score.py` does not: the count's posterior, the count under stress, `compare`, and false speech.
+"""Measures what `score.py` does not: the count's posterior, the count under stress, and false speech.
 
 evaluate.py BINARY CORPUS SETS      SETS is the folder that prepare.py wrote
 """
@@ -14,9 +14,7 @@ import cases
 import corpus
 import numpy as np
 import soundfile
-from detection import equal_error
 from features import RATE, Floats
-from scipy.special import expit
 
 SAMPLE = Path(__file__).resolve().parents[2] / "fixtures/conversation.wav"
 
@@ -77,19 +75,6 @@ class Judge:
         print(f"two people of 3 s each are two in {np.mean(brief):.0%} of pairs")
         print(f"a person 30 dB under the other, and 30 dB over the hiss, makes two in {np.mean(quiet):.0%} of pairs")
 
-    def compare(self) -> None:
-        clips = cases.clips(sorted((self.source / "voices/occasions").iterdir()), self.scratch, each=2)
-        same, different = (
-            np.array([self.ask("compare", clips[a].audio, clips[b].audio)[0]["log_ratio"] for a, b in pairs])
-            for pairs in cases.trials(clips, 1000)
-        )
-        rate, threshold = equal_error(same, different)
-        print(
-            f"compare, {len(same)} + {len(different)} pairs across occasions: "
-            f"EER {rate:.1%} at {expit(threshold):.2f}; at 0.5, misses {np.mean(same < 0):.1%} "
-            f"and false alarms {np.mean(different >= 0):.1%}"
-        )
-
     def false_speech(self, path: Path) -> None:
         """Opens a recording with the sound, as loud as the speech after it."""
         sound, speech = corpus.read(path)[: 60 * RATE], self.voices[0][: 20 * RATE]
@@ -102,7 +87,6 @@ def main(judge: Judge, sets: Path) -> None:
     judge.posterior([wav for name in (*cases.REAL, *cases.SIMULATED) for wav in sorted((sets / name).glob("*.wav"))])
     judge.intrusions([SAMPLE, *sorted(sets.glob("real/*.wav")), *sorted(sets.glob("count/*.wav"))[:8]])
     judge.pairs()
-    judge.compare()
     for path in sorted([*(judge.source / "music").iterdir(), *(judge.source / "noise").iterdir()]):
         judge.false_speech(path)
 

@@ -7,6 +7,7 @@ The constants are fitted on the speakers that the networks and the map never met
 """
 
 import argparse
+import hashlib
 import json
 import subprocess
 from dataclasses import dataclass, replace
@@ -129,6 +130,8 @@ def main(program: str, source: Path, work: Path, model: str | None) -> None:
         mapped = unmapped(takes.embeddings) @ weights + bias
         takes.embeddings = mapped / np.linalg.norm(mapped, axis=1, keepdims=True)
         WEIGHTS.write_bytes(stored_map()[0] + b"\n" + np.vstack([weights, bias]).astype("<f2").tobytes())
+        both = (Path(__file__).parent / "weights/embedding.bin").read_bytes() + WEIGHTS.read_bytes()
+        (FRONTEND / "embedding/version.txt").write_text(f"whospoke-{hashlib.sha256(both).hexdigest()[:8]}")
     constants = {"opinion_occasions" if model else "occasions": calibrated(takes)}
     TUNING.write_text(json.dumps(json.loads(TUNING.read_text()) | constants, indent=2) + "\n")
 

@@ -204,9 +204,6 @@ def run(judge: Judge, stage: str, spread: float, has_model: bool) -> None:
         scan_unheard(judge, "opinion_count" if has_model else "count")
     else:
         search(judge, Space(getattr(ranges, name.upper())), goals.get(name, loss), int(generations), spread)
-    if not judge.same_clusters:
-        # Clusters that were kept before are stale, and this drops them.
-        judge.ask(stored(), list(range(len(judge.cases))), False)
 
 
 if __name__ == "__main__":

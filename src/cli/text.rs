@@ -25,7 +25,8 @@ pub fn is_unsure(found: &Diarization) -> bool {
 pub fn explained_count(id: &str, found: &Diarization) -> String {
     let row = |own: &Count| format!("{:10}{:9.2}{:13.4}\n", own.speakers, found.score(own), own.probability);
     let pair = |Pair { speakers, log_ratio, times, .. }: &Pair| {
-        let ([a, b], [at_a, at_b]) = (speakers.each_ref().map(|own| own.replace(char::is_control, "?")), times.map(minutes));
+        let ([a, b], [at_a, at_b]) =
+            (speakers.each_ref().map(|own| own.replace(char::is_control, "?")), times.map(minutes));
         let (odds, likelier) = (log_ratio.abs().exp(), if *log_ratio < 0.0 { "two people" } else { "one person" });
         let odds = if odds < 1e4 { format!("{odds:.*}", usize::from(odds < 10.0)) } else { "over 10,000".into() };
         format!("  {a} and {b}: {odds} to 1 for {likelier}; hear {a} at {at_a} and {b} at {at_b}\n")
@@ -66,7 +67,8 @@ pub fn comparison(&Comparison { log_ratio, probability, .. }: &Comparison) -> St
 
 pub fn changes(id: &str, found: &Diarization) -> String {
     let line = |(change, speakers): (&Change, Option<[&str; 2]>)| {
-        let speakers = speakers.into_iter().flatten().map(|label| format!("\t{}", label.replace(char::is_control, " ")));
+        let speakers =
+            speakers.into_iter().flatten().map(|label| format!("\t{}", label.replace(char::is_control, " ")));
         format!("{id}\t{}\t{:.2}{}\n", seconds(change.time), change.score, speakers.collect::<String>())
     };
     found.handovers().map(line).collect()

@@ -164,7 +164,8 @@ impl KnownVoices {
     /// # Errors
     /// The same.
     pub fn from_samples_with(samples: &[(String, PathBuf)], options: &Options) -> Result<Self> {
-        let options = Options { channel: Default::default(), audio_stream: None, progress: None, ..options.for_voices() };
+        let options =
+            Options { channel: Default::default(), audio_stream: None, progress: None, ..options.for_voices() };
         let heard: Vec<_> = samples.par_iter().with_max_len(1).map(|(_, path)| voice_in(path, &options)).collect();
         let (mut known, mut firsts) = (Self::default(), HashMap::new());
         for ((name, path), heard) in samples.iter().zip(heard) {

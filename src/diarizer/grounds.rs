@@ -21,7 +21,8 @@ pub fn changes(
     let change = |[before, after]: [&Turn; 2]| Change { time: after.start, score: odds.between(before, after) };
     let changes: Vec<Change> = timeline.handovers().map(change).collect();
     let curve = wants_curve.then(|| {
-        let timed = |(block, score): (usize, f64)| Change { time: frame_time(speech.span(&grid.blocks[block]).start), score };
+        let timed =
+            |(block, score): (usize, f64)| Change { time: frame_time(speech.span(&grid.blocks[block]).start), score };
         let mut scores: Vec<Change> = odds.within_turns().into_iter().map(timed).chain(changes.clone()).collect();
         scores.sort_by_key(|own| own.time);
         ChangeCurve { scores, peaks: changes.clone() }

@@ -5,7 +5,10 @@ use crate::frontend::features::Scaling;
 use crate::frontend::speech::Speech;
 use crate::frontend::{Needs, Summary};
 use crate::speakers::cepstral_means::CepstralMeans;
-use crate::speakers::cluster::{EmbeddedBlocks, EmbeddingSpeakers, GaussianBlocks, GaussianSpeakers, Grid, Observations, Opinion, SpeakerModel, TurnTaking, with_evidence};
+use crate::speakers::cluster::{
+    EmbeddedBlocks, EmbeddingSpeakers, GaussianBlocks, GaussianSpeakers, Grid, Observations, Opinion, SpeakerModel,
+    TurnTaking, with_evidence,
+};
 use crate::speakers::tuning::{Transitions, Tuning};
 use crate::speakers::turns::Smoothing;
 use std::mem::take;

@@ -1,6 +1,5 @@
 //! What goes with one call, and decoding under it.
 
-use crate::{Result, Warning};
 use crate::annotation::{Names, Span, Timeline};
 use crate::audio::{Audio, Channel, Source};
 use crate::frontend::pretrained::{CALIBRATED, Embedder};
@@ -8,6 +7,7 @@ use crate::frontend::segmentation::Segmentation;
 use crate::frontend::{Needs, Pass, Recording};
 use crate::progress::Progress;
 use crate::speakers::voice::{KnownVoices, Voice};
+use crate::{Result, Warning};
 use ndarray::ArrayView2;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicBool;
@@ -141,7 +141,9 @@ impl Options {
     }
 
     pub(super) fn doubt(&self) -> Option<Warning> {
-        self.embedder().filter(|model| model.name() != CALIBRATED).map(|model| Warning::Uncalibrated(model.name().into()))
+        self.embedder()
+            .filter(|model| model.name() != CALIBRATED)
+            .map(|model| Warning::Uncalibrated(model.name().into()))
     }
 
     /// The audio in a form that can be read as often as these options need.

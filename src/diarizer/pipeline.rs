@@ -21,7 +21,8 @@ pub fn diarize(audio: &(impl Summarise + ?Sized), request: &Request, tuning: &Tu
 
 fn diarize_by<M: Method>(audio: &(impl Summarise + ?Sized), request: &Request, tuning: &Tuning) -> Result<Diarization> {
     let signals = audio.summarise(&request.options.pass(request.needs(M::NEEDS), request.first_pass()))?;
-    let warnings: Vec<_> = signals.iter().flat_map(|signal| signal.warnings.clone()).chain(request.options.doubt()).collect();
+    let warnings: Vec<_> =
+        signals.iter().flat_map(|signal| signal.warnings.clone()).chain(request.options.doubt()).collect();
     let tracks: Vec<_> = signals.iter().filter_map(|signal| signal.speaker.clone()).collect();
 
     let of_signal = |summary: Summary, request: &Request| {
@@ -79,7 +80,8 @@ pub fn conclude<M: Method>(clusters: &Clusters<M>, request: &Request, tuning: &T
     let Clusters { summary, speech, segments, voices, .. } = clusters;
     let blocks = Blocks { speech: &speech.alone, scaling: &speech.scaling, grid: &segments.grid };
     let (model, starts) = clusters.revised(request, tuning);
-    let Turns { timeline, posterior, start } = stages::turns::<M>(&model, &starts, (summary, speech), blocks, request, tuning);
+    let Turns { timeline, posterior, start } =
+        stages::turns::<M>(&model, &starts, (summary, speech), blocks, request, tuning);
     let (confidence, clean) = stages::confidence(&model, &timeline, summary, blocks, request);
     let (changes, curve) = grounds::changes(&model, &timeline, blocks, request.options.explain);
     let pairs = request.options.explain.then(|| grounds::pairs(&model, &timeline, blocks.grid, &starts[start]));
@@ -104,7 +106,11 @@ pub fn conclude<M: Method>(clusters: &Clusters<M>, request: &Request, tuning: &T
 
 impl<M: Method> Clusters<M> {
     /// The model that judges the last merges, and the starts that it judges.
-    fn revised<'a>(&'a self, request: &'a Request, tuning: &'a Tuning) -> (impl SpeakerModel + use<'a, M>, Vec<Vec<usize>>) {
+    fn revised<'a>(
+        &'a self,
+        request: &'a Request,
+        tuning: &'a Tuning,
+    ) -> (impl SpeakerModel + use<'a, M>, Vec<Vec<usize>>) {
         let (opinion, penalty) = (self.opinion.as_ref(), request.settings.cluster_penalty);
         let model = M::model((&self.segments.grid, &self.observed), opinion, penalty, tuning);
         let known = request.options.voices.as_deref().zip(self.voices.as_ref());
@@ -118,7 +124,8 @@ impl<M: Method> Clusters<M> {
     pub fn turns(&self, request: &Request, tuning: &Tuning) -> Diarization {
         let (Self { summary, speech, segments, .. }, (model, starts)) = (self, self.revised(request, tuning));
         let blocks = Blocks { speech: &speech.alone, scaling: &speech.scaling, grid: &segments.grid };
-        let Turns { timeline, posterior, .. } = stages::turns::<M>(&model, &starts, (summary, speech), blocks, request, tuning);
+        let Turns { timeline, posterior, .. } =
+            stages::turns::<M>(&model, &starts, (summary, speech), blocks, request, tuning);
         Diarization { posterior, ..Diarization::of_turns(timeline, summary.duration) }
     }
 }
@@ -130,8 +137,7 @@ pub fn test_changes(
     request: &Request,
     tuning: &Tuning,
 ) -> Result<Diarization> {
-    let signals =
-        audio.summarise(&Pass { model: None, ..request.options.pass(Bic::NEEDS, request.first_pass()) })?;
+    let signals = audio.summarise(&Pass { model: None, ..request.options.pass(Bic::NEEDS, request.first_pass()) })?;
     let mut found = Diarization::of_turns(Default::default(), Default::default());
     let is_alone = signals.len() == 1;
     for summary in signals.into_iter().map(|signal| Summary { windows: None, ..signal }) {

@@ -32,7 +32,12 @@ impl<'a> Request<'a> {
             return Err(Error::setting("clean", lengths.start().as_secs_f64(), cause, "put the lower bound first"));
         }
         if options.embedder().is_some() && settings.clustering == Clustering::Bic {
-            return Err(Error::setting("embedding_model", 0.0, "joins the evidence, and not BIC", "keep the default criterion"));
+            return Err(Error::setting(
+                "embedding_model",
+                0.0,
+                "joins the evidence, and not BIC",
+                "keep the default criterion",
+            ));
         }
         options.voices.iter().try_for_each(|known| known.check_model(&options.voice_model()))?;
         let rounded = |time: Duration| Duration::from_millis((time.min(LATEST).as_micros() as u64 + 500) / 1000);

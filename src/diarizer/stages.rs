@@ -5,10 +5,10 @@ use super::request::Request;
 use super::{Change, ChangeCurve, Count};
 use crate::Result;
 use crate::annotation::Timeline;
-use crate::frontend::pretrained::CALIBRATED;
-use crate::frontend::{Needs, Summarise, Summary};
 use crate::frontend::features::{Scaling, frame_time};
+use crate::frontend::pretrained::CALIBRATED;
 use crate::frontend::speech::Speech;
+use crate::frontend::{Needs, Summarise, Summary};
 use crate::speakers::change::{Detector, Point};
 use crate::speakers::clean::Frames;
 use crate::speakers::cluster::{Grid, LocalSpeakers, Opinion, Outcome, Pieces, SpeakerModel, decide, with_evidence};
@@ -77,7 +77,11 @@ pub fn voices(summary: &Summary, blocks: Blocks, request: &Request, tuning: &Tun
 }
 
 /// A label for each block, from each start of the search. Turns that are given are the one start.
-pub fn clusters(model: impl SpeakerModel, Segments { grid, cuts, .. }: &Segments, request: &Request) -> Vec<Vec<usize>> {
+pub fn clusters(
+    model: impl SpeakerModel,
+    Segments { grid, cuts, .. }: &Segments,
+    request: &Request,
+) -> Vec<Vec<usize>> {
     let Some(given) = request.turns else { return info_span!("clustering").in_scope(|| model.overcluster(cuts)) };
     let mut labels = vec![given.speakers(); grid.blocks.len()];
     for (speaker, turns) in grid.turns_in(given).into_iter().enumerate() {
@@ -117,7 +121,11 @@ pub fn split(
 }
 
 /// With what the overlap model and the known voices say of pairs of clusters.
-pub fn revise(model: impl SpeakerModel, local_speakers: Option<&LocalSpeakers>, known: Option<Recognition>) -> impl SpeakerModel {
+pub fn revise(
+    model: impl SpeakerModel,
+    local_speakers: Option<&LocalSpeakers>,
+    known: Option<Recognition>,
+) -> impl SpeakerModel {
     with_evidence(with_evidence(model, local_speakers), known)
 }
 
@@ -144,7 +152,8 @@ pub fn turns<M: Method>(
     let outcome = info_span!("count").in_scope(|| decide(model, starts, &request.counts));
     let (_stage, posterior) = (info_span!("turns").entered(), outcome.posterior(request.options.explain));
     let Outcome { labels, start, .. } = outcome;
-    let labelled: Vec<Labelled> = blocks.grid.blocks.iter().map(|block| blocks.speech.span(block)).zip(labels).collect();
+    let labelled: Vec<Labelled> =
+        blocks.grid.blocks.iter().map(|block| blocks.speech.span(block)).zip(labels).collect();
     Turns {
         timeline: timeline::<M>(&labelled, summary, speech, request, tuning),
         posterior: posterior.into_iter().map(|(speakers, probability)| Count { speakers, probability }).collect(),

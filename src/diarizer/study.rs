@@ -28,7 +28,8 @@ impl Study {
 
     pub fn propose(&self, tuning: &Tuning, options: &Options) -> Result<Proposal> {
         let settings = Settings::default();
-        pipeline::propose(self.summary.clone(), &self.audio, &Request::new(&settings, options, 0.0)?, tuning).map(Proposal)
+        pipeline::propose(self.summary.clone(), &self.audio, &Request::new(&settings, options, 0.0)?, tuning)
+            .map(Proposal)
     }
 }
 

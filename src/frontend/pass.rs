@@ -27,7 +27,8 @@ pub trait Summarise {
     fn summarise(&self, pass: &Pass) -> Result<Vec<Summary>>;
 
     /// A second reading, in which `model` hears these spans of the signal that has this [place](Summary::place).
-    fn embed(&self, pass: &Pass, place: [usize; 2], spans: &[Span], model: &Arc<dyn Embedder>) -> Result<Vec<Vec<f32>>>;
+    fn embed(&self, pass: &Pass, place: [usize; 2], spans: &[Span], model: &Arc<dyn Embedder>)
+    -> Result<Vec<Vec<f32>>>;
 }
 
 impl Summarise for Audio<'_> {
@@ -41,7 +42,13 @@ impl Summarise for Audio<'_> {
         Ok(tracks.into_iter().collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn embed(&self, pass: &Pass, [track, signal]: [usize; 2], spans: &[Span], model: &Arc<dyn Embedder>) -> Result<Vec<Vec<f32>>> {
+    fn embed(
+        &self,
+        pass: &Pass,
+        [track, signal]: [usize; 2],
+        spans: &[Span],
+        model: &Arc<dyn Embedder>,
+    ) -> Result<Vec<Vec<f32>>> {
         let track = self.track(track).reading(pass.audio_stream, &pass.progress.part(0.0));
         embed_spans((&track, pass.channel, signal), spans, model, &pass.progress)
     }

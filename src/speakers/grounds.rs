@@ -23,7 +23,8 @@ impl<'a> ChangeOdds<'a> {
 
     /// It is 0 where one of the two is not heard alone.
     pub fn between(&self, before: &Turn, after: &Turn) -> f64 {
-        let (left, right) = (self.grid.within(&(before.start..before.end.min(after.start))), self.grid.within(&after.span()));
+        let (left, right) =
+            (self.grid.within(&(before.start..before.end.min(after.start))), self.grid.within(&after.span()));
         let lead = |blocks: Run, own: usize, other: usize| {
             let table = self.emissions.as_ref().filter(|_| !blocks.is_empty())?(blocks);
             Some(table.chunks(self.speakers.len()).map(|row| f64::from(row[own] - row[other])).sum::<f64>())
@@ -40,7 +41,8 @@ impl<'a> ChangeOdds<'a> {
         let of_turn = |own: usize, turn: &Run| {
             let table = emissions(turn.clone());
             let lead = |blocks: Run| {
-                let total = |speaker: usize| blocks.clone().map(|block| f64::from(table[block * count + speaker])).sum::<f64>();
+                let total =
+                    |speaker: usize| blocks.clone().map(|block| f64::from(table[block * count + speaker])).sum::<f64>();
                 (0..count).filter(|&other| other != own).map(total).reduce(f64::max).map(|rival| rival - total(own))
             };
             let at = |edge: usize| {
@@ -48,7 +50,8 @@ impl<'a> ChangeOdds<'a> {
             };
             Vec::from_iter((1..turn.len()).filter_map(|edge| Some((turn.start + edge, at(edge)?))))
         };
-        let of_speaker = |(own, turns): (usize, &Vec<Run>)| Vec::from_iter(turns.iter().flat_map(|turn| of_turn(own, turn)));
+        let of_speaker =
+            |(own, turns): (usize, &Vec<Run>)| Vec::from_iter(turns.iter().flat_map(|turn| of_turn(own, turn)));
         self.speakers.par_iter().enumerate().flat_map_iter(of_speaker).collect()
     }
 }
@@ -56,7 +59,12 @@ impl<'a> ChangeOdds<'a> {
 /// For each pair of the timeline's speakers, the log odds of one person to two.
 ///
 /// Each is made of the `clusters` in which they speak most, as when the count was decided.
-pub fn pair_odds(model: &impl SpeakerModel, timeline: &Timeline, grid: &Grid, clusters: &[usize]) -> Vec<([usize; 2], f64)> {
+pub fn pair_odds(
+    model: &impl SpeakerModel,
+    timeline: &Timeline,
+    grid: &Grid,
+    clusters: &[usize],
+) -> Vec<([usize; 2], f64)> {
     let (speakers, parts) = (grid.turns_in(timeline), turns_of(clusters));
     let mut shares = vec![vec![0; speakers.len()]; parts.len()];
     for (speaker, turns) in speakers.iter().enumerate() {

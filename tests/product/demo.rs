@@ -148,7 +148,7 @@ fn the_change_curve_is_drawn_and_a_name_stays_text() {
     let folder = Folder::new();
     folder.wav("a&b.wav", &sample());
     folder.wav("silent.wav", &[]);
-    for (flags, label) in [("", "change that clustering confirms"), ("--raw evidence", "log Bayes factor")] {
+    for (flags, label) in [("", "log odds of a change"), ("--raw evidence", "log Bayes factor")] {
         assert_eq!(
             folder.ok(&format!("changes a&b.wav {flags} --plot c.svg")),
             folder.ok(&format!("changes a&b.wav {flags}"))

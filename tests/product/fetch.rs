@@ -201,3 +201,14 @@ fn first_uses_at_once_leave_one_sound_copy_and_a_damaged_one_is_replaced() {
     assert!(run.stderr.contains("downloading") && run.stdout.starts_with("conversation: 3 speakers"), "{}", run.stderr);
     assert!(std::fs::read(folder.path(blob)).unwrap() == model);
 }
+
+#[test]
+fn the_embedding_model_comes_from_its_pinned_revision_and_must_have_its_hash() {
+    let (hub, folder) = (Hub::new("200 OK", 11, b"not a model".to_vec()), Folder::new());
+    for line in ["fetch embedding -q", "compare SAMPLE SAMPLE --accurate -q"] {
+        hub.run(&folder, line, "0").fails(1, &["embedding model", "SHA-256 aa3cfc16963a", "--embedding-model"]);
+    }
+    let path = "GET /csukuangfj/speaker-embedding-models/resolve/0743f301363dec56491a490f6d6cbc9d67f9a3bf/3dspeaker_";
+    assert!(hub.requests().iter().all(|request| request.starts_with(path)));
+    assert_eq!((hub.requests().len(), folder.files()), (2, vec![]));
+}

@@ -1,6 +1,7 @@
 //! The command and the library, as users meet them. They are one program, since each further one costs a link.
 
 mod accuracy;
+mod accurate;
 mod audio;
 mod batch;
 mod clock;
@@ -12,6 +13,7 @@ mod diarize;
 mod fetch;
 mod ffmpeg;
 mod formats;
+mod grounds;
 mod headers;
 mod label;
 mod library;

@@ -18,7 +18,7 @@ fn doubled(turns: &[Turn]) -> Vec<(f64, f64)> {
 
 fn prepared() -> Folder {
     let folder = Folder::new();
-    folder.ok("fetch -q");
+    folder.ok("fetch overlap -q");
     folder.wav("talk.wav", &interrupted());
     folder
 }
@@ -58,7 +58,7 @@ fn one_who_breaks_in_and_goes_on_has_one_turn() {
 #[ignore = "downloads the overlap model"]
 fn threads_and_the_place_of_the_model_change_no_byte() {
     let folder = prepared();
-    std::fs::copy(folder.ok("fetch").trim(), folder.path("model.onnx")).unwrap();
+    std::fs::copy(folder.ok("fetch overlap").trim(), folder.path("model.onnx")).unwrap();
     let alone = folder.json("diarize talk.wav --overlap -j1");
     assert_eq!(folder.json("diarize talk.wav --overlap-model model.onnx -j5"), alone);
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 /// How the name of every built-in model begins.
 pub const FAMILY: &str = "whospoke-";
 /// Names the trained network and this map, so that stored voices outlive a new rounding. A test says when it is stale.
-pub const VERSION: &str = "whospoke-05b0861c";
+pub const VERSION: &str = include_str!("version.txt");
 
 /// `scripts/training/occasions.py` writes a line of JSON, then a row for each input and one of biases, in half precision.
 static WEIGHTS: &[u8] = include_bytes!("occasions.bin");
@@ -30,13 +30,13 @@ pub fn across_occasions(embedding: Embedding) -> Embedding {
     mapped
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "overlap"))]
 mod tests {
-    use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+    use crate::frontend::onnx::sha256;
 
     #[test]
     fn the_version_is_a_hash_of_the_trained_network_and_the_map() {
-        let trained = xxh3_64(&std::fs::read("scripts/training/weights/embedding.bin").unwrap());
-        assert_eq!(super::VERSION, format!("whospoke-{:08x}", xxh3_64_with_seed(super::WEIGHTS, trained) >> 32));
+        let trained = std::fs::read("scripts/training/weights/embedding.bin").unwrap();
+        assert_eq!(super::VERSION, format!("whospoke-{:.8}", sha256(&[&trained, super::WEIGHTS].concat())));
     }
 }

@@ -66,8 +66,10 @@ impl EmbeddingModel {
         };
         one_of("framework", &["3d-speaker", "wespeaker"])?;
         one_of("sample_rate", &["16000"])?;
-        let fbank =
-            Fbank::new(one_of("normalize_samples", &["1", "0"])?, one_of("feature_normalize_type", &["global-mean", ""])?);
+        let fbank = Fbank::new(
+            one_of("normalize_samples", &["1", "0"])?,
+            one_of("feature_normalize_type", &["global-mean", ""])?,
+        );
         let model = Self { onnx, fbank, name };
         let probed = model.run(&probe())?;
         if model.onnx.metadata("output_dim") != Some(&probed.len().to_string()) {

@@ -19,6 +19,8 @@ const STARTS: [f64; 3] = [1.0, 1.4, 2.0];
 /// The most steps of resegmentation between the merges of the search, and at the end.
 const SEARCH_STEPS: usize = 1;
 const FINAL_STEPS: usize = 3;
+/// In nats for each speaker. A high penalty leaves the voices no say, so the prior has to favour fewer.
+const PENALTY_COST: f32 = 2.0;
 
 /// The blocks as people are told apart by them, and with more of their surroundings taken away for the clusters.
 pub struct EmbeddedBlocks {
@@ -49,7 +51,7 @@ pub struct EmbeddingSpeakers<'a> {
 }
 
 impl<'a> EmbeddingSpeakers<'a> {
-    /// `penalty` multiplies the variation that one person may have.
+    /// `penalty` multiplies the variation that one person may have, and raises the cost of each speaker.
     pub fn new(
         (grid, blocks): (&'a Grid, &'a EmbeddedBlocks),
         opinion: Option<&'a Opinion>,
@@ -68,7 +70,7 @@ impl<'a> EmbeddingSpeakers<'a> {
                 .map(|spread| spread.on(blocks.telephone, penalty)),
             plda: tuning.plda.scaled(penalty).scaled(tuning.search.variance_scale),
             cost: Cost {
-                each: counting.speaker_cost + counting.length_cost * growth,
+                each: counting.speaker_cost + counting.length_cost * growth + PENALTY_COST * (penalty - 1.0),
                 brief: counting.brief_cost * growth,
                 least: counting.least,
                 size: counting.size_cost,
@@ -185,7 +187,8 @@ mod tests {
     }
 
     fn labellings() -> impl Strategy<Value = Vec<usize>> {
-        prop::collection::vec(0..7usize, 24).prop_map(|own| renumbered(own.iter().flat_map(|&label| [label; 5]).collect()))
+        prop::collection::vec(0..7usize, 24)
+            .prop_map(|own| renumbered(own.iter().flat_map(|&label| [label; 5]).collect()))
     }
 
     proptest! {

@@ -22,4 +22,3 @@ pub fn group<C: Cluster>(segments: &[Run], criterion: Criterion, cluster: impl F
     }
     labels_of(&merged(&groups, MOST_CLUSTERS))
 }
-

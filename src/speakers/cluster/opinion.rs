@@ -33,13 +33,16 @@ pub struct Pieces {
 impl Pieces {
     /// The clearest of each cluster of each of the `starts`. None lies across a change in any of them.
     pub fn new(starts: &[Vec<usize>], (grid, speech): (&Grid, &Speech), activity: &Activity) -> Self {
-        let length = |blocks: &Run| (grid.blocks[blocks.end - 1].end - grid.blocks[blocks.start].start) as f32 / FRAME_RATE as f32;
+        let length = |blocks: &Run| {
+            (grid.blocks[blocks.end - 1].end - grid.blocks[blocks.start].start) as f32 / FRAME_RATE as f32
+        };
         let seconds = |(index, block)| length(&(index..index + 1)) * CLARITY.of(activity, speech.span(block));
         let seconds: Vec<f32> = grid.blocks.iter().enumerate().map(seconds).collect();
         let is_edge = |&block: &usize| {
             grid.pauses[block] > LONGEST_PAUSE || starts.iter().any(|labels| labels[block] != labels[block - 1])
         };
-        let edges: Vec<usize> = [0].into_iter().chain((1..seconds.len()).filter(is_edge)).chain([seconds.len()]).collect();
+        let edges: Vec<usize> =
+            [0].into_iter().chain((1..seconds.len()).filter(is_edge)).chain([seconds.len()]).collect();
         let mut runs: Vec<Run> = edges.windows(2).flat_map(|edges| pieces(edges[0]..edges[1], LONGEST)).collect();
         // The second that is added puts long pieces first.
         let merit = |run: &Run| seconds[run.clone()].iter().sum::<f32>() / (length(run) + 1.0);
@@ -97,7 +100,8 @@ impl Opinion {
     }
 
     pub fn heard(&self, turns: &[Run]) -> Heard {
-        let mut heard = Heard { sum: vec![0.0; self.embeddings.first().map_or(1, Vec::len)], seconds: 0.0, squares: 0.0 };
+        let mut heard =
+            Heard { sum: vec![0.0; self.embeddings.first().map_or(1, Vec::len)], seconds: 0.0, squares: 0.0 };
         for (index, part) in turns.iter().flat_map(|turn| self.pieces.within(turn.clone())) {
             let seconds: f32 = self.pieces.seconds[part].iter().sum();
             add_scaled(&mut heard.sum, &self.embeddings[index], seconds);
@@ -209,11 +213,16 @@ mod tests {
     #[test]
     fn a_cluster_of_two_people_is_split_on_any_models_scale_and_one_of_one_is_not() {
         let (tuning, one) = (Tuning::built_in(), [0; 120]);
-        let split = |own: Opinion| Vec::from_iter(own.split(&one, tuning.opinion_spread, tuning.opinion).into_iter().step_by(20));
+        let split = |own: Opinion| {
+            Vec::from_iter(own.split(&one, tuning.opinion_spread, tuning.opinion).into_iter().step_by(20))
+        };
         assert_eq!(split(opinion(&[1; 6], 0.0)), [0; 6]);
         let two = [1, 1, 1, 1, 2, 2];
         assert_eq!(split(opinion(&two, 0.0)), [0, 0, 0, 0, 1, 1]);
         assert_eq!(split(opinion(&two, 5.0)), [0; 6]);
-        assert_eq!(split(opinion(&two, 5.0).on_the_usual_scale(&[vec![0; 80], vec![1; 40]].concat())), [0, 0, 0, 0, 1, 1]);
+        assert_eq!(
+            split(opinion(&two, 5.0).on_the_usual_scale(&[vec![0; 80], vec![1; 40]].concat())),
+            [0, 0, 0, 0, 1, 1]
+        );
     }
 }

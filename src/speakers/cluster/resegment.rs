@@ -21,10 +21,15 @@ fn prior(speakers: &[Vec<Run>]) -> Vec<f32> {
 pub fn log_prior(grid: &Grid, speakers: &[Vec<Run>]) -> f64 {
     let of_turn = |turn: &Run, chance: f32| {
         let drawn = chance * if turn.start == 0 { 1.0 } else { grid.jump[turn.start] };
-        let stays = grid.jump[turn.start + 1..turn.end].iter().map(|jump| f64::from((1.0 - jump * (1.0 - chance)).ln()));
+        let stays =
+            grid.jump[turn.start + 1..turn.end].iter().map(|jump| f64::from((1.0 - jump * (1.0 - chance)).ln()));
         f64::from(drawn.ln()) + stays.sum::<f64>()
     };
-    speakers.iter().zip(prior(speakers)).flat_map(|(own, chance)| own.iter().map(move |turn| of_turn(turn, chance))).sum()
+    speakers
+        .iter()
+        .zip(prior(speakers))
+        .flat_map(|(own, chance)| own.iter().map(move |turn| of_turn(turn, chance)))
+        .sum()
 }
 
 /// Each block's likeliest speaker, and the log likelihood over all paths.

@@ -62,9 +62,11 @@ impl Labels {
     fn held(&self, clusters: &Clusters, person: usize) -> Option<usize> {
         let own = clusters.holders().into_iter().filter(|(_, holder)| holder.0 == person);
         let rank = |&(label, (_, seconds)): &(usize, (usize, f32))| (label < self.named, seconds.to_bits());
-        own.filter(|own| own.0 >= self.named || self.odds(clusters, &clusters.voice_of(person))[own.0] * NAMING_ODDS >= 1.0)
-            .max_by_key(rank)
-            .map(|own| own.0)
+        own.filter(|own| {
+            own.0 >= self.named || self.odds(clusters, &clusters.voice_of(person))[own.0] * NAMING_ODDS >= 1.0
+        })
+        .max_by_key(rank)
+        .map(|own| own.0)
     }
 
     /// The odds that it is each known person, against anyone else.

@@ -150,9 +150,11 @@ mod tests {
     #[test]
     fn the_score_is_the_evidence_by_numerical_integration() {
         let clusters = [([0.9, -0.2], 0.5), ([1.4, 0.3], 0.2), ([-0.1, 0.8], 1.5)];
-        let normal = |x: f64, variance: f32| (-x * x / f64::from(2.0 * variance)).exp() / (TAU * f64::from(variance)).sqrt();
+        let normal =
+            |x: f64, variance: f32| (-x * x / f64::from(2.0 * variance)).exp() / (TAU * f64::from(variance)).sqrt();
         let evidence = |own: &[([f32; 2], f32)], axis: usize| {
-            let joint = |y: f64| own.iter().map(|(x, v)| normal(f64::from(x[axis]) - y, *v)).product::<f64>() * normal(y, 1.0);
+            let joint =
+                |y: f64| own.iter().map(|(x, v)| normal(f64::from(x[axis]) - y, *v)).product::<f64>() * normal(y, 1.0);
             ((-8000..8000).map(|i| joint(f64::from(i) / 1e3)).sum::<f64>() / 1e3).ln()
         };
         let ratio = |axis| evidence(&clusters, axis) - clusters.chunks(1).map(|own| evidence(own, axis)).sum::<f64>();

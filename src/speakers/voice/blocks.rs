@@ -40,7 +40,8 @@ impl BlockVoices {
 
     /// None if nothing of them was heard.
     pub fn voice(&self, turns: &[Run]) -> Option<Voice> {
-        let (snr, count) = (turns.iter().flat_map(|turn| &self.snr[turn.clone()]), turns.iter().map(Run::len).sum::<usize>());
+        let (snr, count) =
+            (turns.iter().flat_map(|turn| &self.snr[turn.clone()]), turns.iter().map(Run::len).sum::<usize>());
         let noise = (1.0 - snr.sum::<f32>() / count as f32).clamp(0.0, 1.0);
         let conditions = (count > 0).then_some(Conditions { telephone: self.telephone, noise })?;
         match &self.embeddings {

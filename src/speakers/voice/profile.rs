@@ -42,7 +42,8 @@ pub struct Profile {
 impl Profile {
     pub fn new(voice: &Voice) -> Self {
         let (model, tuning) = (voice.embedding_model(), Tuning::built_in());
-        let occasions = if model.starts_with(embedding::FAMILY) { &tuning.occasions } else { &tuning.opinion_occasions };
+        let occasions =
+            if model.starts_with(embedding::FAMILY) { &tuning.occasions } else { &tuning.opinion_occasions };
         let (noise, telephone) = (voice.conditions.noise, f32::from(voice.conditions.telephone));
         let conditions = occasions.noise_variance * noise + occasions.telephone_variance * telephone;
         let precision = (occasions.word_variance / voice.seconds + occasions.day_variance + conditions).recip();
@@ -70,8 +71,10 @@ impl Profile {
     pub fn log_ratio(&self, other: &Self) -> Option<f64> {
         let ([a, b], constants) = ([self, other], self.is_comparable(other).then_some(self.occasions)?);
         let cosine = inner(&a.sum, &b.sum) as f32 / (a.length * b.length).max(f32::MIN_POSITIVE);
-        let (noise, telephone) = ([a, b].map(|own| own.noise / own.precision), [a, b].map(|own| own.telephone / own.precision));
-        let common = constants.shared_noise * (noise[0] * noise[1]) + constants.shared_telephone * (telephone[0] * telephone[1]);
+        let (noise, telephone) =
+            ([a, b].map(|own| own.noise / own.precision), [a, b].map(|own| own.telephone / own.precision));
+        let common =
+            constants.shared_noise * (noise[0] * noise[1]) + constants.shared_telephone * (telephone[0] * telephone[1]);
         let two = (constants.shared + common).tanh();
         let reliability = ((1.0 + a.precision.recip()) * (1.0 + b.precision.recip())).sqrt().recip();
         let own = reliability * (1.0 - constants.mismatch * (telephone[0] - telephone[1]).abs());

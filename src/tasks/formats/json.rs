@@ -25,9 +25,12 @@ pub fn count(id: &str, found: &Diarization) -> String {
 
 /// The same, with the score of each count and the closest pairs.
 pub fn explained_count(id: &str, found: &Diarization) -> String {
-    let count = |own: &Count| json!({"speakers": own.speakers, "probability": own.probability, "score": found.score(own)});
-    let pair = |own: &Pair| json!({"speakers": own.speakers, "log_ratio": own.log_ratio, "times": own.times.map(seconds)});
-    let (posterior, pairs): (Value, Value) = (found.posterior.iter().map(count).collect(), found.pairs.iter().map(pair).collect());
+    let count =
+        |own: &Count| json!({"speakers": own.speakers, "probability": own.probability, "score": found.score(own)});
+    let pair =
+        |own: &Pair| json!({"speakers": own.speakers, "log_ratio": own.log_ratio, "times": own.times.map(seconds)});
+    let (posterior, pairs): (Value, Value) =
+        (found.posterior.iter().map(count).collect(), found.pairs.iter().map(pair).collect());
     line(&json!({"id": id, "speakers": found.timeline.speakers(), "posterior": posterior, "pairs": pairs}))
 }
 

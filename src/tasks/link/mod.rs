@@ -36,7 +36,9 @@ impl Batch<'_> {
             return Err(Error::invalid(format!("{id} has no embeddings"), "diarize it with its turns and embeddings"));
         }
         let model = self.options.voice_model();
-        if let Some((id, _)) = earlier.iter().find(|(_, own)| own.voices.values().any(|own| own.embedding_model() != model)) {
+        if let Some((id, _)) =
+            earlier.iter().find(|(_, own)| own.voices.values().any(|own| own.embedding_model() != model))
+        {
             let cause = format!("{id} has the embeddings of another model than {model}");
             return Err(Error::invalid(cause, "diarize it again with its turns, and the model of the others"));
         }

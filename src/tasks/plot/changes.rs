@@ -34,13 +34,13 @@ pub fn change_curve(id: &str, found: &Diarization, raw: Option<Detector>) -> Fig
             Axis::linear("time (s)").within(start, end),
             Axis::linear(&format!("{score} (nats)")).within(1.1 * low, 1.1 * high),
         )
+        .with(if raw.is_some() { "peak" } else { "change" }, Mark::Rules, Colour::Red, changes.iter().map(point))
         .with(
-            if raw.is_some() { "peak" } else { "change" },
-            Mark::Rules,
-            Colour::Red,
-            changes.iter().map(point),
+            "threshold: above it, a change is likelier than none",
+            Mark::Dashes,
+            Colour::Black,
+            [(start, 0.0), (end, 0.0)],
         )
-        .with("threshold: above it, a change is likelier than none", Mark::Dashes, Colour::Black, [(start, 0.0), (end, 0.0)])
         .with(
             score,
             Mark::Line,

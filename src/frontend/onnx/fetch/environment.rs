@@ -9,7 +9,7 @@ use std::{env, fs};
 use ureq::http::Uri;
 use ureq::{Proxy, ProxyProtocol};
 
-pub struct Environment(HashMap<OsString, OsString>);
+pub struct Environment(pub(super) HashMap<OsString, OsString>);
 
 impl Environment {
     pub fn of_process() -> Self {

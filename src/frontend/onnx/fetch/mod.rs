@@ -26,14 +26,19 @@ impl Pinned {
         mut progress: impl FnMut(&str, u64, u64),
     ) -> std::result::Result<PathBuf, Explanation> {
         let Self { repository, commit, file, .. } = self;
-        let cache = environment.cache().ok_or(Explanation::new("there is no home folder for the cache", "set HF_HOME"))?;
+        let cache =
+            environment.cache().ok_or(Explanation::new("there is no home folder for the cache", "set HF_HOME"))?;
         let folder = cache.join(format!("models--{}", repository.replace('/', "--")));
-        let (blob, snapshot) = (folder.join("blobs").join(self.sha256), folder.join("snapshots").join(commit).join(file));
+        let (blob, snapshot) =
+            (folder.join("blobs").join(self.sha256), folder.join("snapshots").join(commit).join(file));
         let is_sound = |path: &&PathBuf| fs::read(path).is_ok_and(|bytes| sha256(&bytes) == self.sha256);
         if let Some(path) = [&snapshot, &blob].into_iter().find(is_sound) {
             return Ok(path.clone());
         } else if let Some(variable) = environment.offline() {
-            return Err(Explanation::new(format!("{variable} is set, and {} has no sound copy", folder.display()), "unset it"));
+            return Err(Explanation::new(
+                format!("{variable} is set, and {} has no sound copy", folder.display()),
+                "unset it",
+            ));
         }
         let url = format!("{}/{repository}/resolve/{commit}/{file}", environment.endpoint());
         let shown = without_password(&url);
@@ -45,7 +50,10 @@ impl Pinned {
             return Err(Explanation::new(cause, "check the connection and HF_ENDPOINT").at(&shown));
         }
         store(&bytes, &blob, &snapshot).map_err(|error| {
-            Explanation::new(format!("{} cannot be written: {error}", folder.display()), "set HF_HOME to another folder")
+            Explanation::new(
+                format!("{} cannot be written: {error}", folder.display()),
+                "set HF_HOME to another folder",
+            )
         })
     }
 }
@@ -76,4 +84,32 @@ fn store(bytes: &[u8], blob: &Path, snapshot: &Path) -> io::Result<PathBuf> {
     let linked =
         tempfile::Builder::new().make_in(folder_of(snapshot)?, link).is_ok_and(|link| link.persist(snapshot).is_ok());
     Ok(if linked { snapshot } else { blob }.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::{BufRead, BufReader};
+
+    #[test]
+    fn a_file_is_downloaded_once_into_the_hubs_layout_at_any_depth() {
+        for file in ["model.onnx", "onnx/model.onnx"] {
+            let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+            let (cache, endpoint) = (tempfile::tempdir().unwrap(), format!("http://{}", server.local_addr().unwrap()));
+            // It answers one request, and then it is gone.
+            std::thread::spawn(move || {
+                let mut stream = server.accept().unwrap().0;
+                BufReader::new(&stream).lines().map(|line| line.unwrap()).find(String::is_empty);
+                stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 3\r\n\r\nabc").unwrap();
+            });
+            // The digest of "abc" in FIPS 180-2.
+            let sha256 = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+            let pinned = Pinned { parameter: "model", repository: "a/b", commit: "c", file, sha256, bytes: 3 };
+            let variables = [("HF_HUB_CACHE".into(), cache.path().into()), ("HF_ENDPOINT".into(), endpoint.into())];
+            let environment = Environment(variables.into());
+            let paths = [(); 2].map(|()| pinned.fetch_in(&environment, |_, _, _| {}).unwrap());
+            assert_eq!(paths, [(); 2].map(|()| cache.path().join("models--a--b/snapshots/c").join(file)));
+            assert_eq!(fs::read(&paths[0]).unwrap(), b"abc");
+        }
+    }
 }
