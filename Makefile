@@ -119,11 +119,12 @@ occasions: corpus judge $(CAMPPLUS)
 	$(TOOLED) scripts/training/occasions.py $(JUDGE) $(SHARED)/corpus $(TRAINING)/occasions --model $(CAMPPLUS)
 
 # Seed 0, on which the figures are given, is never tuned on.
-TUNE = $(TOOLED) scripts/training/tune.py $(JUDGE) target/tune --seeds target/sets1 target/sets2 --left-out target/sets
+TUNE = $(TOOLED) scripts/training/tune.py $(JUDGE) target/tune
+SEEDS = --seeds target/sets1 target/sets2 --left-out target/sets
 tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
-	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 unheard report
-	$(TUNE) opinion:30 unheard --model $(CAMPPLUS)
-	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev
+	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 unheard report $(SEEDS)
+	$(TUNE) opinion:30 unheard --model $(CAMPPLUS) $(SEEDS)
+	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev $(SEEDS)
 
 $(CAMPPLUS): | build
 	cp "$$($(WHOSPOKE) fetch embedding)" $@

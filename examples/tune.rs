@@ -123,7 +123,8 @@ fn main() -> Outcome {
     match (std::env::args().nth(1).as_deref(), &options.embedding_model) {
         (Some("voices"), _) => answer(paths()?.par_iter().map(voice).collect::<Vec<_>>()),
         (Some("compare"), _) => {
-            let voices: Vec<Voice> = paths()?.par_iter().map(voice).collect::<Option<_>>().ok_or("too little speech")?;
+            let voices: Vec<Voice> =
+                paths()?.par_iter().map(voice).collect::<Option<_>>().ok_or("too little speech")?;
             answer(Vec::from_iter(voices.iter().map(|a| Vec::from_iter(voices.iter().map(|b| a.compare(b).log_ratio)))))
         }
         (Some("embed"), Some(model)) => {

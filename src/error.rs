@@ -149,8 +149,10 @@ pub enum Refusal {
     Later,
     /// The task reads it.
     Input,
-    /// It holds words.
-    Transcript,
+    /// We wrote it, with a user's words, names or corrections in it.
+    UsersWork,
+    /// Its turns were corrected, and the audio no longer has the length that it had then.
+    OtherLength,
     /// It was edited, and linking can take the edits in from this folder.
     Edited(PathBuf),
 }
@@ -303,7 +305,7 @@ impl Refusal {
     fn explain(&self, words: &dyn Vocabulary) -> Explanation {
         let (cause, remedy) = match self {
             Self::Foreign => {
-                ("exists, and we did not write it or it was edited since".into(), "give another folder".into())
+                ("exists, and we did not write it or it was edited since".into(), "name another output".into())
             }
             Self::Namesake(other) => {
                 let other = other.as_ref().map_or(String::new(), |path| format!(", {}", path.display()));
@@ -311,7 +313,11 @@ impl Refusal {
             }
             Self::Later => ("was written by a later version of whospoke".into(), "use that version".into()),
             Self::Input => ("it is an input".into(), "give another folder".into()),
-            Self::Transcript => ("it holds a transcript, whose words would be lost".into(), "name another file".into()),
+            Self::UsersWork => ("it holds your words, names or corrections".into(), "name another output".into()),
+            Self::OtherLength => (
+                "its length has changed since its turns were corrected".into(),
+                format!("correct them again and give them as {}", words.mention("turns")),
+            ),
             Self::Edited(folder) => {
                 let turns = words.given("turns", Some(&folder.to_string_lossy()));
                 ("it was edited".to_owned(), format!("give {turns} to keep the edits"))

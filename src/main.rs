@@ -1,5 +1,6 @@
 //! The `whospoke` command.
 
 fn main() -> std::process::ExitCode {
-    whospoke::cli::run(std::env::args_os()).into()
+    // Windows' shells leave wildcards to the program.
+    whospoke::cli::run(wild::args_os()).into()
 }

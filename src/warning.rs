@@ -28,6 +28,12 @@ pub enum Warning {
     Uncalibrated(String),
     /// The channel or track `copy` has only the sound of the `original`.
     Copy { copy: String, original: String },
+    /// The track starts this much later than another, and was moved to fit.
+    LateTrack(Duration),
+    /// So many people speak in what should be one person's recording.
+    SeveralPeople(usize),
+    /// A sample of the person with this `name` seems to be of someone else than their `other` one.
+    OddSample { name: String, other: PathBuf },
     /// A sample has only so many `seconds` of speech, and is left out.
     BriefSample { seconds: f64 },
     /// A sample holds several `people`. The main one is used if it `has_main`, and else none.
@@ -97,6 +103,17 @@ impl Warning {
             Self::Copy { copy, original } => Explanation::note(format!(
                 "{copy} is a copy of {original}, or hears only the same voices, so it has no speakers"
             )),
+            Self::LateTrack(delay) => {
+                Explanation::note(format!("it starts {} after another, and was moved to fit", seconds(delay)))
+            }
+            Self::SeveralPeople(people) => Explanation::new(
+                format!("it seems to hold {people} people, whose voices are taken together"),
+                "cut it to one speaker",
+            ),
+            Self::OddSample { name, other } => Explanation::new(
+                format!("it seems to be another person than {name} in {}", other.display()),
+                "listen to both, and remove the wrong one",
+            ),
             Self::BriefSample { seconds } => Explanation::new(
                 format!("it has too little speech ({seconds:.1} s) and is left out"),
                 "give 10 s or more",
@@ -134,9 +151,9 @@ impl Warning {
             }
             Self::LeftOut(count) => Explanation::new(
                 format!(
-                    "{count} of the recordings linked here before are no inputs now, so their labels may not match"
+                    "{count} of the recordings linked here before are no inputs now, so their results stay as they are, and nobody is linked to them"
                 ),
-                "give all the recordings each time",
+                "if they are still there, give all the recordings each time",
             ),
             Self::LinkedAudio(copy) => {
                 let target = copy.as_ref().map_or("it".into(), |copy| format!("a copy, {}", copy.display()));

@@ -35,7 +35,7 @@ mod _native {
         command,
         listener::Listener,
         models::{EmbeddingModel, OverlapModel},
-        result::{rename, write},
+        result::{rename, without_gaps, write},
         tasks::{diarize, label, link, link_into, report, split},
         turns::{as_id, read, score, stats},
         voices::{KnownVoices, compare},

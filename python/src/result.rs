@@ -19,6 +19,7 @@ pub struct Fields {
     posterior: BTreeMap<usize, f64>,
     changes: Vec<f64>,
     duration: f64,
+    gaps: Vec<(f64, f64)>,
     telephone: bool,
     names: BTreeMap<String, f64>,
     /// As JSON, which holds the version of the embeddings.
@@ -37,6 +38,7 @@ impl Fields {
             posterior: found.posterior.iter().map(|count| (count.speakers, count.probability)).collect(),
             changes: found.changes.iter().map(|change| seconds(change.time)).collect(),
             duration: seconds(found.duration),
+            gaps: found.gaps.iter().map(|gap| (seconds(gap.start), seconds(gap.end))).collect(),
             telephone: found.telephone,
             names: found.names.clone(),
             voices: found.voices.iter().map(|(label, voice)| (label.clone(), stored(voice))).collect(),
@@ -64,6 +66,8 @@ impl Fields {
         found.changes = self.changes.into_iter().map(change).collect::<PyResult<_>>()?;
         found.voices = self.voices.into_iter().map(voice).collect::<PyResult<_>>()?;
         (found.confidence, found.channels, found.names) = (self.confidence, self.channels, self.names);
+        let gap = |(start, end)| Ok(duration("a gap", start)?..duration("a gap", end)?);
+        found.gaps = self.gaps.into_iter().map(gap).collect::<PyResult<_>>()?;
         found.telephone = self.telephone;
         Ok(found)
     }
@@ -80,4 +84,10 @@ pub fn write(fields: Fields, extension: &str, id: &str) -> PyResult<String> {
 pub fn rename(fields: Fields, names: BTreeMap<String, String>) -> PyResult<Fields> {
     let (warnings, names) = (fields.warnings.clone(), Names::new(names).map_err(raised)?);
     Ok(Fields { warnings, ..Fields::of(&fields.diarization()?.rename(|label| names.of(label))) })
+}
+
+/// The turns on the clock of a program that counts samples.
+#[pyfunction]
+pub fn without_gaps(fields: Fields) -> PyResult<Vec<crate::turns::Track>> {
+    fields.diarization().map(|found| crate::turns::tracks(&found.timeline.without_gaps(&found.gaps)))
 }

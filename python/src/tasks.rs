@@ -80,7 +80,7 @@ pub fn label(
     output: Option<PathBuf>,
 ) -> PyResult<String> {
     let format = format.map(str::parse).transpose().map_err(raised)?;
-    request.run(py, |batch, watch| batch.label(&words.read()?.saved_as(output.as_deref(), format), watch))
+    request.run(py, |batch, watch| batch.label(&words.read()?.saved_as(output.as_deref(), format)?, watch))
 }
 
 #[pyfunction]

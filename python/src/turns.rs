@@ -5,6 +5,7 @@ use crate::worker::{Watch, Worker};
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 use whospoke::Timeline;
 use whospoke::annotation::{Names, Protocol, Score, Span, text};
 use whospoke::tasks::formats::statistics;
@@ -84,7 +85,12 @@ pub fn read(py: Python, turns: Turns) -> PyResult<BTreeMap<String, Vec<Track>>> 
 /// The JSON of each recording.
 #[pyfunction]
 pub fn stats(py: Python, turns: Turns, name: Vec<(String, String)>) -> PyResult<Vec<String>> {
-    let all = Worker::ALONE.run(py, |watch| TurnSet::statistics(&[turns.read(watch)?], &Names::new(name)?, watch))?;
+    let work = |watch: &Watch| {
+        let all = TurnSet::statistics(&[turns.read(watch)?], &Names::new(name)?, watch)?;
+        watch.has_results.store(!all.is_empty(), Relaxed);
+        Ok(all)
+    };
+    let all = Worker { has_folder: true, ..Worker::ALONE }.run(py, work)?;
     Ok(all.iter().map(|(id, figures)| statistics::json(id, figures)).collect())
 }
 

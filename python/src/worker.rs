@@ -30,7 +30,7 @@ pub struct Watch {
     log: Log,
     inputs: OnceLock<usize>,
     steps: Arc<AtomicU64>,
-    has_results: AtomicBool,
+    pub has_results: AtomicBool,
 }
 
 impl Observer for Watch {

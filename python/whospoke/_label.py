@@ -39,7 +39,7 @@ def label(
 
     Args:
         transcript: SRT, WebVTT or JSON, as a path or as text. Or what a recogniser returns: the dict of openai-whisper,
-            WhisperX or Transformers, or faster-whisper's segments.
+            WhisperX or Transformers, the object of OpenAI's client, or faster-whisper's segments.
         turns: Who spoke when: a result of `diarize`, a file of turns, or `(start, end, speaker)` tuples.
         audio: A recording to diarize, in place of `turns`.
         format: txt, md, srt, vtt or json.
@@ -72,6 +72,8 @@ def plain(value: Any) -> Any:
         return value
     if hasattr(value, "tolist"):
         return value.tolist()
+    if hasattr(value, "model_dump"):
+        return plain(value.model_dump(warnings=False))
     if dataclasses.is_dataclass(value):
         return {own.name: plain(getattr(value, own.name)) for own in dataclasses.fields(value)}
     if isinstance(value, Mapping):

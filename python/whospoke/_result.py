@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +56,8 @@ class Diarization:
     """Whether the speech has only the telephone band."""
     warnings: list[str] = field(default_factory=list)
     """What was wrong but did not stop the work."""
+    gaps: Sequence[tuple[float, float]] = ()
+    """The stretches in which the file has no samples, as before sound that starts late."""
     _voices: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -124,7 +126,7 @@ def result(found: Mapping[str, Any], id: str) -> Diarization:
     rated = zip(found["turns"], confidence, strict=True)
     turns = [Turn(start, end, who, sure, found["channels"].get(who)) for (start, end, who), sure in rated]
     same = {name: found[name] for name in ("duration", "posterior", "changes", "names", "telephone", "warnings")}
-    return Diarization(turns=turns, id=id, _voices=found["voices"], **same)
+    return Diarization(turns=turns, id=id, _voices=found["voices"], gaps=tuple(found["gaps"]), **same)
 
 
 def fields(found: Diarization) -> dict[str, Any]:
@@ -136,6 +138,7 @@ def fields(found: Diarization) -> dict[str, Any]:
         "confidence": [] if None in confidence else confidence,
         "channels": {turn.speaker: turn.channel for turn in turns if turn.channel},
         "voices": found._voices,
+        "gaps": found.gaps,
     }
 
 

@@ -23,8 +23,8 @@ class Talk:
     turns: int
     longest: float
     """The seconds of their longest turn."""
-    interruptions: int
-    """How many of their turns start inside a turn of someone else."""
+    interruptions: int | None
+    """How many of their turns start inside a turn of someone else. None if no turns overlap, since then we cannot tell."""
 
 
 @dataclass(frozen=True, kw_only=True)

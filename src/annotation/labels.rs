@@ -13,6 +13,15 @@ pub fn unused(name: &str, mut is_new: impl FnMut(&str) -> bool) -> String {
         .unwrap_or_default()
 }
 
+/// A label of RTTM as people write it: `Ann_Lee` gets its space back, and `SPEAKER_00` and `host_mic` stay.
+#[cfg(feature = "tasks")]
+pub fn with_spaces(label: &str) -> String {
+    let is_code =
+        label.contains(|c: char| c.is_ascii_digit()) || label.chars().all(|c| c == '_' || c.is_ascii_uppercase());
+    let is_name = !is_code && !label.starts_with(char::is_lowercase) && !label.split('_').any(str::is_empty);
+    if is_name && !is_anonymous(label) { label.replace('_', " ") } else { label.to_owned() }
+}
+
 /// Whether a label is one that a diarizer makes up, such as `S1`, `SPEAKER_00`, `spk 2`, `3` or `B`.
 pub fn is_anonymous(label: &str) -> bool {
     let label = label.to_lowercase();

@@ -42,10 +42,12 @@ pub use score::{Faults, Protocol, Score};
 pub use span::Span;
 pub use statistics::{Statistics, Talk};
 pub use timeline::{Timeline, Turn};
-pub use transcript::{Transcript, TranscriptFormat, Utterance};
+pub use transcript::{Speakers, Transcript, TranscriptFormat, Utterance};
 
 use marks::Marks;
 
 pub(crate) use formats::json;
+#[cfg(feature = "tasks")]
+pub(crate) use labels::with_spaces;
 pub(crate) use labels::{numbered_labels, unused};
 pub(crate) use span::{LATEST, support};

@@ -3,6 +3,9 @@
 use super::{Span, Timeline, Turn};
 use std::time::Duration;
 
+/// A shorter pause, in which nobody else starts, does not end a turn.
+const BREATH: Duration = Duration::from_secs(1);
+
 /// What [`Timeline::statistics`] counts.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -18,6 +21,11 @@ pub struct Statistics {
 }
 
 impl Statistics {
+    /// Those of this speaker, unless no turns overlap. Most diarizers name one speaker at a time, and so cannot tell.
+    pub fn interruptions(&self, talk: &Talk) -> Option<usize> {
+        (!self.overlap.is_zero()).then_some(talk.interruptions)
+    }
+
     /// The length of all the pauses.
     pub fn pause_time(&self) -> Duration {
         self.pauses.iter().map(|pause| pause.end - pause.start).sum()
@@ -34,7 +42,7 @@ pub struct Talk {
     pub time: Duration,
     /// Their share of all speakers' time, from 0 to 1.
     pub share: f64,
-    /// How many turns they have.
+    /// How many turns they have. One goes on through a pause of under a second, unless someone else starts.
     pub turns: usize,
     /// The length of their longest turn.
     pub longest: Duration,
@@ -63,6 +71,7 @@ impl Timeline {
             joined.labels().iter().map(|label| Talk { speaker: label.clone(), ..Talk::default() }).collect();
         // Of the turns that began earlier, the one that ends last.
         let (mut pauses, mut latest) = (Vec::new(), None::<&Turn>);
+        let mut previous = None::<(&Turn, Duration)>;
         for together in joined.turns().chunk_by(|a, b| a.start == b.start) {
             let start = together[0].start;
             let is_answered =
@@ -70,8 +79,11 @@ impl Timeline {
             pauses.extend(latest.filter(is_answered).map(|last| last.end..start));
             for turn in together {
                 let own = &mut talk[turn.speaker];
-                (own.time, own.longest) = (own.time + turn.duration(), own.longest.max(turn.duration()));
-                own.turns += 1;
+                let goes_on = |(last, _): &(&Turn, _)| last.speaker == turn.speaker && start < last.end + BREATH;
+                let began = previous.filter(goes_on).map_or(start, |(_, began)| began);
+                (own.time, own.longest) = (own.time + turn.duration(), own.longest.max(turn.end - began));
+                own.turns += usize::from(began == start);
+                previous = Some((turn, began));
                 own.interruptions += usize::from(latest.is_some_and(|last| last.end > start));
             }
             latest = latest.into_iter().chain(together).max_by_key(|turn| turn.end);

@@ -4,6 +4,7 @@ use crate::{Error, Result};
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
+use unicode_normalization::UnicodeNormalization;
 
 /// The text of a file, or of standard input for `-`, with `\n` at the end of each line.
 ///
@@ -62,9 +63,23 @@ pub(super) fn is_formula(cell: &str) -> bool {
     cell.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
+/// In NFC. A keyboard gives `ë` as one character and a file's name on macOS as two, and both are the same name.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+}
+
 /// A user's text as one field of RTTM or UEM.
 pub fn field(text: &str) -> String {
-    if text.is_empty() { "_".into() } else { text.replace(|c: char| c.is_whitespace() || c.is_control(), "_") }
+    if text.is_empty() {
+        "_".into()
+    } else {
+        composed(text).replace(|c: char| c.is_whitespace() || c.is_control(), "_")
+    }
+}
+
+/// Whether a letter is of a script that is written without spaces.
+pub fn is_unspaced(letter: char) -> bool {
+    letter.is_alphabetic() && matches!(letter, '\u{e00}'..='\u{109f}' | '\u{2e80}'..='\u{9fff}')
 }
 
 /// `hh:mm:ss.mmm`, with this decimal mark.

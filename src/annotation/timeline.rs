@@ -1,5 +1,6 @@
 //! Turns, and timelines of them, in integer time.
 
+use super::text::composed;
 use super::{LATEST, Marks, Span, numbered_labels, support};
 use crate::{Error, Result};
 use std::collections::{BTreeMap, HashMap};
@@ -76,7 +77,7 @@ impl Timeline {
         turns.sort_by_key(|(span, _)| span.start);
         let (mut labels, mut numbers) = (Vec::new(), HashMap::new());
         let numbered = |(Span { start, end }, label): (Span, String)| {
-            let speaker = *numbers.entry(label).or_insert_with_key(|label| {
+            let speaker = *numbers.entry(composed(&label)).or_insert_with_key(|label| {
                 labels.push(label.clone());
                 labels.len() - 1
             });

@@ -4,11 +4,12 @@ use super::batches::Batches;
 use super::bytes::CUT_HEADER;
 use super::clock::Clock;
 use super::codec::{Codec, Wanted};
-use super::containers::{self, Demuxer, Opened, Packet, Parameters};
+use super::containers::{self, Demuxer, Opened, Packet, Parameters, checked_for_sbr};
 use super::guard::guarded;
 use super::packets::Packets;
 use super::time::{Nanos, duration, nanos, samples};
 use super::{Source, check_length, ffmpeg, opus};
+use crate::annotation::Span;
 use crate::{Error, Result, Warning};
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 
@@ -46,6 +47,7 @@ pub struct Decoder {
     damaged: Nanos,
     /// Why the last damaged packet was.
     damage: Option<&'static str>,
+    gaps: Vec<Span>,
     warnings: Vec<Warning>,
 }
 
@@ -53,7 +55,9 @@ impl Decoder {
     /// Reads up to the first sound. What cannot be decoded that far goes to ffmpeg.
     pub fn open(source: &mut Source, wanted: Wanted) -> Result<Self> {
         let audio_stream = source.audio_stream;
-        let decoder = match guarded(|| Self::start(containers::of_source(source)?, audio_stream, wanted)) {
+        let built_in =
+            || Self::start(checked_for_sbr(containers::of_source(source)?, wanted.analysis)?, audio_stream, wanted);
+        let decoder = match guarded(built_in) {
             Err(Error::Undecodable(cause)) => guarded(|| Self::start(ffmpeg::open(source, &cause)?, None, wanted)),
             outcome => outcome,
         };
@@ -82,6 +86,7 @@ impl Decoder {
             decoded: 0,
             damaged: 0,
             damage: None,
+            gaps: Vec::new(),
             warnings: opened.warnings,
         };
         if !decoder.advance()? {
@@ -171,6 +176,10 @@ impl Decoder {
             plane.drain(..front);
         }
         self.gap = samples(shift, rate);
+        if shift > 0 && !self.is_endless {
+            let end = self.clock.now() - length;
+            self.gaps.push(duration(end - shift)..duration(end));
+        }
         Ok(front < end)
     }
 
@@ -213,6 +222,10 @@ impl Packets for Decoder {
 
     fn read(&mut self) -> Result<bool> {
         guarded(|| self.advance())
+    }
+
+    fn gaps(&self) -> &[Span] {
+        &self.gaps
     }
 
     fn warnings(&self) -> Vec<Warning> {

@@ -17,6 +17,7 @@
 //! # Ok::<(), whospoke::Error>(())
 //! ```
 
+mod alignment;
 mod batches;
 mod blocks;
 mod bytes;
@@ -25,6 +26,7 @@ mod clock;
 mod codec;
 mod containers;
 mod decode;
+mod delay;
 mod extensions;
 mod ffmpeg;
 mod filter;

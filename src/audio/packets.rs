@@ -2,6 +2,7 @@
 
 use super::channel::MOST_CHANNELS;
 use super::resample::check_rate;
+use crate::annotation::Span;
 use crate::error::check_range;
 use crate::progress::Progress;
 use crate::{Result, Warning};
@@ -27,6 +28,11 @@ pub trait Packets: Send {
 
     /// Reads the next samples, and says whether there were any.
     fn read(&mut self) -> Result<bool>;
+
+    /// Where silence was put in for samples that the file lacks.
+    fn gaps(&self) -> &[Span] {
+        &[]
+    }
 
     /// One for each loss that was survived.
     fn warnings(&self) -> Vec<Warning>;

@@ -4,8 +4,10 @@ use super::blocks::{Lanes, stream};
 use super::channel::Mixer;
 use super::codec::Wanted;
 use super::decode::Decoder;
+use super::delay::Delayed;
 use super::packets::Packets;
 use super::{Channel, Source};
+use crate::annotation::Span;
 use crate::progress::Progress;
 use crate::{Error, Result, Warning};
 use std::path::PathBuf;
@@ -60,6 +62,22 @@ impl<'a> Reader<dyn Packets + 'a> {
     /// The recording's own rate, in hertz.
     pub fn rate(&self) -> u32 {
         self.rate
+    }
+
+    /// Converts all that it reads to this rate.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn at_rate(self, rate: u32) -> Self {
+        Self { rate, ..self }
+    }
+
+    /// So far, where silence was put in for samples that the file lacks.
+    pub(crate) fn gaps(&self) -> &[Span] {
+        self.packets.gaps()
+    }
+
+    /// After so much silence.
+    pub(super) fn delayed(self, delay: Duration) -> Self {
+        Self { packets: Box::new(Delayed::new(self.packets, delay)), ..self }
     }
 
     /// The bits of a sample. Lossy codecs state none.

@@ -112,6 +112,11 @@ impl Source {
         if source.bytes()?.peek(1)?.is_empty() { Err(Error::Empty) } else { Ok(source) }
     }
 
+    /// Whether it can be read only once.
+    pub(super) fn is_pipe(&self) -> bool {
+        matches!(self.origin, Origin::Pipe(_)) && self.copy.is_none()
+    }
+
     /// For another reading. That of a pipe fails, unless the pipe was [spooled](Source::spool) before the first.
     pub(super) fn again(&self) -> Self {
         let Self { origin, copy, path, progress, .. } = self;

@@ -3,14 +3,16 @@
 use super::codec::Wanted;
 use super::packets::{Packets, Samples};
 use super::time::samples;
-use super::{Channel, MOST_CHANNELS, RATE, Reader, Source};
+use super::{Channel, MOST_CHANNELS, RATE, Reader, Source, alignment};
 use crate::annotation::Span;
 use crate::error::check_range;
 use crate::progress::Progress;
 use crate::{Result, Warning};
 use ndarray::{ArrayView2, Axis, aview1};
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// A recording: a file, its bytes, its samples, or a track for each microphone. Nothing that takes one asks which.
 ///
@@ -40,6 +42,8 @@ pub(crate) struct Track<'a> {
     /// Of whoever has this microphone, if it is one of several.
     pub speaker: Option<String>,
     content: Content<'a>,
+    /// After the start of the first track.
+    delay: Duration,
 }
 
 enum Content<'a> {
@@ -83,7 +87,9 @@ impl<'a> Audio<'a> {
         Samples::new(rows, full_scale, rate).map(|samples| Self::of(Content::Samples(samples)))
     }
 
-    /// Takes recordings that start together, each with the name of whoever has its microphone.
+    /// Takes recordings of one occasion, each with the name of whoever has its microphone.
+    ///
+    /// It reads their first minutes. One that starts up to 6 s after another which it overhears is moved to fit.
     ///
     /// # Errors
     /// Unless there are 2 to 64.
@@ -91,12 +97,19 @@ impl<'a> Audio<'a> {
         let named = |(speaker, audio): (String, Self)| {
             audio.tracks.into_iter().map(move |track| Track { speaker: Some(speaker.clone()), ..track })
         };
-        let tracks: Vec<Track> = tracks.into_iter().flat_map(named).collect();
-        check_range("the number of tracks", tracks.len(), 2..=MOST_CHANNELS).map(|_| Self { tracks })
+        let mut tracks: Vec<Track> = tracks.into_iter().flat_map(named).collect();
+        check_range("the number of tracks", tracks.len(), 2..=MOST_CHANNELS)?;
+        let onsets = |track: &Track| match &track.content {
+            Content::Encoded(source) if source.is_pipe() => Vec::new(),
+            _ => track.open(Channel::Mix, Wanted::default()).map(alignment::onsets).unwrap_or_default(),
+        };
+        let delays = alignment::delays(&tracks.par_iter().map(onsets).collect::<Vec<_>>());
+        tracks.iter_mut().zip(delays).for_each(|(track, delay)| track.delay += delay);
+        Ok(Self { tracks })
     }
 
     fn of(content: Content<'a>) -> Self {
-        Self { tracks: vec![Track { speaker: None, content }] }
+        Self { tracks: vec![Track { speaker: None, content, delay: Duration::ZERO }] }
     }
 
     /// Copies a pipe, so that it can be read more than once. The copy has no name, so nothing can leave it behind.
@@ -120,7 +133,7 @@ impl<'a> Audio<'a> {
     /// # Errors
     /// As for [`Reader::resample`].
     pub fn read(&self, spans: &[Span], channel: Channel, mut take: impl FnMut(usize, usize, &[f32])) -> Result<()> {
-        let sample = |time: std::time::Duration| samples(time.as_nanos() as i128, RATE);
+        let sample = |time: Duration| samples(time.as_nanos() as i128, RATE);
         let ranges: Vec<_> = spans.iter().map(|span| sample(span.start)..sample(span.end.max(span.start))).collect();
         let mut order: Vec<usize> = (0..spans.len()).collect();
         order.sort_by_key(|&index| ranges[index].start);
@@ -225,12 +238,11 @@ impl<'a> Track<'a> {
     }
 
     fn open(&self, channel: Channel, wanted: Wanted) -> Result<Reader<dyn Packets + 'a>> {
-        match &self.content {
-            Content::Encoded(source) => Reader::decoding(source.again(), channel, wanted),
-            Content::Samples(own) => {
-                Ok(Reader::of(Box::new(own.clone()), channel, PathBuf::new(), own.progress.clone()))
-            }
-        }
+        let reader = match &self.content {
+            Content::Encoded(source) => Reader::decoding(source.again(), channel, wanted)?,
+            Content::Samples(own) => Reader::of(Box::new(own.clone()), channel, PathBuf::new(), own.progress.clone()),
+        };
+        Ok(if self.delay.is_zero() { reader } else { reader.delayed(self.delay) })
     }
 }
 

@@ -17,8 +17,8 @@ pub fn print(text: &str) -> Result<()> {
     io::stdout().write_all(text.as_bytes()).map_err(|error| Error::Write(error).in_file("standard output".as_ref()))
 }
 
-pub fn write(output: Option<&Path>, text: &str) -> Outcome {
-    Ok(file(output).map_or_else(|| print(text), |path| save(path, text))?)
+pub fn write(output: Option<&Path>, text: &str, force: bool) -> Outcome {
+    Ok(file(output).map_or_else(|| print(text), |path| save(path, text, force))?)
 }
 
 /// Writes `header`, and then the text for each recording.
@@ -34,13 +34,16 @@ pub fn list(
         let text = header.take().unwrap_or("").to_owned() + text;
         match (file(output), &mut opened) {
             (None, _) => console.aside(|| print(&text)),
-            (Some(path), None) => opened.insert(OutputFile::create(path)?).write(&text),
+            (Some(path), None) => opened.insert(OutputFile::create(path, batch.force)?).write(&text),
             (Some(_), Some(file)) => file.write(&text),
         }
     };
     let tally = batch.diarize(raw, file(output), console, |input, found| add(&describe(input, &found)?))?;
     // When every input failed, an earlier output stays as it is. A shard without inputs has an empty one.
-    let empty = file(output).filter(|_| tally.done + tally.failed == 0).map(OutputFile::create).transpose()?;
+    let empty = file(output)
+        .filter(|_| tally.done + tally.failed == 0)
+        .map(|path| OutputFile::create(path, batch.force))
+        .transpose()?;
     opened.or(empty).map(OutputFile::finish).transpose()?;
     console.outcome()
 }

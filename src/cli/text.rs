@@ -81,7 +81,8 @@ pub fn statistics(id: &str, figures: &Statistics) -> String {
     let names = padded(["speaker"].into_iter().chain(figures.talk.iter().map(|talk| &*talk.speaker)));
     let row = |(talk, name): (&Talk, &String)| {
         let (time, share, longest) = (minutes(talk.time), 100.0 * talk.share, talk.longest.as_secs_f64());
-        format!("  {name}{time:>9}{share:6.0}%{:7}{longest:8.1} s{:15}\n", talk.turns, talk.interruptions)
+        let interruptions = figures.interruptions(talk).map_or("-".into(), |count| count.to_string());
+        format!("  {name}{time:>9}{share:6.0}%{:7}{longest:8.1} s{interruptions:>15}\n", talk.turns)
     };
     format!(
         "{id}: {speech} of speech; {overlap:.1} s of overlap; pauses between speakers: {pauses}{mean}\n  \

@@ -1,7 +1,7 @@
 //! What the diarizer finds.
 
 use crate::Warning;
-use crate::annotation::{Format, Span, Timeline, Turn, json};
+use crate::annotation::{Format, Span, Speakers, Timeline, Turn, json};
 use crate::speakers::change::strongest;
 use crate::speakers::voice::Voice;
 use serde::Serialize;
@@ -22,6 +22,8 @@ pub struct Diarization {
     pub telephone: bool,
     /// The length of the recording.
     pub duration: Duration,
+    /// The stretches in which the file has no samples, as before sound that starts late. The Whispers do not count them.
+    pub gaps: Vec<Span>,
     /// What was wrong but did not stop the work, such as a file that is cut off.
     pub warnings: Vec<Warning>,
     /// The probability of each name that [`Options::voices`](crate::Options::voices) gave.
@@ -64,6 +66,13 @@ impl Diarization {
         document.to_line()
     }
 
+    /// What a [`Transcript`](crate::annotation::Transcript) needs of it.
+    pub fn speakers(&self) -> Speakers {
+        let mut speakers = Speakers::from(self.timeline.clone());
+        speakers.gaps = Some(self.gaps.clone());
+        speakers
+    }
+
     /// Each change, with the labels of who spoke before it and who speaks after. A detector's raw peaks have none.
     pub fn handovers(&self) -> impl Iterator<Item = (&Change, Option<[&str; 2]>)> {
         let label = |turn: &Turn| &*self.timeline.labels()[turn.speaker];
@@ -89,7 +98,7 @@ impl Diarization {
     pub fn of_turns(timeline: Timeline, duration: Duration) -> Self {
         let posterior = vec![Count { speakers: timeline.speakers(), probability: 1.0 }];
         let confidence = vec![0.0; timeline.turns().len()];
-        let (changes, warnings, names, voices, channels, clean, curve, pairs) = Default::default();
+        let (changes, warnings, names, voices, channels, clean, curve, pairs, gaps) = Default::default();
         let telephone = false;
         Self {
             timeline,
@@ -105,6 +114,7 @@ impl Diarization {
             clean,
             curve,
             pairs,
+            gaps,
         }
     }
 

@@ -1,16 +1,10 @@
 //! From samples of people's speech to known voices, with a word on each sample that is doubtful.
 
-use super::method::{Blocks, Elbo, Method};
-use super::request::Request;
-use super::stages::{self, Detected};
-use super::{Diarizer, Options, Settings};
+use super::{Diarization, Diarizer, Options};
 use crate::annotation::text::field;
-use crate::audio::{Audio, is_named_as_audio};
+use crate::audio::{Audio, Channel, is_named_as_audio};
 use crate::explanation::Fields;
-use crate::frontend::features::FRAME_RATE;
-use crate::frontend::{Recording, Summarise};
-use crate::speakers::cluster::Grid;
-use crate::speakers::tuning::Tuning;
+use crate::frontend::Recording;
 use crate::speakers::voice::{Comparison, KnownVoices, LEAST_SECONDS, Voice};
 use crate::{Error, Result, Warning};
 use rayon::prelude::*;
@@ -23,6 +17,8 @@ const MOST_SAMPLES: usize = 20_000;
 const ONE_PERSON: f64 = 0.1;
 /// It is then the sample of whoever has this share of its speech, if anyone has.
 const MAIN_SHARE: f64 = 0.75;
+/// Under this log ratio to a person's earlier samples, another is in doubt.
+const ANOTHER_PERSON: f64 = -3.0;
 
 impl Voice {
     /// Pools all the speech in the audio, and gives its warnings too. It follows the channel, the stream and the embedding
@@ -31,8 +27,11 @@ impl Voice {
     /// # Errors
     /// If it cannot be decoded, has several signals, or has less than 1.5 s of speech.
     pub fn of_audio(audio: &Audio, options: &Options) -> Result<(Self, Vec<Warning>)> {
-        let path = audio.tracks()[0].path();
-        options.readable(audio).and_then(|audio| Self::pooled(&audio, options)).map_err(|error| error.in_file(path))
+        let found = (options.channel != Channel::Split && audio.tracks().len() == 1)
+            .then(|| Diarizer::default().diarize_audio(audio, &options.for_voices()));
+        let several =
+            || Err(Error::setting("channel", 0.0, "gives several voices, where one is wanted", "give mix or a number"));
+        found.unwrap_or_else(several).and_then(Self::pooled).map_err(|error| error.in_file(audio.tracks()[0].path()))
     }
 
     /// Compares the voices of two recordings, and tells `warn` of their warnings, each with its file.
@@ -53,29 +52,23 @@ impl Voice {
     /// # Errors
     /// If it has less than 1.5 s of speech.
     pub fn of(recording: &Recording) -> Result<Self> {
-        Ok(Self::pooled(std::slice::from_ref(recording), &Options::default())?.0)
+        let options = Options::default().for_voices();
+        Ok(Self::pooled(Diarizer::default().diarize_with(std::slice::from_ref(recording), &options)?)?.0)
     }
 
-    fn pooled(audio: &(impl Summarise + ?Sized), options: &Options) -> Result<(Self, Vec<Warning>)> {
-        let several =
-            || Error::setting("channel", 0.0, "gives several voices, where one is wanted", "give mix or a number");
-        (options.channel != crate::audio::Channel::Split).then_some(()).ok_or_else(several)?;
-        let (settings, options, tuning) = (Settings::default(), options.for_voices(), Tuning::built_in());
-        let request = Request::new(&settings, &options, 0.0)?;
-        let signals = audio.summarise(&options.pass(Elbo::NEEDS, request.first_pass()))?;
-        let [summary] = &signals[..] else { return Err(several()) };
-        let Detected { alone: speech, scaling, .. } = &stages::speech::<Elbo>(summary, &request, tuning);
-        let (grid, seconds) = (&Grid::new(speech, tuning.transitions), speech.frames.len() as f64 / FRAME_RATE);
+    fn pooled(found: Diarization) -> Result<(Self, Vec<Warning>)> {
+        let seconds = found.timeline.statistics().speech.as_secs_f64();
         let remedy = format!("give at least {LEAST_SECONDS} s, and better 8 s");
-        let brief = || Error::unusable(format!("too little speech to compare ({seconds:.2} s)"), &remedy);
-        (seconds >= LEAST_SECONDS).then_some(()).ok_or_else(brief)?;
-        let (blocks, one) = (Blocks { speech, scaling, grid }, [vec![0; grid.blocks.len()]]);
-        let mut voices = stages::voices(summary, blocks, &request, tuning);
-        stages::second_opinion(&one, (audio, summary), blocks, &mut voices, &request)?;
-        let voice = voices.and_then(|voices| voices.voice(&[0..grid.blocks.len()])).ok_or_else(brief)?;
-        request.progress.finish();
-        Ok((voice, summary.warnings.iter().cloned().chain(options.doubt()).collect()))
+        let brief = || Error::unusable(format!("too little speech to compare ({seconds:.2} s)"), remedy);
+        let voice = found.voices.values().cloned().reduce(|a, b| a.joined(&b)).filter(|_| seconds >= LEAST_SECONDS);
+        let doubt = (!is_one_person(&found)).then(|| Warning::SeveralPeople(found.timeline.speakers()));
+        let warnings = found.warnings.into_iter().filter(|warning| !matches!(warning, Warning::Noisy { .. }));
+        Ok((voice.ok_or_else(brief)?, warnings.chain(doubt).collect()))
     }
+}
+
+fn is_one_person(found: &Diarization) -> bool {
+    found.posterior.iter().any(|count| count.speakers == 1 && count.probability >= ONE_PERSON)
 }
 
 impl Options {
@@ -172,7 +165,12 @@ impl KnownVoices {
             let (voice, warnings) = heard?;
             known.warnings.extend(warnings.into_iter().map(|warning| (path.clone(), warning)));
             // RTTM cannot tell `Ann Lee` from `Ann_Lee`.
-            voice.inspect(|voice| known.add(firsts.entry(field(name)).or_insert((name, path)).0, voice));
+            let Some(voice) = voice else { continue };
+            let (name, first) = *firsts.entry(field(name)).or_insert((name, path));
+            if known.log_ratio(name, &voice).is_some_and(|ratio| ratio < ANOTHER_PERSON) {
+                known.warnings.push((path.clone(), Warning::OddSample { name: name.clone(), other: first.clone() }));
+            }
+            known.add(name, &voice);
         }
         let warning = |[a, b]: [&str; 2]| {
             let ((_, other), (_, path)) = (firsts[&field(a)], firsts[&field(b)]);
@@ -191,10 +189,9 @@ fn voice_in(path: &Path, options: &Options) -> Result<(Option<Voice>, Vec<Warnin
     let talk = found.timeline.labels().iter().enumerate().map(|(i, label)| (found.timeline.talk_time(i), label));
     let (main, all) = (talk.clone().max(), talk.map(|(time, _)| time.as_secs_f64()).sum::<f64>());
     let main = main.filter(|(time, _)| time.as_secs_f64() >= MAIN_SHARE * all).map(|(_, label)| label);
-    let is_one = found.posterior.iter().any(|count| count.speakers == 1 && count.probability >= ONE_PERSON);
     let (voice, doubt) = if all < LEAST_SECONDS {
         (None, Some(Warning::BriefSample { seconds: all }))
-    } else if is_one {
+    } else if is_one_person(&found) {
         (found.voices.values().cloned().reduce(|a, b| a.joined(&b)), None)
     } else {
         let doubt = Warning::MixedSample { people: found.timeline.speakers(), has_main: main.is_some() };

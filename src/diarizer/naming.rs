@@ -2,7 +2,7 @@
 
 use super::diarization::pooled;
 use super::{Count, Diarization, Options};
-use crate::annotation::{is_anonymous, numbered_labels, unused};
+use crate::annotation::{is_anonymous, numbered_labels, text, unused};
 use crate::speakers::voice::{KnownVoices, Voice};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -14,7 +14,8 @@ impl Diarization {
     /// Speakers who get the same label become one, and each count in the posterior falls by as many.
     #[must_use]
     pub fn rename(&self, mut rename: impl FnMut(&str) -> String) -> Self {
-        let new: BTreeMap<&str, String> = self.timeline.labels().iter().map(|old| (&**old, rename(old))).collect();
+        let new: BTreeMap<&str, String> =
+            self.timeline.labels().iter().map(|old| (&**old, text::composed(&rename(old)))).collect();
         let mut found = Self { timeline: self.timeline.rename(|old| new[old].clone()), ..self.clone() };
         found.names.retain(|name, _| new.get(&**name) == Some(name));
         for (old, voice) in std::mem::take(&mut found.voices) {

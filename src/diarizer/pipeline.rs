@@ -25,11 +25,14 @@ fn diarize_by<M: Method>(audio: &(impl Summarise + ?Sized), request: &Request, t
         signals.iter().flat_map(|signal| signal.warnings.clone()).chain(request.options.doubt()).collect();
     let tracks: Vec<_> = signals.iter().filter_map(|signal| signal.speaker.clone()).collect();
 
+    let gaps = if tracks.is_empty() { signals.first().map(|signal| signal.gaps.clone()) } else { None };
+
     let of_signal = |summary: Summary, request: &Request| {
         let nobody = Diarization::of_turns(request.turns.cloned().unwrap_or_default(), summary.duration);
         propose::<M>(summary, audio, request, tuning)?.map_or(Ok(nobody), |own| conclude(&own, request, tuning))
     };
     let mut found = channels::diarize(signals, &of_signal, request)?;
+    found.gaps = gaps.unwrap_or_default();
     found.warnings.splice(..0, warnings);
     found.thin_changes(request.settings.min_gap.unwrap_or(0.0));
     let found = found.named(&tracks, request.options);
@@ -99,6 +102,7 @@ pub fn conclude<M: Method>(clusters: &Clusters<M>, request: &Request, tuning: &T
         confidence,
         clean,
         curve,
+        gaps: Vec::new(),
         names: Default::default(),
         channels: Default::default(),
     })

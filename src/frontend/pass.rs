@@ -67,9 +67,11 @@ impl Pass {
         };
         let mut signals: Vec<Signal> = (0..reader.signals()).map(signal).collect();
         let duration = reader.blocks(|blocks| push(&mut signals, blocks))?;
+        let gaps = reader.gaps().to_vec();
         let mut warnings: Vec<_> = reader.finish()?.into_iter().map(|warning| track.own(warning)).collect();
         let summary = |(index, signal): (usize, Signal)| Summary {
             place: [number, index],
+            gaps: gaps.clone(),
             warnings: std::mem::take(&mut warnings),
             speaker: track.speaker.clone(),
             title: track.title(),

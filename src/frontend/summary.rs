@@ -6,6 +6,7 @@ use super::features::{Features, LogMel};
 use super::segmentation::Window;
 use super::speech::Bleed;
 use crate::Warning;
+use crate::annotation::Span;
 use crate::numeric::packed::PAGE;
 use crate::numeric::tasks::Tasks;
 use std::ops::Range;
@@ -62,6 +63,8 @@ pub struct Summary {
     pub windows: Option<Arc<Vec<Window>>>,
     pub duration: Duration,
     pub warnings: Vec<Warning>,
+    /// Where the file has no samples.
+    pub gaps: Vec<Span>,
     /// Its track, and its number among that track's signals.
     pub place: [usize; 2],
     /// Of a track: whose microphone it is, and what messages call it.

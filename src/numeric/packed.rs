@@ -7,36 +7,38 @@ pub const PAGE: usize = 512;
 
 /// Within a page, each column's range is cut into 255 steps, and with `fine` each of those into 255 more.
 #[derive(Clone, Default)]
-pub struct Packed<const N: usize> {
+pub struct Packed<const N: usize>(Vec<Page<N>>);
+
+#[derive(Clone)]
+struct Page<const N: usize> {
     /// Each column's lowest value, and its step.
-    pages: Vec<[[f32; N]; 2]>,
-    coarse: Vec<[u8; N]>,
-    fine: Vec<[i8; N]>,
+    scale: [[f32; N]; 2],
+    /// Both are empty where all rows are the same, so that hours of digital silence take no room.
+    coarse: Box<[[u8; N]]>,
+    fine: Box<[[i8; N]]>,
 }
 
 impl<const N: usize> Packed<N> {
     /// Adds at most a page. Only the last may be short.
     pub fn push(&mut self, rows: &[[f32; N]], is_fine: bool) {
-        let first = self.coarse.len();
-        self.coarse.resize(first + rows.len(), [0; N]);
-        self.fine.resize(if is_fine { first + rows.len() } else { 0 }, [0; N]);
-        let (coarse, fine) = (&mut self.coarse[first..], self.fine.get_mut(first..).unwrap_or_default());
-        self.pages.push(vectorised!(pack(rows, coarse, fine)));
+        let length = if rows.iter().all(|row| *row == rows[0]) { 0 } else { rows.len() };
+        let (mut coarse, mut fine) = (vec![[0; N]; length], vec![[0; N]; if is_fine { length } else { 0 }]);
+        let scale = vectorised!(pack(rows, &mut coarse, &mut fine));
+        self.0.push(Page { scale, coarse: coarse.into(), fine: fine.into() });
     }
 
     pub fn append(&mut self, later: &Self) {
-        self.pages.extend_from_slice(&later.pages);
-        self.coarse.extend_from_slice(&later.coarse);
-        self.fine.extend_from_slice(&later.fine);
+        self.0.extend_from_slice(&later.0);
     }
 
     #[inline(always)]
     pub fn row(&self, index: usize) -> [f32; N] {
-        let ([lowest, step], coarse, mut row) = (&self.pages[index / PAGE], &self.coarse[index], [0.0; N]);
+        let (Page { scale: [lowest, step], coarse, fine }, mut row) = (&self.0[index / PAGE], [0.0; N]);
+        let coarse = coarse.get(index % PAGE).unwrap_or(&[0; N]);
         for i in 0..N {
             row[i] = lowest[i] + step[i] * f32::from(coarse[i]);
         }
-        if let Some(fine) = self.fine.get(index) {
+        if let Some(fine) = fine.get(index % PAGE) {
             for i in 0..N {
                 row[i] += step[i] / 254.0 * f32::from(fine[i]);
             }

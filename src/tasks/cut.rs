@@ -36,12 +36,19 @@ pub struct Cutter<'a> {
     /// Samples of one channel so far.
     position: u64,
     ended: bool,
+    bits: Option<u32>,
 }
 
 impl<'a> Cutter<'a> {
-    /// Each piece is spans in order. [`Channel::Split`] keeps every channel.
-    pub fn new<'s>(track: &Track<'a>, channel: Channel, pieces: impl Iterator<Item = &'s [Span]>) -> Result<Self> {
-        let reader = track.reader(channel)?;
+    /// Each piece is spans in order. [`Channel::Split`] keeps every channel. With a `uniform` rate, all get that
+    /// and 16 bits.
+    pub fn new<'s>(
+        track: &Track<'a>,
+        channel: Channel,
+        pieces: impl Iterator<Item = &'s [Span]>,
+        uniform: Option<u32>,
+    ) -> Result<Self> {
+        let reader = uniform.into_iter().fold(track.reader(channel)?, Reader::at_rate);
         let sample =
             |time: Duration| ((time.as_nanos() * u128::from(reader.rate()) + 500_000_000) / 1_000_000_000) as u64;
         let ranges = |spans: &[Span]| -> Vec<_> {
@@ -54,7 +61,14 @@ impl<'a> Cutter<'a> {
         };
         let mut waiting: Vec<_> = pieces.map(ranges).enumerate().filter(|(_, ranges)| !ranges.is_empty()).collect();
         waiting.sort_by_key(|(_, ranges)| std::cmp::Reverse(ranges.last().map(|range| range.start)));
-        Ok(Self { reader, waiting, open: BTreeMap::new(), position: 0, ended: false })
+        Ok(Self {
+            bits: reader.bits().filter(|_| uniform.is_none()),
+            reader,
+            waiting,
+            open: BTreeMap::new(),
+            position: 0,
+            ended: false,
+        })
     }
 
     /// The next piece to be complete, in a file from `scratch`. One that lies wholly past the end never comes.
@@ -78,7 +92,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn copy_packet(&mut self, scratch: impl Fn() -> io::Result<File>) -> Result<io::Result<()>> {
-        let (sample_rate, bits) = (self.reader.rate(), self.reader.bits());
+        let (sample_rate, bits) = (self.reader.rate(), self.bits);
         let Some(planes) = self.reader.read()? else {
             self.ended = true;
             return Ok(Ok(()));

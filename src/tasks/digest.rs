@@ -38,3 +38,18 @@ pub fn signature(audio: &Path) -> Option<Value> {
     let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
     Some(json!({"bytes": metadata.len(), "modified": modified.as_nanos().to_string(), "middle": digest(&middle)}))
 }
+
+/// The file's number, and when anything about it last changed. Unlike its time, a program cannot set that back.
+pub fn inode(audio: &Path) -> Option<[i64; 2]> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let file = audio.metadata().ok()?;
+        Some([file.ino() as i64, file.ctime().wrapping_mul(1_000_000_000).wrapping_add(file.ctime_nsec())])
+    }
+    #[cfg(not(unix))]
+    {
+        _ = audio;
+        None
+    }
+}

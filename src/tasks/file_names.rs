@@ -1,5 +1,6 @@
 //! Ids from the names of files, and names of files from users' text.
 
+use crate::annotation::text::composed;
 use crate::annotation::unused;
 use std::collections::HashSet;
 use std::ffi::OsStr;
@@ -22,7 +23,7 @@ pub fn stem(path: &Path) -> &OsStr {
 
 /// As one field of RTTM.
 pub fn safe(name: impl AsRef<OsStr>) -> String {
-    name.as_ref().to_string_lossy().replace(|c: char| c.is_whitespace() || c.is_control(), "_")
+    composed(&name.as_ref().to_string_lossy()).replace(|c: char| c.is_whitespace() || c.is_control(), "_")
 }
 
 /// A user's text as a part of a file's name that means nothing to a file system, a shell or a spreadsheet.
@@ -31,7 +32,10 @@ pub fn file_part(text: &str) -> String {
         let is_plain = c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_control() || c.is_whitespace());
         if is_plain || (at > 0 && "-.".contains(c) && !text[at..].starts_with("..")) { c } else { '_' }
     };
-    text.char_indices().take_while(|&(at, _)| at < MOST_BYTES).map(kept).collect()
+    let part: String = text.char_indices().take_while(|&(at, _)| at < MOST_BYTES).map(kept).collect();
+    // Long titles often differ only at their end.
+    let is_cut = text.char_indices().any(|(at, _)| at >= MOST_BYTES);
+    if is_cut { format!("{part}_{:08x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()) >> 32) } else { part }
 }
 
 /// The same for a name that is read back from the file's, so it loses only what a file system forbids. It is new to

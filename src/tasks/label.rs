@@ -1,9 +1,9 @@
 //! Speakers on a transcript, from turns or from the audio.
 
-use super::output::{check_labelled, keep_inputs, save};
+use super::output::{OutputFile, Standing, check_output, is_among, keep_inputs};
 use super::run::{Done, Run};
 use super::{Batch, Observer};
-use crate::annotation::{Timeline, Transcript, TranscriptFormat};
+use crate::annotation::{Speakers, Transcript, TranscriptFormat};
 use crate::{Error, Result, Warning};
 use std::path::{Path, PathBuf};
 
@@ -36,10 +36,14 @@ impl Labelling {
     }
 
     /// With this output, in this format or else the one that its extension names. A file keeps its own in place.
-    #[must_use]
-    pub fn saved_as(self, output: Option<&Path>, format: Option<TranscriptFormat>) -> Self {
-        let named = || output.filter(|&output| output != self.path)?.extension()?.to_str()?.parse().ok();
-        Self { format: format.or_else(named).unwrap_or(self.format), output: output.map(Path::to_owned), ..self }
+    ///
+    /// # Errors
+    /// If the extension decides, and names no format that we write.
+    pub fn saved_as(self, output: Option<&Path>, format: Option<TranscriptFormat>) -> Result<Self> {
+        let extension = output.filter(|&output| output != self.path && format.is_none()).and_then(Path::extension);
+        let is_own = |extension: &&std::ffi::OsStr| self.path.extension() == Some(extension) && *extension == "jsonl";
+        let named = extension.filter(|own| !is_own(own)).map(|own| own.to_string_lossy().parse()).transpose()?;
+        Ok(Self { format: format.or(named).unwrap_or(self.format), output: output.map(Path::to_owned), ..self })
     }
 }
 
@@ -51,13 +55,14 @@ impl Batch<'_> {
     /// If either cannot be used, or the output may not be replaced or cannot be written.
     pub fn label(&self, labelling: &Labelling, observer: &dyn Observer) -> Result<String> {
         let Labelling { transcript, path, format, output } = labelling;
+        let is_in_place = output.as_ref().is_some_and(|output| is_among(output, [path]));
         if let Some(output) = output {
             keep_inputs(output, self.turns.iter().flat_map(|turns| turns.files()).chain(&self.paths))?;
-            (!self.force).then(|| check_labelled(output, path, transcript, *format)).transpose()?;
+            check_output(output, [], [path], self.force || (is_in_place && *format == transcript.format()))?;
         }
-        let turns = self.speakers_of(labelling, observer)?;
+        let speakers = self.speakers_of(labelling, observer)?;
         let mut warnings = Vec::new();
-        let text = transcript.label_as(*format, &turns, |warning| warnings.push(warning));
+        let text = transcript.label_for(*format, &speakers, |warning| warnings.push(warning));
         let text = text.map_err(|error| error.in_file(path))?;
         if !transcript.has_words() {
             // A recogniser that failed leaves such a file.
@@ -68,14 +73,26 @@ impl Batch<'_> {
             warnings.push(Warning::NoWords);
         }
         warnings.into_iter().for_each(|warning| observer.warn(warning.in_file(path)));
-        output.as_ref().map(|output| save(output, &text)).transpose().map(|_| text)
+        if let Some(output) = output {
+            // In place, all is kept but the speakers, so it loses something only if a person put those there.
+            let loses_nothing = is_in_place
+                && match Standing::of(output) {
+                    Standing::Edited => false,
+                    Standing::Unknown => !transcript.has_other_names(&speakers.timeline)?,
+                    _ => true,
+                };
+            let mut file = OutputFile::create(output, self.force || loses_nothing)?;
+            file.users_work = is_in_place;
+            file.write(&text).and_then(|()| file.finish())?;
+        }
+        Ok(text)
     }
 
-    fn speakers_of(&self, labelling: &Labelling, observer: &dyn Observer) -> Result<Timeline> {
+    fn speakers_of(&self, labelling: &Labelling, observer: &dyn Observer) -> Result<Speakers> {
         if let Some(given) = &self.turns {
-            let turns = given.named(&labelling.path.file_name().unwrap_or_default().to_string_lossy())?;
-            self.options.names.strays([turns]).into_iter().for_each(|stray| observer.warn(stray.in_file(&given.root)));
-            return Ok(self.options.names.apply(turns));
+            let turns = given.for_reading(&labelling.path.file_name().unwrap_or_default().to_string_lossy())?;
+            self.options.names.strays([&turns]).into_iter().for_each(|stray| observer.warn(stray.in_file(&given.root)));
+            return Ok(self.options.names.apply(&turns).into());
         }
         Run::of_one(self, observer)?.only(|job| {
             let found = job.diarize()?;
@@ -83,7 +100,7 @@ impl Batch<'_> {
                 let cause = "nobody speaks in it, but the transcript has words";
                 return Err(Error::unusable(cause, "check that both are of one recording"));
             }
-            Ok(Done::of(&found, found.timeline.clone()))
+            Ok(Done::of(&found, found.speakers()))
         })
     }
 }

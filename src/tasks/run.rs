@@ -130,7 +130,7 @@ impl<'a> Run<'a> {
         path.canonicalize().is_ok_and(|path| self.side_inputs.contains(&path))
     }
 
-    /// Refuses an output that would replace an input, one of these `others`, or a transcript.
+    /// Refuses an output that would replace an input, one of these `others`, or a user's work.
     pub fn check_output<'p>(&'p self, output: &Path, others: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
         let audio = self.inputs.iter().flat_map(Input::files).chain(&self.batch.paths);
         check_output(output, audio, self.side_inputs.iter().chain(others), self.batch.force)

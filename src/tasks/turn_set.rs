@@ -1,17 +1,20 @@
 //! Turns from a file or a folder, by recording.
 
-use super::Observer;
 use super::file_names::{id_of, safe};
 use super::walk::{files, has_extension};
-use crate::annotation::{Format, Span, Timeline, Transcript, lab, text};
+use super::{Input, Observer};
+use crate::annotation::{Format, Span, Timeline, Transcript, lab, text, with_spaces};
 use crate::explanation::Fields;
 use crate::{Error, Explanation, Result, Warning};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// In the one recording that a task works on. Each can be an open file, or a lane of the report.
 const MOST_SPEAKERS: usize = 2000;
 const MOST_MEBIBYTES: u32 = 512;
+/// Turns may end this long after the audio, as they do where a codec pads it.
+const OVERHANG: Duration = Duration::from_secs(2);
 /// Of the files that are looked at in a folder. The last is only for speech.
 const EXTENSIONS: [&str; 10] = ["rttm", "json", "jsonl", "csv", "tsv", "txt", "textgrid", "vtt", "srt", "lab"];
 
@@ -37,7 +40,8 @@ impl TurnSet {
     /// Reads a file in any [`Format`], a folder of them, or standard input for `-`.
     ///
     /// # Errors
-    /// If a file cannot be read, a folder has no turns, or a recording is in two files.
+    /// If the file cannot be read, a folder has no turns, or a recording is in two files. A bad file in a folder is told
+    /// to the observer, and the others are read.
     pub fn open(root: impl AsRef<Path>, observer: &dyn Observer) -> Result<Self> {
         let (root, extensions) = (root.as_ref(), &EXTENSIONS[..EXTENSIONS.len() - 1]);
         Ok(Self { root: root.into(), all: load_turns(root, extensions, observer, |path| Format::read_any(path))? })
@@ -75,6 +79,27 @@ impl TurnSet {
             Error::unusable(cause, "give that recording's turns alone").in_file(&self.root)
         })?;
         self.checked(&self.all[id])
+    }
+
+    /// The same for a text that people will read. RTTM cannot hold a space, so its names get theirs back.
+    pub(super) fn for_reading(&self, name: &str) -> Result<Timeline> {
+        let turns = self.named(name)?;
+        let is_rttm = |(path, own): &(PathBuf, Timeline)| {
+            std::ptr::eq(own, turns) && (has_extension(path, &["rttm"]) || path == "-")
+        };
+        Ok(if self.all.values().any(is_rttm) { turns.rename(with_spaces) } else { turns.clone() })
+    }
+
+    /// Why its turns seem to be of another recording than this one, which has this `end`, if they do.
+    pub(super) fn mismatch(&self, input: &Input, end: Duration) -> Result<Option<Warning>> {
+        let turns = self.named(&input.name())?.turns().iter().filter(|turn| turn.end > end + OVERHANG).count();
+        Ok(self.other_recording(input).or((turns > 0).then_some(Warning::PastTheEnd { turns, end })))
+    }
+
+    pub(super) fn other_recording(&self, input: &Input) -> Option<Warning> {
+        let is_known = self.id_for(&input.name()).is_some() || self.all.contains_key(&input.id);
+        let of = self.all.keys().next().filter(|_| !self.is_unnamed() && input.held.is_none() && !is_known)?;
+        Some(Warning::OtherRecording { of: of.clone(), id: input.id.clone() })
     }
 
     /// The files that were read.
@@ -126,9 +151,12 @@ pub(super) fn load<T: Default>(
     files: Vec<PathBuf>,
     read: impl Fn(&Path) -> Result<BTreeMap<String, T>>,
 ) -> Result<Records<T>> {
+    joined(files.into_iter().map(|path| read(&path).map(|recordings| (path, recordings))).collect::<Result<_>>()?)
+}
+
+fn joined<T: Default>(files: Vec<(PathBuf, BTreeMap<String, T>)>) -> Result<Records<T>> {
     let (mut all, mut empty) = (Records::new(), Vec::new());
-    for path in files {
-        let recordings = read(&path)?;
+    for (path, recordings) in files {
         if recordings.is_empty() {
             empty.push(path.clone());
         }
@@ -169,12 +197,24 @@ fn load_turns(
             Error::unusable("no RTTM files or other turns in this folder", "name the file that has them").in_file(root)
         );
     }
-    let (has_rttm, mut all) = (!first.is_empty(), load(first, &read)?);
+    let (has_rttm, is_alone) = (!first.is_empty(), first.len() + others.len() == 1);
+    let mut sound = Vec::new();
+    for path in first {
+        match read(&path) {
+            Err(error) if !is_alone => observer.fail(error),
+            recordings => sound.push((path, recordings?)),
+        }
+    }
+    let mut all = joined(sound)?;
     let pass_over = |path: &Path, problem| observer.warn(Warning::NotUsed(problem).in_file(path));
     for path in others {
         let recordings = match read(&path) {
             Ok(recordings) => recordings,
-            Err(error) if !has_rttm => return Err(error),
+            Err(error) if is_alone => return Err(error),
+            Err(error) if !has_rttm => {
+                observer.fail(error);
+                continue;
+            }
             Err(error) => {
                 pass_over(&path, error.without_file().explain(&Fields));
                 continue;
@@ -208,6 +248,8 @@ fn looks_like_turns(root: &Path, path: &Path) -> bool {
     let fits = |text: String| match Format::recognise(&text) {
         Some(Format::Json) => text.contains("\"turns\"") && text.contains("\"start\""),
         Some(Format::Srt | Format::Vtt) => !Transcript::new(&text).has_words(),
+        // The list of `split`.
+        Some(Format::Csv) => !text.starts_with("file,speaker,start,end,duration\n"),
         format => format.is_some(),
     };
     !is_hidden && (has_extension(path, &["lab"]) || text::read(path, MOST_MEBIBYTES).map_or(true, fits))

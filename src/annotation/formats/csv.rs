@@ -6,10 +6,27 @@ use crate::annotation::text::{cell, is_formula, seconds};
 use crate::annotation::{Span, Timeline};
 use crate::{Error, Result};
 use csv::{ReaderBuilder, StringRecord, Trim};
+use std::path::Path;
 
 pub const HEADER: &str = "id,start,end,duration,speaker\n";
 /// Spreadsheets save semicolons where the comma is the decimal mark.
 const SEPARATORS: [u8; 3] = *b",;\t";
+/// The headings of a column of recordings, by their ids and by their files. Beside one, `id` may number the rows.
+const RECORDING: [&str; 12] = [
+    "recording",
+    "recordingid",
+    "recoid",
+    "uri",
+    "fileid",
+    "audioid",
+    "session",
+    "sessionid",
+    "meeting",
+    "meetingid",
+    "interview",
+    "episode",
+];
+const FILE: [&str; 7] = ["file", "filename", "filepath", "path", "audio", "audiofile", "audiofilepath"];
 
 pub fn write(id: &str, timeline: &Timeline) -> String {
     let row = |(span, label): (Span, &str)| {
@@ -31,6 +48,12 @@ pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
     };
     let no_header = || Error::line(1, "no row has the headings start, end and speaker", "add them");
     let (header, [start, end, speaker], rows) = SEPARATORS.into_iter().find_map(table).ok_or_else(no_header)?;
+    let place = |names: &[&str]| {
+        let bare = |cell: &str| cell.to_lowercase().replace([' ', '_', '-'], "");
+        header.iter().position(|cell| names.contains(&&*bare(cell)))
+    };
+    let recording = place(&RECORDING).or(place(&FILE)).or(place(&["id"]));
+    let holds_files = recording == place(&FILE);
     let turn = |(number, row): (usize, StringRecord)| {
         let (line, at) = (Line { number, text: "" }, |column: usize| row.get(column).unwrap_or(""));
         if row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
@@ -38,7 +61,9 @@ pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
         } else if at(speaker).is_empty() {
             return Err(line.error("it names no speaker", "fill one in, or remove the row"));
         }
-        let id = column(&header, "id").map_or(Some(id), |column| Some(at(column)).filter(|id| !id.is_empty()));
+        let id = recording.map_or(Some(id), |column| Some(at(column)).filter(|id| !id.is_empty()));
+        let id =
+            id.map(|id| Path::new(id).file_stem().and_then(|stem| stem.to_str()).filter(|_| holds_files).unwrap_or(id));
         let id = id.ok_or_else(|| line.error("it names no recording", "fill in its id, or remove that column"))?;
         Ok((unguarded(id), (line.span(at(start), at(end))?, unguarded(at(speaker)))))
     };

@@ -1,6 +1,7 @@
 //! JSON: one object on one line for each recording. Times are seconds.
 
 use super::Track;
+use super::dialect::strict;
 use crate::annotation::span::from_seconds;
 use crate::annotation::{Span, Timeline};
 use crate::{Error, Result};
@@ -37,8 +38,8 @@ pub struct Written<'a> {
 
 #[derive(Deserialize)]
 struct Turn {
-    start: f64,
-    end: f64,
+    #[serde(flatten)]
+    times: Times,
     speaker: String,
 }
 
@@ -59,7 +60,18 @@ pub struct Talk<'a> {
 #[derive(Deserialize)]
 struct Stored {
     id: Option<String>,
+    /// A transcript that has been labelled has them under one of the other names.
+    #[serde(alias = "segments", alias = "transcription", alias = "chunks")]
     turns: Vec<Checked>,
+}
+
+/// A turn's times, in the forms of ours, of whisper.cpp and of Transformers.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a turn lacks `start` or `end` in seconds")]
+enum Times {
+    Seconds { start: f64, end: f64 },
+    Offsets { offsets: BTreeMap<String, f64> },
+    Pair { timestamp: (f64, Option<f64>) },
 }
 
 #[derive(Deserialize)]
@@ -69,7 +81,14 @@ struct Checked(Track);
 impl TryFrom<Turn> for Checked {
     type Error = String;
 
-    fn try_from(Turn { start, end, speaker }: Turn) -> std::result::Result<Self, String> {
+    fn try_from(Turn { times, speaker }: Turn) -> std::result::Result<Self, String> {
+        let [start, end] = match times {
+            Times::Seconds { start, end } => [start, end],
+            Times::Offsets { offsets } => {
+                ["from", "to"].map(|edge| offsets.get(edge).map_or(f64::NAN, |time| time / 1e3))
+            }
+            Times::Pair { timestamp: (start, end) } => [start, end.unwrap_or(start)],
+        };
         let times = from_seconds(start).zip(from_seconds(end)).filter(|(start, end)| start <= end);
         let (start, end) = times.ok_or_else(|| format!("no turn can run from {start:?} to {end:?} seconds"))?;
         Ok(Self((start..end, speaker)))
@@ -117,7 +136,7 @@ impl<'a> Document<'a> {
 /// The turns of each recording. An object without an id is of the recording `id`.
 pub(super) fn parse(text: &str, id: &str) -> Result<BTreeMap<String, Vec<Track>>> {
     let mut recordings: BTreeMap<String, Vec<Track>> = BTreeMap::new();
-    for object in serde_json::Deserializer::from_str(text).into_iter::<Stored>() {
+    for object in serde_json::Deserializer::from_str(&strict(text)).into_iter::<Stored>() {
         let Stored { id: own, turns } = object.map_err(|error| Error::Line {
             number: error.line(),
             problem: crate::Explanation::new(

@@ -19,10 +19,27 @@ use std::path::Path;
 use std::time::Duration;
 
 /// Without their hyphens, spaces and brackets.
-const NOT_SPEECH: [&str; 10] =
-    ["sil", "silence", "pau", "pause", "ns", "nonspeech", "nospeech", "noenergy", "noise", "music"];
+const NOT_SPEECH: [&str; 13] = [
+    "sil",
+    "silence",
+    "silent",
+    "sp",
+    "spn",
+    "pau",
+    "pause",
+    "ns",
+    "nonspeech",
+    "nospeech",
+    "noenergy",
+    "noise",
+    "music",
+];
 /// More seconds than a recording has. Whole numbers that reach it are HTK's units of 100 ns.
 const HTK: u64 = 200_000;
+
+pub(super) fn is_speech(label: &str) -> bool {
+    !NOT_SPEECH.contains(&&*label.to_lowercase().replace(|c: char| !c.is_alphabetic(), "")) && label.trim() != "<p:>"
+}
 
 /// The regions of speech, in order: all lines but those with a label such as `sil`, `nonspeech`, `noise` or `music`.
 ///
@@ -41,8 +58,7 @@ pub fn parse(text: &str) -> Result<Vec<Span>> {
     for (line, times, label) in rows {
         let in_seconds = |time: &str| format!("{time}{}", if is_htk { "e-7" } else { "" });
         let span = line.span(&in_seconds(times[0]), &in_seconds(times[1]))?;
-        let label = label.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-        speech.extend((!NOT_SPEECH.contains(&&*label)).then_some(span));
+        speech.extend(is_speech(&label).then_some(span));
     }
     Ok(support(speech.into_iter(), Duration::ZERO))
 }

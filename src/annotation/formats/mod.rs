@@ -1,8 +1,10 @@
 //! The file formats of timelines, with a module for each.
 
 pub mod cues;
+pub mod dialect;
 pub mod json;
 pub mod lab;
+pub mod prefix;
 pub mod srt;
 pub mod textgrid;
 pub mod uem;
@@ -12,6 +14,7 @@ mod audacity;
 mod csv;
 mod line;
 mod rttm;
+mod tiers;
 
 use super::Timeline;
 use super::span::Track;
@@ -41,7 +44,7 @@ pub enum Format {
     /// What is read keeps its `NOSCORE`, `NON-LEX` and `SEGMENT` lines for [scoring](super::Protocol::score).
     #[default]
     Rttm,
-    /// One object on one line for each recording. Only `id` and `turns` are read.
+    /// One object on one line for each recording. Only `id` and `turns` are read, or the segments of a transcript.
     Json,
     /// A header, then a row for each turn. Only the columns `id`, `start`, `end` and `speaker` are read.
     Csv,
@@ -50,9 +53,9 @@ pub enum Format {
     /// Praat's TextGrid. Each interval tier is a speaker, and each interval with text is a turn. The text names the
     /// speaker in a tier called `speaker`, and where one interval of a tier that we wrote has another tier's name.
     TextGrid,
-    /// WebVTT. Each cue is a turn, and its voice tag names the speaker.
+    /// WebVTT. Each cue is a turn, and its voice tag or a name before a colon says whose.
     Vtt,
-    /// SubRip. Each cue is a turn, and its text starts with the speaker's name and a colon.
+    /// SubRip. Each cue is a turn, and its text starts with a name and a colon where the speaker changes.
     Srt,
 }
 
@@ -100,7 +103,7 @@ impl Format {
             Self::Json => json::parse(text, id)?,
             Self::Csv => by_id(csv::parse(text, id)?),
             Self::Audacity => only(audacity::parse(text)?),
-            Self::TextGrid => only(textgrid::parse(text)?),
+            Self::TextGrid => only(tiers::turns(textgrid::intervals(text)?)),
             Self::Vtt => only(vtt::parse(text)?),
             Self::Srt => only(srt::parse(text)?),
         };
@@ -143,7 +146,8 @@ impl Format {
             Self::Csv => csv::is_in(&head),
             Self::Audacity => audacity::is_in(&head),
         };
-        [Self::Json, Self::Vtt, Self::TextGrid, Self::Srt, Self::Rttm, Self::Csv, Self::Audacity].into_iter().find(fits)
+        let all = [Self::Json, Self::Vtt, Self::TextGrid, Self::Srt, Self::Rttm, Self::Csv, Self::Audacity];
+        all.into_iter().find(fits).or(head.contains("<NA>").then_some(Self::Rttm))
     }
 
     fn parse_file(self, decoded: Decoded, path: &Path) -> Result<BTreeMap<String, Timeline>> {

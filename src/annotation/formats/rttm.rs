@@ -63,7 +63,7 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Timeline>> {
 }
 
 pub fn is_in(text: &str) -> bool {
-    let is_turn = |line: Line| record(line).is_ok_and(|record| record.is_some()) || line.text.contains("<NA>");
+    let is_turn = |line: Line| record(line).is_ok_and(|record| record.is_some());
     lines(text).any(|(number, text)| text.contains(char::is_alphanumeric) && is_turn(Line { number, text }))
 }
 

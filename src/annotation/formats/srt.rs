@@ -2,6 +2,7 @@
 
 use super::Track;
 use super::cues::{Cue, cues};
+use super::prefix::speakers;
 use crate::annotation::text::clock;
 use crate::annotation::{Span, Timeline};
 use crate::{Error, Result};
@@ -34,24 +35,14 @@ fn original(name: &str) -> String {
     name.chars().map(|c| TWINS.iter().find(|pair| pair.1 == c).map_or(c, |pair| pair.0)).collect()
 }
 
-/// The name and the words of a cue that starts with `Name: `. The words keep their line ends.
-pub fn named(text: &str) -> Option<(&str, &str)> {
-    let line = text.split(['\r', '\n']).next()?;
-    let (name, words) = match line.split_once(": ") {
-        Some((name, _)) => (name, &text[name.len() + 2..]),
-        None => (line.strip_suffix(':')?, &text[line.len()..]),
-    };
-    Some((name.trim(), words)).filter(|(name, _)| !name.is_empty())
-}
-
 pub(super) fn parse(text: &str) -> Result<Vec<Track>> {
-    let track = |cue: Result<Cue>| {
-        let Cue { line, span, words } = cue?.forwards()?;
-        let problem = || Error::line(line, "its cue names no speaker", "start its text with a name and a colon");
-        let (name, _) = named(&text[words]).ok_or_else(problem)?;
-        Ok((span, original(name)))
+    let cues: Vec<Cue> = cues(text, false).into_iter().map(|cue| cue?.forwards()).collect::<Result<_>>()?;
+    let track = |(Cue { line, span, .. }, name): (&Cue, Option<&str>)| {
+        let problem = || Error::line(*line, "its cue names no speaker", "start its text with a name and a colon");
+        Ok((span.clone(), original(name.ok_or_else(problem)?)))
     };
-    let tracks: Vec<Track> = cues(text, false).into_iter().map(track).collect::<Result<_>>()?;
+    let names = speakers(&Vec::from_iter(cues.iter().map(|cue| &text[cue.words.clone()])));
+    let tracks: Vec<Track> = cues.iter().zip(names).map(track).collect::<Result<_>>()?;
     if tracks.is_empty() && !text.trim().is_empty() {
         return Err(Error::line(1, "it has no cues with times", "check the file's format"));
     }

@@ -5,7 +5,6 @@ use super::line::Line;
 use crate::annotation::Timeline;
 use crate::annotation::text::seconds;
 use crate::{Error, Result};
-use std::collections::HashSet;
 use std::time::Duration;
 
 pub fn write(timeline: &Timeline, duration: Duration) -> String {
@@ -42,20 +41,6 @@ pub fn write(timeline: &Timeline, duration: Duration) -> String {
         }
     }
     grid
-}
-
-pub fn parse(text: &str) -> Result<Vec<Track>> {
-    let intervals = intervals(text)?;
-    let tiers: HashSet<&str> = intervals.iter().map(|((_, tier), _)| tier.as_str()).collect();
-    // Tiers that were only renamed, even to each other's names, have no interval with their own name.
-    let named: HashSet<&str> =
-        intervals.iter().filter(|((_, tier), text)| tier == text).map(|((_, tier), _)| tier.as_str()).collect();
-    let track = |((span, tier), text): &(Track, String)| {
-        let holds_names = tiers.len() == 1 && ["speaker", "speakers"].contains(&&*tier.to_lowercase());
-        let is_moved = named.contains(tier.as_str()) && tiers.contains(text.trim());
-        (span.clone(), if holds_names || is_moved { text.trim() } else { tier }.to_owned())
-    };
-    Ok(intervals.iter().map(track).collect())
 }
 
 /// Each interval that has text, with its tier's name and that text. Takes the long form and the short.

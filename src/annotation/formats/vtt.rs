@@ -2,6 +2,7 @@
 
 use super::Track;
 use super::cues::{Cue, cues, is_vtt, voice_tag};
+use super::prefix::speakers;
 use crate::annotation::text::{clock, markup};
 use crate::annotation::{Span, Timeline};
 use crate::{Error, Result};
@@ -19,24 +20,25 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
     if !is_vtt(text) {
         return Err(Error::line(1, "it does not start with WEBVTT", "check the file's format"));
     }
-    let track = |cue: Result<Cue>| {
-        let Cue { line, span, words } = cue?.forwards()?;
-        let words = &text[words];
-        let tags = words.match_indices('<').filter_map(|(at, _)| voice_tag(&words[at..]));
-        let mut names: BTreeSet<&str> = tags.map(|tag| tag.name).filter(|name| !name.is_empty()).collect();
-        let problem = Error::line(
-            line,
-            format!("its cue names {} speakers", names.len()),
-            "give it one voice tag, such as <v Ann>",
-        );
-        let name = names.pop_first().filter(|_| names.is_empty()).ok_or(problem)?;
-        Ok((span, unescaped(name)))
+    let cues: Vec<Cue> = cues(text, true).into_iter().map(|cue| cue?.forwards()).collect::<Result<_>>()?;
+    let texts = Vec::from_iter(cues.iter().map(|cue| &text[cue.words.clone()]));
+    let has_tags = texts.iter().any(|words| !voices(words).is_empty());
+    let track = |((Cue { line, span, .. }, words), prefix): ((&Cue, &&str), Option<&str>)| {
+        let mut names = if has_tags { voices(words) } else { prefix.into_iter().collect() };
+        let cause = format!("its cue names {} speakers", names.len());
+        let problem = || Error::line(*line, cause, "give it one voice tag, such as <v Ann>");
+        Ok((span.clone(), unescaped(names.pop_first().filter(|_| names.is_empty()).ok_or_else(problem)?)))
     };
-    cues(text, true).into_iter().map(track).collect()
+    cues.iter().zip(&texts).zip(speakers(&texts)).map(track).collect()
 }
 
-/// With the escapes that WebVTT defines as their letters.
+/// The names in a cue's voice tags, still escaped.
+pub fn voices(words: &str) -> BTreeSet<&str> {
+    let tags = words.match_indices('<').filter_map(|(at, _)| voice_tag(&words[at..]));
+    tags.map(|tag| tag.name).filter(|name| !name.is_empty()).collect()
+}
+
+/// With character references as their letters. The marks of direction are for the player alone.
 pub fn unescaped(text: &str) -> String {
-    let escapes = [("&lt;", "<"), ("&gt;", ">"), ("&nbsp;", "\u{a0}"), ("&lrm;", ""), ("&rlm;", ""), ("&amp;", "&")];
-    escapes.iter().fold(text.to_owned(), |text, (escape, letter)| text.replace(escape, letter))
+    html_escape::decode_html_entities(&text.replace("&lrm;", "").replace("&rlm;", "")).into()
 }

@@ -23,39 +23,41 @@ const TIE: f64 = 0.01;
 /// Slow speech takes this long for a letter, and a word as long as four letters more.
 const LETTER: Duration = Duration::from_millis(70);
 
-struct Step<'a> {
-    speaker: &'a str,
+struct Step {
+    speaker: usize,
     cost: f64,
-    /// Its place among the steps of the word before.
+    /// The place of the step before it, among those of all words.
     from: usize,
 }
 
-pub fn speakers<'a>(words: &[Word], roster: &'a Roster) -> Result<Vec<&'a str>> {
+/// Each word's speaker, by their number in the `roster`.
+pub fn speakers(words: &[Word], roster: &Roster) -> Result<Vec<usize>> {
     let in_sentence = if words.iter().any(Word::ends_sentence) { IN_SENTENCE } else { UNPUNCTUATED };
-    let cheapest = |steps: &[Step]| (0..steps.len()).min_by(|&a, &b| steps[a].cost.total_cmp(&steps[b].cost));
-    let mut lattice: Vec<Vec<Step>> = Vec::with_capacity(words.len());
+    let cheapest =
+        |steps: &[Step], first: usize| (first..steps.len()).min_by(|&a, &b| steps[a].cost.total_cmp(&steps[b].cost));
+    // The steps of the last word start at `first`.
+    let (mut steps, mut first) = (Vec::<Step>::new(), 0);
     for (index, word) in words.iter().enumerate() {
-        let before = lattice.last().map_or(&[][..], Vec::as_slice);
-        let best = cheapest(before);
+        let best = cheapest(&steps, first);
         let span = spoken(word, index.checked_sub(1).is_none_or(|last| words[last].ends_sentence()));
-        let by_time = roster.speaker(&span, best.map(|best| before[best].speaker))?;
+        let by_time = roster.speaker(&span, best.map(|best| roster.name(steps[best].speaker)))?;
         let changed =
-            best.map_or((0.0, 0), |best| (before[best].cost + change_cost(&words[index - 1], word, in_sentence), best));
-        let step = |(speaker, misfit): (&'a str, f64)| {
-            let kept = before.iter().position(|step| step.speaker == speaker).map(|from| (before[from].cost, from));
+            best.map_or((0.0, 0), |best| (steps[best].cost + change_cost(&words[index - 1], word, in_sentence), best));
+        let step = |(speaker, misfit): (usize, f64)| {
+            let kept = steps[first..]
+                .binary_search_by_key(&speaker, |step| step.speaker)
+                .ok()
+                .map(|at| (steps[first + at].cost, first + at));
             let (cost, from) = kept.filter(|kept| kept.0 <= changed.0).unwrap_or(changed);
             let own = misfit * if word.is_timed { 1.0 } else { GUESSED };
-            Step { speaker, cost: cost + own + if speaker == by_time { 0.0 } else { TIE }, from }
+            Step { speaker, cost: cost + own + if roster.name(speaker) == by_time { 0.0 } else { TIE }, from }
         };
-        lattice.push(roster.misfits(&span).into_iter().map(step).collect());
+        let next: Vec<Step> = roster.misfits(&span).into_iter().map(step).collect();
+        first = steps.len();
+        steps.extend(next);
     }
-    let mut place = lattice.last().and_then(|steps| cheapest(steps)).unwrap_or(0);
-    let back = |steps: &Vec<Step<'a>>| {
-        let step = &steps[place];
-        place = step.from;
-        step.speaker
-    };
-    let mut path: Vec<&str> = lattice.iter().rev().map(back).collect();
+    let back = std::iter::successors(cheapest(&steps, first), |&place| Some(steps[place].from));
+    let mut path: Vec<usize> = back.take(words.len()).map(|place| steps[place].speaker).collect();
     path.reverse();
     Ok(path)
 }

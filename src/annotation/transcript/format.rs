@@ -11,7 +11,7 @@ pub enum TranscriptFormat {
     Srt,
     /// WebVTT. A cue gets a voice tag.
     Vtt,
-    /// The JSON of openai-whisper, whisper.cpp, WhisperX or Transformers. Segments and words get a `speaker`.
+    /// A recogniser's JSON. Segments and words get a `speaker`.
     Json,
     /// Paragraphs such as `[00:01:05] Ann: Good morning.` It is only written.
     Text,

@@ -2,25 +2,28 @@
 
 mod align;
 mod anew;
+mod captions;
 mod format;
-mod prefix;
+mod json;
 mod reading;
 mod roster;
+mod speakers;
 mod subtitles;
 mod voices;
-mod whisper;
 mod words;
 
 pub use anew::Utterance;
 pub use format::TranscriptFormat;
+pub use speakers::Speakers;
 
-use super::Timeline;
 use super::formats::cues::{cues, is_vtt};
 use super::formats::textgrid;
 use super::text::{Decoded, decode};
+use super::{Span, Timeline};
 use crate::{Result, Warning};
 use reading::Reading;
 use roster::Roster;
+use speakers::Clock;
 use std::path::Path;
 use words::Word;
 
@@ -42,6 +45,13 @@ pub struct Transcript {
     text: String,
     has_mark: bool,
     has_broken_letters: bool,
+}
+
+/// Words, and the number in the roster of each one's speaker.
+struct Aligned {
+    words: Vec<Word>,
+    speakers: Vec<usize>,
+    roster: Roster,
 }
 
 impl Transcript {
@@ -78,7 +88,7 @@ impl Transcript {
             return intervals.iter().any(|((_, name), text)| text != name && text != "_");
         }
         match self.format() {
-            TranscriptFormat::Json => whisper::has_words(&self.text),
+            TranscriptFormat::Json => json::has_words(&self.text),
             format => subtitles::has_words(&self.text, format),
         }
     }
@@ -120,15 +130,28 @@ impl Transcript {
     /// # Errors
     /// As for [`Transcript::label`]. A cue whose times cannot be read is an error too, since its words would be lost.
     pub fn label_as(&self, format: TranscriptFormat, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<String> {
-        let (mut roster, is_anew) = (Roster::new(timeline), format != self.format());
-        let words = self.words(timeline, &roster, is_anew, warn)?;
-        let speakers = align::speakers(&words, &roster)?;
+        self.label_for(format, &timeline.clone().into(), warn)
+    }
+
+    /// The same with all that is known of the speakers. Words that count samples are found to do so, and in another
+    /// format they get the player's times.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn label_for(
+        &self,
+        format: TranscriptFormat,
+        speakers: &Speakers,
+        warn: impl FnMut(Warning),
+    ) -> Result<String> {
+        let is_anew = format != self.format();
+        let Aligned { words, speakers, mut roster } = self.aligned(speakers, is_anew, warn)?;
         if is_anew {
-            return Ok(anew::write(&words, &speakers, format));
+            return Ok(anew::write(&words, &Vec::from_iter(speakers.iter().map(|&who| roster.name(who))), format));
         }
-        let timed = words.into_iter().zip(speakers).filter(|(word, _)| word.is_timed);
-        let decided: Vec<_> = timed.map(|(word, speaker)| (word.span, speaker.to_owned())).collect();
-        roster.decide(decided.into_iter());
+        roster.decide(
+            words.into_iter().zip(speakers).filter(|(word, _)| word.is_timed).map(|(word, who)| (word.span, who)),
+        );
         let text = self.in_own_format(&roster, &mut Reading::default())?;
         Ok(if self.has_mark { format!("\u{feff}{text}") } else { text })
     }
@@ -138,37 +161,52 @@ impl Transcript {
     /// # Errors
     /// The same.
     pub fn utterances(&self, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<Vec<Utterance>> {
-        let roster = Roster::new(timeline);
-        let words = self.words(timeline, &roster, true, warn)?;
-        Ok(anew::cues(&words, &align::speakers(&words, &roster)?))
+        self.utterances_for(&timeline.clone().into(), warn)
     }
 
-    /// They are found by labelling it by time alone, so that each format has one reader.
-    fn words(
-        &self,
-        turns: &Timeline,
-        roster: &Roster,
-        needs_all: bool,
-        warn: impl FnMut(Warning),
-    ) -> Result<Vec<Word>> {
-        if needs_all && self.format() != TranscriptFormat::Json {
+    pub(crate) fn utterances_for(&self, speakers: &Speakers, warn: impl FnMut(Warning)) -> Result<Vec<Utterance>> {
+        let Aligned { words, speakers, roster } = self.aligned(speakers, true, warn)?;
+        Ok(anew::cues(&words, &Vec::from_iter(speakers.iter().map(|&who| roster.name(who)))))
+    }
+
+    /// Whether it names people whom the timeline lacks, and who would be lost in labelling it.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn has_other_names(&self, timeline: &Timeline) -> Result<bool> {
+        let roster = Roster::new(timeline);
+        Ok(self.read(&roster, Vec::new())?.names.iter().any(|name| roster.known(name).is_none()))
+    }
+
+    /// If it `is_anew`, every cue must be read, and the words get the player's times.
+    fn aligned(&self, speakers: &Speakers, is_anew: bool, warn: impl FnMut(Warning)) -> Result<Aligned> {
+        if is_anew && self.format() != TranscriptFormat::Json {
             cues(&self.text, is_vtt(&self.text)).into_iter().try_for_each(|cue| cue.map(drop))?;
         }
-        let mut reading = Reading::default();
-        self.in_own_format(roster, &mut reading)?;
-        let words = words::words(&reading.passages, &turns.speech());
+        let evenly = self.read(&Roster::new(&speakers.timeline), Vec::new())?;
+        let counted = speakers.on_counted_clock(&evenly.words);
+        let is_guess = counted.is_some() && speakers.gaps.is_none();
+        let (turns, clock) = counted.unwrap_or_else(|| (speakers.timeline.clone(), Clock::default()));
+        let (roster, is_timed) = (Roster::new(&turns), evenly.words.iter().all(|word| word.is_timed));
+        let kept = Some(evenly).filter(|_| is_timed);
+        let reading = kept.map_or_else(|| self.read(&roster, turns.speech()), Ok)?;
         let broken = "some bytes are not UTF-8, as when a letter is cut in two, and became \u{fffd}";
-        self.has_broken_letters
-            .then(|| Warning::content(broken))
-            .into_iter()
-            .chain(reading.warnings(turns))
-            .for_each(warn);
-        Ok(words)
+        let late =
+            "its words start before the turns, and fit them when the sound is taken to start late, as in a video";
+        let doubts = [(self.has_broken_letters, broken), (is_guess, late)].into_iter().filter(|own| own.0);
+        doubts.map(|own| Warning::content(own.1)).chain(reading.warnings(&turns)).for_each(warn);
+        let (speakers, mut words) = (align::speakers(&reading.words, &roster)?, reading.words);
+        words.iter_mut().filter(|_| is_anew).for_each(|word| word.span = clock.played(&word.span));
+        Ok(Aligned { words, speakers, roster })
+    }
+
+    /// The words are found by labelling it by time alone, so that each format has one reader.
+    fn read(&self, roster: &Roster, speech: Vec<Span>) -> Result<Reading> {
+        let mut reading = Reading::of_words(speech);
+        self.in_own_format(roster, &mut reading).map(|_| reading)
     }
 
     fn in_own_format(&self, roster: &Roster, reading: &mut Reading) -> Result<String> {
         match self.format() {
-            TranscriptFormat::Json => whisper::label(&self.text, roster, reading),
+            TranscriptFormat::Json => json::label(&self.text, roster, reading),
             format => subtitles::label(&self.text, format, roster, reading),
         }
     }

@@ -1,9 +1,12 @@
 //! What a pass over a transcript finds: its words, and what is wrong but does not stop the work.
 
-use super::words::Passage;
+use super::words::{Passage, Word, words};
+use crate::annotation::formats::prefix::is_automatic;
 use crate::annotation::text::clock;
 use crate::annotation::{Span, Timeline};
 use crate::{Explanation, Warning};
+use serde_json::Value;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -18,10 +21,37 @@ pub struct Reading {
     /// Each problem, the first place that has it, and how many do.
     problems: Vec<(Explanation, String, usize)>,
     cues: Vec<Span>,
-    pub passages: Vec<Passage>,
+    /// The words are kept only if that is asked for. Those without times are spread over this speech.
+    pub keeps_words: bool,
+    speech: Vec<Span>,
+    pub words: Vec<Word>,
+    /// The names that it had already, apart from those that programs make up.
+    pub names: BTreeSet<String>,
 }
 
 impl Reading {
+    pub fn of_words(speech: Vec<Span>) -> Self {
+        Self { keeps_words: true, speech, ..Self::default() }
+    }
+
+    pub fn say(&mut self, passage: Passage) {
+        if self.keeps_words {
+            self.words.extend(words(passage, &self.speech));
+        }
+    }
+
+    pub fn had_name(&mut self, name: &str) {
+        if name.chars().nth(1).is_some() && !is_automatic(name) && !self.names.contains(name) {
+            self.names.insert(name.to_owned());
+        }
+    }
+
+    /// Of an item of JSON.
+    pub fn set_speaker(&mut self, item: &mut Value, speaker: &str) {
+        let old = item.as_object_mut().and_then(|fields| fields.insert("speaker".into(), speaker.into()));
+        old.iter().filter_map(Value::as_str).for_each(|name| self.had_name(name));
+    }
+
     pub fn note(&mut self, place: impl Display, problem: Explanation) {
         match self.problems.iter_mut().find(|known| known.0 == problem) {
             Some((_, _, count)) => *count += 1,
@@ -47,7 +77,7 @@ impl Reading {
         start..end.max(start)
     }
 
-    pub fn warnings(self, timeline: &Timeline) -> Vec<Warning> {
+    pub fn warnings(&self, timeline: &Timeline) -> Vec<Warning> {
         let worded = |(problem, place, count): &(Explanation, String, usize)| match count {
             1 => problem.clone().at(place),
             _ => problem.clone().at(format_args!("{place} and {} more", count - 1)),

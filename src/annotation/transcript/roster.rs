@@ -4,52 +4,91 @@ use crate::annotation::span::inside;
 use crate::annotation::{Span, Timeline, support};
 use crate::{Error, Result};
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::time::Duration;
 
-/// A word is not given to someone whose turns are this many seconds further from it than another's.
-const REACH: f64 = 2.0;
+/// A word is not given to someone whose turns are this much further from it than another's.
+const REACH: Duration = Duration::from_secs(2);
 
 pub struct Roster {
     /// Each speaker's name and turns, in order of name.
     people: Vec<(String, Vec<Span>)>,
     speech: Vec<Span>,
-    /// The speakers of words that were decided together with their neighbours.
-    decided: HashMap<Span, String>,
+    /// Each turn's start and speaker in order, and a binary tree of their latest ends with the leaves last.
+    turns: Vec<(Duration, usize)>,
+    ends: Vec<Duration>,
+    /// The speakers of words that were decided together with their neighbours, in order of time.
+    decided: Vec<([Duration; 2], usize)>,
 }
 
 impl Roster {
     pub fn new(timeline: &Timeline) -> Self {
         let joined = |(name, spans): (&str, Vec<Span>)| (name.to_owned(), support(spans.into_iter(), Duration::ZERO));
-        let people = timeline.by_label().into_iter().map(joined).collect();
-        Self { people, speech: timeline.speech(), decided: HashMap::new() }
+        let people: Vec<_> = timeline.by_label().into_iter().map(joined).collect();
+        let mut all =
+            Vec::from_iter(people.iter().enumerate().flat_map(|(who, own)| own.1.iter().map(move |span| (span, who))));
+        all.sort_by_key(|(span, _)| span.start);
+        let leaves = all.len().next_power_of_two();
+        let mut ends = vec![Duration::ZERO; 2 * leaves];
+        ends[leaves..].iter_mut().zip(&all).for_each(|(end, (span, _))| *end = span.end);
+        (1..leaves).rev().for_each(|node| ends[node] = ends[2 * node].max(ends[2 * node + 1]));
+        let turns = all.into_iter().map(|(span, who)| (span.start, who)).collect();
+        Self { people, speech: timeline.speech(), turns, ends, decided: Vec::new() }
     }
 
-    pub fn decide(&mut self, words: impl Iterator<Item = (Span, String)>) {
-        self.decided.extend(words);
+    pub fn decide(&mut self, words: impl Iterator<Item = (Span, usize)>) {
+        self.decided.extend(words.map(|(span, who)| ([span.start, span.end], who)));
+        self.decided.sort_by_key(|word| word.0);
+    }
+
+    /// Those who have a turn at most `reach` further from `span` than the nearest, in order. It takes logarithmic time.
+    fn near(&self, span: &Span, reach: Duration) -> Vec<usize> {
+        let Some(reach) = gap(&self.speech, span).map(|nearest| nearest + reach) else {
+            return Vec::from_iter(0..self.people.len().min(1));
+        };
+        let (leaves, count) = (self.ends.len() / 2, self.turns.partition_point(|turn| turn.0 <= span.end + reach));
+        let (mut nodes, mut found) = (vec![(1, leaves)], Vec::new());
+        while let Some((node, width)) = nodes.pop() {
+            match width {
+                _ if node * width - leaves >= count || self.ends[node] + reach < span.start => {}
+                1 => found.push(self.turns[node - leaves].1),
+                _ => nodes.extend([(2 * node, width / 2), (2 * node + 1, width / 2)]),
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// For each speaker near `span`, the seconds that speak against them: others' speech in it, and the gap to theirs.
-    pub fn misfits(&self, span: &Span) -> Vec<(&str, f64)> {
+    pub fn misfits(&self, span: &Span) -> Vec<(usize, f64)> {
         let covered = |spans: &[Span]| inside(span.clone(), spans).map(|part| part.end - part.start).sum::<Duration>();
-        let anyone = covered(&self.speech);
-        let near = self.people.iter().filter_map(|(name, turns)| Some((name, turns, gap(turns, span)?.as_secs_f64())));
-        let near: Vec<_> = near.collect();
-        let nearest = near.iter().map(|own| own.2).fold(f64::INFINITY, f64::min);
-        let near = near.into_iter().filter(|own| own.2 <= nearest + REACH);
-        near.map(|(name, turns, gap)| (name.as_str(), (anyone - covered(turns)).as_secs_f64() + gap - nearest))
-            .collect()
+        let (anyone, nearest) = (covered(&self.speech), gap(&self.speech, span).unwrap_or_default());
+        let misfit = |who: usize| {
+            let turns = &self.people[who].1;
+            (who, (anyone - covered(turns) + gap(turns, span).unwrap_or_default() - nearest).as_secs_f64())
+        };
+        self.near(span, REACH).into_iter().map(misfit).collect()
+    }
+
+    pub fn name(&self, who: usize) -> &str {
+        &self.people[who].0
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.people.iter().map(|(name, _)| name.as_str())
     }
 
+    /// Our own copy of this name.
+    pub fn known(&self, name: &str) -> Option<&str> {
+        self.people.binary_search_by(|own| own.0.as_str().cmp(name)).ok().map(|who| self.name(who))
+    }
+
     /// The speaker who was decided for `span`, or else who overlaps it most, or else the nearest.
     ///
     /// Of equals, one whose turn it mostly fills wins, as a remark over another's long turn, and then `favourite`.
     pub fn speaker(&self, span: &Span, favourite: Option<&str>) -> Result<&str> {
-        let standing = |(name, turns): &&(String, Vec<Span>)| {
+        let standing = |&who: &usize| {
+            let (name, turns) = &self.people[who];
             let first = turns.partition_point(|turn| turn.end <= span.start);
             let touched = turns[first..].iter().take_while(|turn| turn.start < span.end);
             let whole: Duration = touched.clone().map(|turn| turn.end - turn.start).sum();
@@ -57,8 +96,9 @@ impl Roster {
                 touched.map(|turn| turn.end.min(span.end).saturating_sub(turn.start.max(span.start))).sum();
             (Reverse(shared), gap(turns, span).unwrap_or(Duration::MAX), 2 * shared <= whole, favourite != Some(name))
         };
-        let by_time = || self.people.iter().min_by_key(standing).map(|(name, _)| name);
-        self.decided.get(span).or_else(by_time).map(String::as_str).ok_or(Error::NoTurns)
+        let decided = self.decided.binary_search_by_key(&[span.start, span.end], |word| word.0).ok();
+        let by_time = || self.near(span, Duration::ZERO).into_iter().min_by_key(standing);
+        decided.map(|place| self.decided[place].1).or_else(by_time).map(|who| self.name(who)).ok_or(Error::NoTurns)
     }
 }
 

@@ -1,43 +1,93 @@
 //! SRT and WebVTT. Only the text of cues is touched, so numbers, settings, notes and line ends stay as they are.
 
-use super::prefix::{names_in, unprefixed};
+use super::captions::{Caption, passages};
 use super::voices::{shown, voiced};
 use super::words::Passage;
 use super::{Reading, Roster, TranscriptFormat};
+use crate::annotation::Span;
 use crate::annotation::formats::cues::{Cue, cues, lines, voice_tag};
-use crate::annotation::formats::srt::{named, plain_name};
+use crate::annotation::formats::prefix::{named, names_in, unprefixed};
+use crate::annotation::formats::srt::plain_name;
+use crate::annotation::formats::vtt::{unescaped, voices};
 use crate::{Error, Explanation, Result};
 use std::collections::BTreeSet;
+
+const DASHES: [char; 3] = ['-', '–', '—'];
 
 pub fn label(text: &str, format: TranscriptFormat, roster: &Roster, reading: &mut Reading) -> Result<String> {
     let (is_vtt, first_line) = (format == TranscriptFormat::Vtt, lines(text).next().unwrap_or(""));
     let line_end = &first_line[first_line.trim_end_matches(['\r', '\n']).len()..];
     let cues = sound_cues(text, is_vtt, reading)?;
     let mut names: BTreeSet<String> = roster.names().map(plain_name).collect();
-    // In WebVTT we write no name into the text, so what stands there is somebody else's to keep.
-    for name in names_in(cues.iter().filter(|_| !is_vtt).map(|cue| &text[cue.words.clone()])) {
+    let has_voices = |cue: &Cue| !voices(&text[cue.words.clone()]).is_empty();
+    // Beside voice tags, what stands before a colon is words.
+    let prefixed = if is_vtt && cues.iter().any(has_voices) { &[][..] } else { &cues };
+    for name in names_in(prefixed.iter().map(|cue| &text[cue.words.clone()])) {
         if names.insert(name.to_owned()) {
+            reading.had_name(name);
             reading.note(
                 format_args!("\"{name}\""),
-                Explanation::note("taken for a speaker's name and replaced, since every cue starts with one"),
+                Explanation::note("taken for a speaker's name and replaced, since cues start with one"),
             );
         }
     }
-    let (mut labelled, mut copied, mut last) = (String::new(), 0, None);
+    let plain = |words: &str, span: &Span| if is_vtt { shown(words, span) } else { vec![(untagged(words), None)] };
+    let (mut labelled, mut copied, mut last, mut captions) = (String::new(), 0, None, Vec::new());
     for Cue { line, span, words } in cues {
         labelled += &text[copied..words.start];
         labelled += if labelled.ends_with(['\r', '\n']) { "" } else { "\n" };
         copied = words.end;
-        let words = unprefixed(if words.is_empty() { line_end } else { &text[words] }, &names);
-        let span = reading.timed(format_args!("line {line}"), span);
-        let pieces = if is_vtt { shown(&words, &span) } else { vec![(untagged(&words), None)] };
-        reading.passages.push(Passage { span: span.clone(), pieces });
-        let speaker = roster.speaker(&span, last)?;
-        last = Some(speaker);
-        labelled +=
-            &if is_vtt { voiced(&words, &span, speaker, roster)? } else { format!("{}: {words}", plain_name(speaker)) };
+        let (words, span) =
+            (if words.is_empty() { line_end } else { &text[words] }, reading.timed(format_args!("line {line}"), span));
+        voices(words).into_iter().filter(|_| is_vtt).for_each(|name| reading.had_name(&unescaped(name)));
+        for (words, span, has_dash) in parts(words, &span, &names) {
+            let speaker = *last.insert(roster.speaker(&span, last)?);
+            labelled += &if is_vtt {
+                voiced(&words, &span, speaker, roster)?
+            } else {
+                format!("{}: {words}", plain_name(speaker))
+            };
+            if reading.keeps_words {
+                let words = if has_dash { words.replacen(DASHES, "", 1) } else { words };
+                let text_of = |part: &str| plain(part, &span).into_iter().map(|(text, _)| text).collect();
+                captions.push(Caption::new(
+                    Passage { span: span.clone(), pieces: plain(&words, &span) },
+                    &words,
+                    text_of,
+                ));
+            }
+        }
     }
+    passages(captions).into_iter().for_each(|passage| reading.say(passage));
     Ok(labelled + &text[copied..])
+}
+
+/// A cue's text without names, in a part for each person if dashes mark several. Each has a share of the time, and says
+/// whether it has a dash.
+fn parts(text: &str, span: &Span, names: &BTreeSet<String>) -> Vec<(String, Span, bool)> {
+    let has_dash = |line: &str| {
+        unprefixed(line, names)
+            .split('<')
+            .map(|part| part.split_once('>').map_or(part, |own| own.1))
+            .collect::<String>()
+            .trim_start()
+            .starts_with(DASHES)
+    };
+    let lines: Vec<&str> = lines(text).collect();
+    let parts: Vec<String> =
+        lines.chunk_by(|_, next| !has_dash(next)).map(|own| unprefixed(&own.concat(), names)).collect();
+    if parts.len() < 2 || !has_dash(lines[0]) {
+        return vec![(unprefixed(text, names), span.clone(), false)];
+    }
+    let letters = |part: &str| part[part.find(DASHES).unwrap_or(0)..].trim_end().len().max(1);
+    let (all, mut done) = (parts.iter().map(|part| letters(part)).sum::<usize>(), 0);
+    let time = |done: usize| span.start + (span.end - span.start).mul_f64(done as f64 / all as f64);
+    let timed = |part: String| {
+        let start = time(done);
+        done += letters(&part);
+        (part, start..time(done), true)
+    };
+    parts.into_iter().map(timed).collect()
 }
 
 /// Without SRT's tags, such as `<i>`, and its styles, such as `{\an8}`.
@@ -61,7 +111,7 @@ fn untagged(text: &str) -> String {
 fn sound_cues(text: &str, is_vtt: bool, reading: &mut Reading) -> Result<Vec<Cue>> {
     let cues = cues(text, is_vtt);
     if cues.is_empty() && !is_vtt && !text.trim().is_empty() {
-        return Err(Error::unusable("it has no cues with times", "give SRT, WebVTT or Whisper's JSON"));
+        return Err(Error::unusable("it has no cues with times", "give SRT, WebVTT or a recogniser's JSON"));
     } else if cues.iter().all(Result::is_err) {
         return cues.into_iter().collect();
     }

@@ -2,6 +2,7 @@
 
 use crate::annotation::Span;
 use crate::annotation::span::inside;
+use crate::annotation::text::is_unspaced;
 use std::time::Duration;
 
 /// A cue or a segment, as pieces of text that add up to it. Each piece is a word if it has a span.
@@ -38,44 +39,31 @@ impl Word {
     }
 }
 
-/// The words of all passages in order. Those without times are spread over the `speech` in their passage.
-pub fn words(passages: &[Passage], speech: &[Span]) -> Vec<Word> {
-    let mut all = Vec::new();
-    for Passage { span, pieces } in passages {
-        let mut own: Vec<Word> = Vec::new();
-        if pieces.iter().all(|(_, span)| span.is_none()) {
-            own = spread(&pieces.iter().map(|(text, _)| text.as_str()).collect::<String>(), span, speech);
-        } else {
-            // A word without times goes with the word before it, or else the one after.
-            let mut waiting = String::new();
-            for (text, span) in pieces {
-                match (span, own.last_mut()) {
-                    (Some(span), _) if !text.trim().is_empty() => {
-                        let text = std::mem::take(&mut waiting) + text;
-                        own.push(Word { text, span: span.clone(), is_timed: true, ends_passage: false });
-                    }
-                    (_, Some(last)) if span.is_none() => last.text += text,
-                    _ => waiting += text,
-                }
+/// The words of a passage. Those without times are spread over the `speech` in it.
+pub fn words(Passage { span, pieces }: Passage, speech: &[Span]) -> Vec<Word> {
+    let mut words: Vec<Word> = Vec::new();
+    // A word without times goes with the word before it, or else the one after.
+    let mut waiting = String::new();
+    for (text, span) in pieces {
+        match (span, words.last_mut()) {
+            (Some(span), _) if !text.trim().is_empty() => {
+                let text = std::mem::take(&mut waiting) + &text;
+                words.push(Word { text, span, is_timed: true, ends_passage: false });
             }
-            own.extend(spread(&waiting, span, speech));
+            (None, Some(last)) => last.text += &text,
+            _ => waiting += &text,
         }
-        if let [first, ..] = &mut own[..]
-            && !first.text.starts_with(|c: char| c.is_whitespace() || is_unspaced(c))
-        {
-            first.text.insert(0, ' ');
-        }
-        if let [_, .., last] = &mut own[..] {
-            last.ends_passage = true;
-        }
-        all.extend(own);
     }
-    all
-}
-
-/// Whether a letter is of a script that is written without spaces.
-pub fn is_unspaced(letter: char) -> bool {
-    letter.is_alphabetic() && matches!(letter, '\u{e00}'..='\u{109f}' | '\u{2e80}'..='\u{9fff}')
+    words.extend(spread(&waiting, &span, speech));
+    if let [first, ..] = &mut words[..]
+        && !first.text.starts_with(|c: char| c.is_whitespace() || is_unspaced(c))
+    {
+        first.text.insert(0, ' ');
+    }
+    if let [_, .., last] = &mut words[..] {
+        last.ends_passage = true;
+    }
+    words
 }
 
 /// Each word gets a share of the time by its length. A word alone has the passage's own times.

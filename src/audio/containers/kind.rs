@@ -17,7 +17,7 @@ impl Kind {
     pub fn of(head: &[u8]) -> Option<Self> {
         let [first, second, third] = *head.as_chunks::<4>().0.first_chunk()?;
         Some(match (&first, &second, &third) {
-            (b"RIFF" | b"RF64" | b"BW64", _, b"WAVE") => Self::Wave,
+            (b"RIFF" | b"RIFX" | b"RF64" | b"BW64", _, b"WAVE") => Self::Wave,
             (b"FORM", _, b"AIFF" | b"AIFC") => Self::Aiff,
             (b"caff", ..) => Self::Caf,
             (b"fLaC", ..) => Self::Flac,

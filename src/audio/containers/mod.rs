@@ -17,11 +17,13 @@ pub mod mpeg;
 mod ogg;
 mod packet;
 mod raw;
+mod sbr;
 mod shared;
 mod wave;
 
 pub use demuxer::{Choice, Demuxer, Ending, Opened, check_stated};
 pub use packet::{Packet, Parameters, not_built_in, parameters};
+pub use sbr::checked_for_sbr;
 
 use super::Source;
 use super::bytes::Bytes;
@@ -32,6 +34,10 @@ use kind::Kind;
 /// How far into a file MP3 frames may start, and how far the header of another format.
 const DEEPEST_FRAME: usize = 1 << 20;
 const DEEPEST_HEADER: usize = 1 << 12;
+/// The starts of formats that can hold a WAV's header, or what passes for MP3 frames, without being either: WavPack,
+/// Monkey's Audio, TTA, TAK, OptimFROG, Shorten, La, Wave64, IFF and Sun's.
+const FOREIGN: [&[u8]; 11] =
+    [b"wvpk", b"MAC ", b"MACF", b"TTA1", b"tBaK", b"OFR ", b"ajkg", b"LA0", b"riff", b"FORM", b".snd"];
 
 /// Passes the tags and the junk before the start.
 fn find_start(bytes: &mut Bytes) -> Result<Kind> {
@@ -42,6 +48,9 @@ fn find_start(bytes: &mut Bytes) -> Result<Kind> {
         return Ok(Kind::Mpeg);
     }
     let window = bytes.peek(DEEPEST_FRAME)?;
+    if FOREIGN.iter().any(|start| window.starts_with(start)) {
+        return Err(not_built_in());
+    }
     let late = (0..window.len().min(DEEPEST_HEADER)).find_map(|start| {
         Some((start, Kind::of(&window[start..]).filter(|kind| matches!(kind, Kind::Wave | Kind::Flac | Kind::Ogg))?))
     });

@@ -1,9 +1,9 @@
-//! WAV, and its forms with 64-bit sizes, RF64 and BW64.
+//! WAV, and its forms with 64-bit sizes, RF64 and BW64, and with big-endian numbers, RIFX.
 
 use super::data_chunk::{DataChunk, Layout, is_placeholder};
 use super::packet::{Number, pcm};
 use super::{Opened, Parameters, damaged, parameters};
-use crate::audio::bytes::{Bytes, Fields, little};
+use crate::audio::bytes::{Bytes, Fields, big, little};
 use crate::audio::containers::not_built_in;
 use crate::{Error, Result};
 use symphonia::core::codecs::audio::well_known::*;
@@ -12,16 +12,17 @@ const PCM: u64 = 1;
 const EXTENSIBLE: u64 = 0xfffe;
 
 pub fn open(mut bytes: Bytes) -> Result<Opened> {
-    bytes.consume(12);
+    let is_big = bytes.next(12)?.starts_with(b"RIFX");
+    let number: fn(&[u8]) -> u64 = if is_big { big } else { little };
     let (mut format, mut long_size) = (None, None);
     let size = loop {
         let head = bytes.next(8)?;
         let mut head = Fields(&head);
-        let (tag, size) = (head.take(4)?, head.little(4)?);
+        let (tag, size) = (head.take(4)?, number(head.take(4)?));
         let mut body = Fields(bytes.peek(if tag == b"data" { 0 } else { size.min(64) as usize })?);
         match tag {
             b"data" => break long_size.filter(|_| size == 0xffff_ffff).unwrap_or(size),
-            b"fmt " => format = Some(Format::parse(body)?),
+            b"fmt " => format = Some(Format::parse(body, is_big)?),
             b"ds64" => long_size = Some(body.skip(8)?.little(8)?),
             _ => {}
         }
@@ -33,15 +34,17 @@ pub fn open(mut bytes: Bytes) -> Result<Opened> {
     };
     let format = format.ok_or_else(|| damaged("header"))?;
     let (parameters, block, samples) = format.codec()?;
-    let is_low =
-        format.is_24_in_32() && is_low(&mut bytes, if is_placeholder(size) { u64::MAX } else { size }, &format)?;
-    DataChunk::open(bytes, size, parameters, Layout { block, samples, is_low, number: little })
+    let is_low = !is_big
+        && format.is_24_in_32()
+        && is_low(&mut bytes, if is_placeholder(size) { u64::MAX } else { size }, &format)?;
+    DataChunk::open(bytes, size, parameters, Layout { block, samples, is_low, number })
 }
 
 /// The `fmt ` chunk.
 struct Format {
     tag: u64,
     is_extensible: bool,
+    is_big: bool,
     channels: u64,
     rate: u32,
     bytes_per_second: u64,
@@ -52,18 +55,21 @@ struct Format {
 }
 
 impl Format {
-    fn parse(mut fields: Fields) -> Result<Self> {
-        let (mut tag, channels, rate) = (fields.little(2)?, fields.little(2)?, fields.little(4)? as u32);
-        let (bytes_per_second, block, bits) = (fields.little(4)?, fields.little(2)?, fields.little(2)?);
+    fn parse(mut fields: Fields, is_big: bool) -> Result<Self> {
+        let mut next = |width: usize| if is_big { fields.big(width) } else { fields.little(width) };
+        let (mut tag, channels, rate) = (next(2)?, next(2)?, next(4)? as u32);
+        let (bytes_per_second, block, bits) = (next(4)?, next(2)?, next(2)?);
         let (is_extensible, mut valid_bits) = (tag == EXTENSIBLE, bits);
         if is_extensible {
-            valid_bits = Some(fields.skip(2)?.little(2)?).filter(|valid| (1..bits).contains(valid)).unwrap_or(bits);
-            tag = fields.skip(4)?.little(4)?;
+            let (_size, valid, _mask) = (next(2)?, next(2)?, next(4)?);
+            valid_bits = Some(valid).filter(|valid| (1..bits).contains(valid)).unwrap_or(bits);
+            // Big-endian writers differ in which half they put it.
+            tag = next(2)? | next(2)?;
         }
         if channels == 0 || rate == 0 {
             return Err(damaged("header"));
         }
-        Ok(Self { tag, is_extensible, channels, rate, bytes_per_second, block, bits, valid_bits })
+        Ok(Self { tag, is_extensible, is_big, channels, rate, bytes_per_second, block, bits, valid_bits })
     }
 
     fn is_24_in_32(&self) -> bool {
@@ -78,13 +84,16 @@ impl Format {
             return Err(Error::unusable(cause, "export it again as 16-bit WAV or as FLAC"));
         }
         let width = if self.is_24_in_32() { 4 } else { self.bits.div_ceil(8) };
-        let plain = |number| pcm(number, width, true, rate, channels);
+        let plain = |number| pcm(number, width, !self.is_big, rate, channels);
         // A block starts with the state of each channel, which holds the first samples. Then a byte holds two.
         let adpcm = |codec, state: u64, first: u64| {
             let rest = block.checked_sub(state * channels).filter(|_| self.bits == 4).ok_or_else(not_built_in)?;
             Ok((parameters(codec, rate, channels), block, first + 2 * rest / channels))
         };
         match self.tag {
+            2 | 0x11 if self.is_big => {
+                Err(Error::unusable("it is ADPCM in a big-endian WAV", "export it again as 16-bit WAV"))
+            }
             PCM => {
                 let mut parameters = plain(if width == 1 { Number::Unsigned } else { Number::Signed })?;
                 parameters.bits_per_sample = Some(self.valid_bits as u32);

@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Also draw the evidence for a change all through it, for one recording
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
-    /// Replace the output even if it is a transcript, or a list or RTTM that is an input
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -66,7 +66,7 @@ impl Arguments {
         });
         batch.options.explain = self.plot.is_some();
         sink::list((&batch, &console), raw, output, header, |input, found| {
-            self.plot.iter().try_for_each(|path| save(path, &change_curve(&input.id, found, raw).svg()))?;
+            self.plot.iter().try_for_each(|path| save(path, &change_curve(&input.id, found, raw).svg(), self.force))?;
             Ok(describe(&input.id, found))
         })
     }

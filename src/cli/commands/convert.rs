@@ -20,7 +20,7 @@ pub struct Arguments {
     /// [default: the output file's extension, or else rttm]
     #[arg(long, ignore_case = true)]
     format: Option<TurnFormat>,
-    /// Replace a transcript, an input, or files in the output folder that we did not write
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     /// Print no warnings
@@ -39,10 +39,11 @@ impl Arguments {
         let chosen = format_for(self.format, file);
         let format: Format = chosen.unwrap_or_default().into();
         if let Some(root) = folder {
-            return Ok(turns.convert_into(format, &names, (root, self.force), &console)?);
+            turns.convert_into(format, &names, (root, self.force), &console)?;
+            return console.outcome();
         }
         let text = turns.convert(format, &names, (file.unwrap_or("-".as_ref()), self.force), &console)?;
         warn_if_misnamed(file.filter(|_| !self.quiet), format.extension(), chosen.is_none());
-        sink::write(file, &text)
+        sink::write(file, &text, self.force).and(console.outcome())
     }
 }

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Also give the score of each count, and the closest pairs of speakers with a time at which to hear each
     #[arg(long)]
     explain: bool,
-    /// Replace the output even if it is a transcript, or a list or RTTM that is an input
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -35,6 +35,9 @@ pub struct Shared {
     /// Also write SVG pictures into this folder
     #[arg(long, value_name = "DIR")]
     plot: Option<PathBuf>,
+    /// Replace pictures that we did not write, or that were edited since
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Args)]
@@ -91,7 +94,7 @@ impl Shared {
             study
                 .figures()
                 .iter()
-                .try_for_each(|(name, figure)| save(&folder.join(format!("{name}.svg")), &figure.svg()))?;
+                .try_for_each(|(name, figure)| save(&folder.join(format!("{name}.svg")), &figure.svg(), self.force))?;
         }
         Ok(print(&match self.format {
             Plain::Text => study.table(),

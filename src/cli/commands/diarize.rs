@@ -25,8 +25,7 @@ pub struct Arguments {
     /// Put each speaker's embedding in the JSON, which is then the default format
     #[arg(long)]
     embeddings: bool,
-    /// Replace a transcript, an input that is no audio, or files in the output folder that we did not write or that
-    /// are another recording's
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[derive(Args)]
 #[command(group = ArgGroup::new("who").required(true))]
 pub struct Arguments {
-    /// SRT, WebVTT, or the JSON of openai-whisper, faster-whisper, whisper.cpp, WhisperX or Transformers
+    /// SRT, WebVTT, or the JSON of a Whisper, NeMo, parakeet-mlx, Vosk, AssemblyAI, Deepgram or AWS
     transcript: PathBuf,
     /// Who spoke when: a file in any format that whospoke writes, a folder of them, or - for standard input
     #[arg(long, group = "who", conflicts_with_all = FINDING_TURNS)]
@@ -29,7 +29,7 @@ pub struct Arguments {
     /// transcript's own, with all else in it kept]
     #[arg(long, ignore_case = true, value_parser = format_names())]
     format: Option<TranscriptFormat>,
-    /// Replace the transcript itself by another format, or replace words that name no speakers
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -55,13 +55,14 @@ impl Arguments {
         let (mut batch, console) =
             self.method.batch(&self.audio, self.turns.as_deref(), (&self.running, &self.naming))?;
         batch.force = self.force;
-        let labelling = Labelling::open(path)?.saved_as(output, self.format);
+        let labelling = Labelling::open(path)?.saved_as(output, self.format)?;
         let text = batch.label(&labelling, &console)?;
         warn_if_misnamed(
             output.filter(|&output| output != path && !console.quiet),
             labelling.format.extension(),
             false,
         );
-        Ok(output.map_or_else(|| sink::print(&text), |_| Ok(()))?)
+        output.map_or_else(|| sink::print(&text), |_| Ok(()))?;
+        console.outcome()
     }
 }

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Corrected turns for some or all of the recordings. Names in them spread to the other recordings
     #[arg(long)]
     turns: Option<PathBuf>,
-    /// Replace files in the folder that we did not write, or that are another recording's
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]

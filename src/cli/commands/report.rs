@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Also show the words of this transcript, in any format that label reads
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
-    /// Replace the output even if it is a transcript, or turns that are an input
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -52,6 +52,6 @@ impl Arguments {
         if self.output == *"-" {
             print(&html)?;
         }
-        Ok(())
+        console.outcome()
     }
 }

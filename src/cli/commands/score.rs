@@ -43,10 +43,11 @@ impl Arguments {
         let (reference, hypothesis) =
             (TurnSet::open(self.reference, &console)?, TurnSet::open(self.hypothesis, &console)?);
         let found = reference.score(&hypothesis, protocol, self.uem.map(Regions::Uem).as_ref(), &console)?;
-        Ok(print(&match self.format {
+        print(&match self.format {
             Listing::Csv => scores::csv(&found),
             Listing::Text => scores::table(&found),
             Listing::Json => scores::json(&found),
-        })?)
+        })?;
+        console.outcome()
     }
 }

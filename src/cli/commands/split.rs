@@ -10,7 +10,7 @@ use std::path::PathBuf;
 enum Toolkit {
     /// manifest.json, with a line for each clip
     Nemo,
-    /// A data folder: wav.scp, segments, utt2spk, spk2utt and reco2dur
+    /// A data folder: wav.scp, segments, text, utt2spk, spk2utt and reco2dur
     Kaldi,
 }
 
@@ -37,7 +37,7 @@ pub struct Arguments {
     /// Also list all the clips, which are then mono, for this toolkit
     #[arg(long, ignore_case = true)]
     manifest: Option<Toolkit>,
-    /// Replace files in the folder that we did not write, or that are another recording's
+    /// Replace files that we did not write, that were edited since, or that are inputs
     #[arg(long)]
     force: bool,
     #[command(flatten)]

@@ -43,8 +43,6 @@ struct Step {
 }
 
 impl Step {
-    const SILENCE: Self = Self { unit: 0.0, bytes: [0; DIMENSIONS] };
-
     /// The mean of two outputs of the network.
     #[inline(always)]
     fn new(pair: &[f32; 2 * DIMENSIONS]) -> Self {
@@ -54,8 +52,9 @@ impl Step {
     }
 }
 
+/// The steps that were skipped as silence take no room.
 #[derive(Clone, Default)]
-pub struct Embeddings(Vec<Step>);
+pub struct Embeddings(Vec<Option<Box<Step>>>);
 
 impl Embeddings {
     /// Of these frames, which begin on a step. `log_mel` and `activity` have their [`CONTEXT`], as far as the recording
@@ -71,10 +70,10 @@ impl Embeddings {
         let (wanted, mut embeddings) =
             (Vec::from_iter(steps.clone().filter(may_speak)), Vec::with_capacity(steps.len()));
         for run in wanted.chunk_by(|a, b| b - a <= LEAST_SKIP) {
-            embeddings.resize(run[0] - steps.start, Step::SILENCE);
+            embeddings.resize(run[0] - steps.start, None);
             embeddings.extend(Self::at_levels(log_mel, run[0]..run[run.len() - 1] + 1, &levels).0);
         }
-        embeddings.resize(steps.len(), Step::SILENCE);
+        embeddings.resize(steps.len(), None);
         Self(embeddings)
     }
 
@@ -87,7 +86,7 @@ impl Embeddings {
     fn of_outputs(outputs: &[f32]) -> Self {
         let mut steps = Vec::with_capacity(outputs.len() / (2 * DIMENSIONS));
         vectorised!(for pair in outputs.as_chunks().0 {
-            steps.push(Step::new(pair));
+            steps.push(Some(Box::new(Step::new(pair))));
         });
         Self(steps)
     }
@@ -106,8 +105,9 @@ impl Embeddings {
         let (mut total, mut frame) = ([0.0; DIMENSIONS], frames.start);
         vectorised!(while frame < frames.end {
             let count = frames.end.min((frame / STEP + 1) * STEP) - frame;
-            let Step { unit, bytes } = &self.0[frame / STEP];
-            total.iter_mut().zip(bytes).for_each(|(total, &byte)| *total += count as f32 * unit * f32::from(byte));
+            if let Some(Step { unit, bytes }) = self.0[frame / STEP].as_deref() {
+                total.iter_mut().zip(bytes).for_each(|(total, &byte)| *total += count as f32 * unit * f32::from(byte));
+            }
             frame += count;
         });
         total
@@ -157,7 +157,8 @@ mod tests {
 
     #[test]
     fn a_sum_takes_each_frames_step() {
-        let embeddings = Embeddings([1.0, 10.0, 100.0].map(|unit| Step { unit, bytes: [1; DIMENSIONS] }).to_vec());
+        let embeddings =
+            Embeddings([1.0, 10.0, 100.0].map(|unit| Some(Box::new(Step { unit, bytes: [1; DIMENSIONS] }))).to_vec());
         assert_eq!(embeddings.sum(6..19)[0], 2.0 + 80.0 + 300.0);
     }
 }

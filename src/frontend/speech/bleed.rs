@@ -23,6 +23,9 @@ const AUDIBLE: f32 = 8.0 * DB;
 const LEAK_QUANTILE: f32 = 0.3;
 /// Two channels whose leaks into each other add up to less loss than this hear one source.
 const DISTINCT: f32 = 6.0 * DB;
+/// Of a mix's loud windows, each of two parts has this share alone, and no more than this are nobody's.
+const LEAST_PART: f32 = 0.05;
+const MOST_UNEXPLAINED: f32 = 0.03;
 /// A leak rings on in the room, and falls by this in each frame.
 const DECAY: f32 = 0.8 * DB;
 /// A frame is the channel's own from this far over what is explained, and counts for at most `MOST_NATS`.
@@ -71,6 +74,10 @@ impl Bleed {
         let levels: Vec<Levels> = channels.par_iter().map(|frames| Levels::new(frames, length)).collect();
         // Each copy that is set aside gives its windows back to the others, so the leaks are measured again.
         let (mut sources, mut copies) = (Vec::from_iter(0..channels.len()), Vec::new());
+        while let Some(pair) = sources.iter().rev().find_map(|&channel| mix(channel, &levels, &sources)) {
+            sources.retain(|&source| source != pair[0]);
+            copies.push(pair);
+        }
         let leaks = loop {
             let leaks = leaks(&levels, &sources);
             let Some(pair) = closest(&levels, &sources, &leaks) else { break leaks };
@@ -104,6 +111,26 @@ fn leaks(levels: &[Levels], sources: &[usize]) -> Vec<Option<Vec<f32>>> {
         (!windows.is_empty()).then(|| levels.iter().map(into).collect())
     };
     levels.iter().zip(loudest).map(of_source).collect()
+}
+
+/// The channel and the loudest of its parts, if it is the mix of several others: whenever it is loud, one of those is
+/// as near to its own peak.
+fn mix(channel: usize, levels: &[Levels], sources: &[usize]) -> Option<[usize; 2]> {
+    let others: Vec<usize> =
+        sources.iter().copied().filter(|&other| other != channel && levels[other].peak.is_finite()).collect();
+    let relative = |own: usize, window: usize| levels[own].windows[window] - levels[own].peak;
+    let loud =
+        (0..levels[channel].windows.len()).filter(|&window| others.len() > 1 && relative(channel, window) > -NEAR_PEAK);
+    let (mut alone, mut unexplained) = (vec![0.0; others.len()], 0.0);
+    for window in loud.clone() {
+        let levels: Vec<f32> = others.iter().map(|&other| relative(other, window)).collect();
+        let loudest = levels[arg_max(&levels)];
+        unexplained += f32::from(loudest < relative(channel, window) - MARGIN);
+        alone[arg_max(&levels)] += f32::from(levels.iter().filter(|&&level| level > loudest - DISTINCT).count() == 1);
+    }
+    let count = loud.count() as f32;
+    let parts = alone.iter().filter(|&&windows| windows > LEAST_PART * count).count();
+    (parts > 1 && unexplained <= MOST_UNEXPLAINED * count).then(|| [channel, others[arg_max(&alone)]])
 }
 
 /// A channel that has only another's source, and that other.

@@ -2,6 +2,7 @@
 
 use super::Voice;
 use super::profile::Profile;
+use crate::annotation::text::composed;
 use crate::{Error, Result, Warning};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -40,7 +41,7 @@ pub struct KnownVoices {
 impl KnownVoices {
     /// Adds a person, or another occasion of one, which makes them easier to recognise.
     pub fn add(&mut self, name: impl Into<String>, voice: &Voice) {
-        self.hear(name.into(), Profile::new(voice));
+        self.hear(composed(&name.into()), Profile::new(voice));
     }
 
     /// Adds all the people of `others`.
@@ -60,6 +61,11 @@ impl KnownVoices {
     /// Each sample that was doubtful or left out, with what is wrong.
     pub fn warnings(&self) -> &[(PathBuf, Warning)] {
         &self.warnings
+    }
+
+    /// Of this voice being the person of this name, to its being another.
+    pub(crate) fn log_ratio(&self, name: &str, voice: &Voice) -> Option<f64> {
+        self.people.get(&composed(name))?.log_ratio(&Profile::new(voice))
     }
 
     /// Refuses voices that were not all made by this model.

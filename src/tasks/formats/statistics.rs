@@ -15,7 +15,7 @@ pub fn json(id: &str, figures: &Statistics) -> String {
             "share": talk.share,
             "turns": talk.turns,
             "longest": seconds(talk.longest),
-            "interruptions": talk.interruptions,
+            "interruptions": figures.interruptions(talk),
         })
     };
     json::line(&json!({
@@ -32,7 +32,8 @@ pub fn json(id: &str, figures: &Statistics) -> String {
 pub fn csv(id: &str, figures: &Statistics) -> String {
     let [speech, overlap, paused] = [figures.speech, figures.overlap, figures.pause_time()].map(text::seconds);
     let whole = format!("{speech},{overlap},{},{paused}", figures.pauses.len());
-    let row = |Talk { speaker, time, share, turns, longest, interruptions, .. }: &Talk| {
+    let row = |talk @ Talk { speaker, time, share, turns, longest, .. }: &Talk| {
+        let interruptions = figures.interruptions(talk).map(|count| count.to_string()).unwrap_or_default();
         let [time, longest] = [*time, *longest].map(text::seconds);
         format!("{},{},{time},{share:.4},{turns},{longest},{interruptions},{whole}\n", cell(id), cell(speaker))
     };

@@ -4,9 +4,9 @@ use crate::annotation::{Span, is_anonymous};
 use crate::tasks::Input;
 use crate::tasks::digest::{digest, fingerprint};
 use crate::tasks::formats::json;
-use crate::tasks::output::OutputFolder;
+use crate::tasks::output::{OutputFolder, Slot};
 use crate::tasks::run::{Done, Job};
-use crate::{Error, Result, Timeline, Voice};
+use crate::{Error, Refusal, Result, Timeline, Voice};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
@@ -18,6 +18,8 @@ const FORMAT: u64 = 1;
 pub const ANALYSES: &str = ".whospoke/analyses";
 /// The lengths of the stretches that a sample is made of.
 const STRETCH: std::ops::RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(10);
+/// Coding a recording anew can pad it by this much.
+const SAME_LENGTH: Duration = Duration::from_millis(200);
 
 pub struct Analysis {
     pub turns: Timeline,
@@ -26,7 +28,8 @@ pub struct Analysis {
     pub voices: BTreeMap<String, Voice>,
     pub channels: BTreeMap<String, usize>,
     /// Whether a user gave or named the turns, which then outlast new settings and models.
-    is_given: bool,
+    pub is_given: bool,
+    duration: Option<Duration>,
 }
 
 /// Times are milliseconds.
@@ -35,6 +38,7 @@ struct Stored {
     format: u64,
     audio: Option<String>,
     given: bool,
+    duration: Option<u64>,
     turns: Vec<(u64, u64, String)>,
     clean: Vec<(u64, u64)>,
     channels: BTreeMap<String, usize>,
@@ -47,32 +51,50 @@ impl Analysis {
         Path::new(ANALYSES).join(digest(input.output.as_os_str().as_encoded_bytes()) + ".json")
     }
 
-    /// The stored one if it still holds, or else a new one. `given` turns replace the diarizer's.
-    pub fn of(mut job: Job, given: Option<&Timeline>, folder: &OutputFolder) -> Result<Done<Self>> {
+    /// The stored one if it still holds, or else a new one. `given` turns replace the diarizer's. If nothing is stored,
+    /// the corrections are taken back from the `result` that was written from them.
+    pub fn of(mut job: Job, given: Option<&Timeline>, folder: &OutputFolder, result: &Slot) -> Result<Done<Self>> {
         let slot = folder.slot(&Self::name(job.input), job.input, &job.settings());
-        let (audio, mut kept) = (fingerprint(job.input), None);
+        let audio = fingerprint(job.input);
         let save = |analysis: Self| slot.save(&analysis.stored(audio.clone()), true).map(|()| analysis);
-        if let Some((stored, has_voices)) = Self::read(&slot.path, &audio, &job.options.voice_model())? {
-            let is_fresh = has_voices && slot.is_finished();
-            match given.filter(|_| is_fresh).map(|given| stored.relabelled(given)) {
-                Some(Some(relabelled)) => return save(relabelled).map(Done::skipped),
-                None if is_fresh => return Ok(Done::skipped(stored)),
-                _ => kept = stored.is_given.then_some(stored.turns),
+        let (kept, length) = match Self::read(&slot.path, &job.options.voice_model())? {
+            Some((stored, own, has_voices)) => {
+                let is_fresh = has_voices && own == audio && slot.is_finished();
+                match given.filter(|_| is_fresh).map(|given| stored.relabelled(given)) {
+                    Some(Some(relabelled)) => return save(relabelled).map(Done::skipped),
+                    None if is_fresh => return Ok(Done::skipped(stored)),
+                    // A new tag changes the file, but neither its path nor the length of its sound.
+                    _ => (
+                        (stored.is_given && (own == audio || slot.was_written())).then_some(stored.turns),
+                        stored.duration,
+                    ),
+                }
             }
-        }
+            None => {
+                let is_corrected = result.was_written() && result.holds_users_work() && result.is_untouched();
+                (is_corrected.then(|| Timeline::open(&result.path)).transpose()?, None)
+            }
+        };
+        let length = length.filter(|_| kept.is_some() && given.is_none());
         (job.options.turns, job.options.clean) = (given.cloned().or(kept), Some(STRETCH));
-        let found = job.diarize()?;
+        let mut found = job.diarize()?;
+        if length.is_some_and(|length| length.abs_diff(found.duration) > SAME_LENGTH) {
+            job.run.batch.force.then_some(()).ok_or(Error::Kept(Refusal::OtherLength))?;
+            job.options.turns = None;
+            found = job.diarize()?;
+        }
         if given.is_some_and(|given| given.speakers() > 0 && given.extent().start >= found.duration) {
             let cause = "all the turns that are given for it lie past its end";
             return Err(Error::unusable(cause, "check that they are this recording's"));
         }
         let (turns, clean, is_given) = (found.timeline.clone(), found.clean.speech(), job.options.turns.is_some());
-        let analysis = Self { turns, clean, voices: found.voices.clone(), channels: found.channels.clone(), is_given };
+        let (voices, channels) = (found.voices.clone(), found.channels.clone());
+        let analysis = Self { turns, clean, voices, channels, is_given, duration: Some(found.duration) };
         Ok(Done::of(&found, save(analysis)?))
     }
 
-    /// The one of this audio, if it is there, and whether its voices are of this `model`.
-    fn read(path: &Path, audio: &Option<String>, model: &str) -> Result<Option<(Self, bool)>> {
+    /// With the digest of its audio, and whether its voices are of this `model`.
+    fn read(path: &Path, model: &str) -> Result<Option<(Self, Option<String>, bool)>> {
         let content: Value =
             std::fs::read(path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         if content["format"].as_u64() > Some(FORMAT) {
@@ -87,9 +109,10 @@ impl Analysis {
             let (turns, has_voices) = (Timeline::from_turns(turns).ok()?, voices.is_some());
             let clean = stored.clean.into_iter().map(|(start, end)| span(start, end)).collect();
             let (voices, channels) = (voices.unwrap_or_default(), stored.channels);
-            Some((Self { turns, clean, voices, channels, is_given: stored.given }, has_voices))
+            let duration = stored.duration.map(Duration::from_millis);
+            Some((Self { turns, clean, voices, channels, is_given: stored.given, duration }, stored.audio, has_voices))
         };
-        Ok(Stored::deserialize(content).ok().filter(|stored| stored.audio == *audio).and_then(parse))
+        Ok(Stored::deserialize(content).ok().and_then(parse))
     }
 
     fn stored(&self, audio: Option<String>) -> String {
@@ -98,11 +121,18 @@ impl Analysis {
             format: FORMAT,
             audio,
             given: self.is_given,
+            duration: self.duration.map(at),
             turns: self.turns.tracks().map(|(span, label)| (at(span.start), at(span.end), label.into())).collect(),
             clean: self.clean.iter().map(|span| (at(span.start), at(span.end))).collect(),
             channels: self.channels.clone(),
             voices: serde_json::json!(self.voices),
         })
+    }
+
+    /// With these new names for some of its speakers.
+    pub fn rename(&mut self, names: &BTreeMap<String, String>) {
+        let renamed = self.turns.rename(|label| names.get(label).map_or(label, String::as_str).to_owned());
+        self.relabelled(&renamed).into_iter().for_each(|own| *self = own);
     }
 
     /// With the labels of `given`, if nothing else in it differs.
@@ -117,6 +147,7 @@ impl Analysis {
         (turns.speakers() == given.speakers()).then(|| Self {
             turns,
             clean: self.clean.clone(),
+            duration: self.duration,
             voices: moved(&self.voices, &new),
             channels: moved(&self.channels, &new),
             is_given: self.is_given || !given.labels().iter().all(|label| is_anonymous(label)),

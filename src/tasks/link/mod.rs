@@ -1,15 +1,16 @@
 //! One label for each person across a batch, in memory or in a folder that keeps analyses, samples and a table.
 
 mod analysis;
+mod labels;
 mod samples;
 mod table;
 
 pub use table::appearances;
 
-use super::output::OutputFolder;
+use super::output::{OutputFolder, Slot};
 use super::run::{Done, Job, Run};
 use super::{Batch, Input, Observer};
-use crate::annotation::{Format, Names};
+use crate::annotation::{Format, Names, is_anonymous};
 use crate::{Diarization, Error, KnownVoices, Linker, OutputProblem, Refusal, Result, Timeline, Warning};
 use analysis::{ANALYSES, Analysis};
 use samples::{Linked, Sample};
@@ -18,6 +19,12 @@ use std::path::{Path, PathBuf};
 
 fn rttm(input: &Input) -> PathBuf {
     input.output.with_added_extension("rttm")
+}
+
+fn result<'a>(folder: &'a OutputFolder, input: &'a Input, users_work: bool) -> Slot<'a> {
+    let mut slot = folder.slot(&rttm(input), input, "link");
+    slot.users_work = Some(users_work);
+    slot
 }
 
 impl Batch<'_> {
@@ -97,9 +104,10 @@ impl Batch<'_> {
         let mut analyses = BTreeMap::new();
         let work = |job: Job| {
             // A file that was edited is refused later, so that its recording still has a say in the labels.
-            match folder.slot(&rttm(job.input), job.input, "link").check(self.force) {
+            let result = result(&folder, job.input, false);
+            match result.check(self.force) {
                 Err(error) if matches!(refusal(&error), Some(Refusal::Namesake(_) | Refusal::Later)) => Err(error),
-                _ => self.turns_of(job.input).and_then(|turns| Analysis::of(job, turns, &folder)),
+                _ => self.turns_of(job.input).and_then(|turns| Analysis::of(job, turns, &folder, &result)),
             }
         };
         run.each(work, |input, analysis| Ok(_ = analyses.insert(input.id.clone(), analysis)))?;
@@ -107,9 +115,19 @@ impl Batch<'_> {
             return Ok(BTreeMap::new());
         }
 
-        let mut linker = Linker::default();
+        let typed = analyses.values().flat_map(|own| own.turns.labels()).filter(|label| !is_anonymous(label));
+        let (mended, mut linker) = (samples::renamed(typed, &kept, &folder), Linker::default());
+        analyses.values_mut().filter(|_| !mended.is_empty()).for_each(|own| own.rename(&mended));
         analyses.iter_mut().for_each(|(id, own)| linker.add(id, own.turns.clone(), std::mem::take(&mut own.voices)));
         let (mut linked, names) = (linker.link(&known), &self.options.names);
+        let others = table::others(&table.path, &linked);
+        let elsewhere: HashSet<&str> = others.iter().map(|(speaker, _)| speaker.as_str()).collect();
+        labels::keep(&mut linked, &self.before(&run, &folder), &elsewhere, |label| {
+            known.names().any(|name| name == label)
+        });
+        // The samples of people whose recordings are gone are all that is left of them.
+        earlier
+            .retain(|(name, _)| !elsewhere.contains(&**name) || linked.values().any(|own| own.labels().contains(name)));
         names.strays(linked.values()).into_iter().for_each(|stray| observer.warn(stray.in_file(root)));
         linked.values_mut().for_each(|turns| *turns = names.apply(turns));
         let mut recordings: Vec<Linked> = (run.inputs.iter())
@@ -117,9 +135,18 @@ impl Batch<'_> {
             .collect();
         recordings.sort_by_key(|linked| &linked.input.id);
         recordings.iter().filter_map(|own| write(own, &run, (root, &folder)).err()).for_each(|own| observer.fail(own));
-        table.save(&table::csv(&linked), self.force)?;
+        table.save(&table::csv(&linked, &others), self.force)?;
         samples::write((root, &folder), &run, &recordings, [&kept, &earlier])?;
         Ok(linked)
+    }
+
+    /// The turns that the folder has for each input, with labels in place of the names that this batch gives them.
+    fn before(&self, run: &Run, folder: &OutputFolder) -> BTreeMap<String, Timeline> {
+        let turns = |input: &Input| {
+            let turns = Timeline::open(&Some(result(folder, input, false)).filter(Slot::was_written)?.path).ok()?;
+            Some((input.id.clone(), turns.rename(|name| self.options.names.label_of(name))))
+        };
+        run.inputs.iter().filter_map(turns).collect()
     }
 
     /// Voices and names come after linking, so that new ones need no new analysis.
@@ -175,8 +202,8 @@ fn refusal(error: &Error) -> Option<&Refusal> {
 }
 
 /// Our own file may be replaced after a user edited it, once the edits have been taken in as turns.
-fn write(Linked { input, turns, .. }: &Linked, run: &Run, (root, folder): (&Path, &OutputFolder)) -> Result<()> {
-    let slot = folder.slot(&rttm(input), input, "link");
+fn write(Linked { input, turns, analysis }: &Linked, run: &Run, (root, folder): (&Path, &OutputFolder)) -> Result<()> {
+    let slot = result(folder, input, analysis.is_given || !turns.labels().iter().all(|label| is_anonymous(label)));
     let force = run.batch.force || (run.reads(&slot.path) && slot.was_written());
     if !force && slot.was_written() && slot.check(false).is_err_and(|error| refusal(&error) == Some(&Refusal::Foreign))
     {

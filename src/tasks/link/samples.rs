@@ -5,6 +5,7 @@ use crate::annotation::Span;
 use crate::audio::Channel;
 use crate::tasks::Input;
 use crate::tasks::cut::{Cutter, Piece};
+use crate::tasks::digest::digest_all;
 use crate::tasks::file_names::{name_part, safe};
 use crate::tasks::output::{OutputFolder, Slot};
 use crate::tasks::run::Run;
@@ -12,6 +13,7 @@ use crate::{Error, KnownVoices, Result, Timeline};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -36,6 +38,23 @@ pub fn found(root: &Path, folder: &OutputFolder) -> Result<(Vec<Sample>, Vec<Sam
     let own = root.join(FOLDER);
     let all = if own.is_dir() { KnownVoices::samples(&own)? } else { Vec::new() };
     Ok(all.into_iter().partition(|(_, path)| !folder.common(path.strip_prefix(root).unwrap_or(path)).is_untouched()))
+}
+
+/// The new name of each of these people whose sample is now among those `kept`, under another name.
+pub fn renamed<'a>(
+    people: impl Iterator<Item = &'a String>,
+    kept: &[Sample],
+    folder: &OutputFolder,
+) -> BTreeMap<String, String> {
+    let content = |(name, path): &Sample| Some((File::open(path).and_then(digest_all).ok()?, name.clone()));
+    let names: BTreeMap<String, String> = kept.iter().filter_map(content).collect();
+    let new = |label: &String| {
+        let slots = [label.clone(), label.replace('_', " ")]
+            .map(|own| folder.common(&Path::new(FOLDER).join(name_part(&own, &mut HashSet::new()) + ".wav")));
+        let name = slots.iter().filter(|slot| !slot.path.exists()).find_map(|slot| names.get(&slot.written()?))?;
+        Some((label.clone(), name.clone()))
+    };
+    people.filter(|_| !kept.is_empty()).filter_map(new).collect()
 }
 
 fn total(spans: &[Span]) -> Duration {
@@ -107,7 +126,7 @@ pub fn write<'a>(
         let channel = own.map_or(if channel == Channel::Split { Channel::Mix } else { channel }, Channel::One);
         let (spans, of_input) =
             (samples.iter().map(|(_, spans)| &spans[..]), |error: Error| error.in_file(&input.path));
-        let mut cutter = Cutter::new(&run.audio(input)?.tracks()[0], channel, spans)?;
+        let mut cutter = Cutter::new(&run.audio(input)?.tracks()[0], channel, spans, None)?;
         // The rest of the recording need not be decoded.
         for _ in &samples {
             let Some(piece) = cutter.next(|| folder.scratch()).map_err(of_input)? else { break };

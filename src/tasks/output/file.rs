@@ -1,9 +1,8 @@
 //! Files that appear whole or not at all.
 
-use crate::{Error, Result};
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek};
+use std::path::Path;
 
 /// Whether a file must reach the disk before it gets its name, so that it is whole after a power cut too.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,61 +35,20 @@ pub fn replace(
     }
     io::copy(&mut content, temporary.as_file_mut())?;
     if durability == Durability::Synced {
-        temporary.as_file().sync_data()?;
+        synced(temporary.as_file())?;
     }
     temporary.persist(path)?;
     Ok(())
 }
 
-/// A file that is written bit by bit. It has no name until [`OutputFile::finish`], so a killed run leaves nothing.
-#[derive(Debug)]
-pub struct OutputFile {
-    file: File,
-    path: PathBuf,
-    /// None for a device or a pipe, which is written directly.
-    place: Option<PathBuf>,
-}
-
-impl OutputFile {
-    /// Makes the folders above it too.
-    ///
-    /// # Errors
-    /// [`Error::Write`] in [`Error::File`], as for the other methods.
-    pub fn create(path: &Path) -> Result<Self> {
-        let open = || {
-            if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-                return Ok((File::options().write(true).open(path)?, None));
-            }
-            // A link keeps pointing at the result.
-            let place = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let folder = place.parent().unwrap_or(&place);
-            fs::create_dir_all(folder)?;
-            Ok((tempfile::tempfile_in(folder)?, Some(place)))
-        };
-        let (file, place) = open().map_err(|error| Error::Write(error).in_file(path))?;
-        Ok(Self { file, path: path.to_owned(), place })
-    }
-
-    /// Adds to its end.
-    pub fn write(&mut self, text: &str) -> Result<()> {
-        self.file.write_all(text.as_bytes()).map_err(|error| Error::Write(error).in_file(&self.path))
-    }
-
-    /// Gives it its name, in place of any file that has it.
-    pub fn finish(self) -> Result<()> {
-        let placed = self.place.map_or(Ok(()), |path| place(&path, self.file));
-        placed.map_err(|error| Error::Write(error).in_file(&self.path))
-    }
-}
-
-/// Writes a whole [`OutputFile`].
-///
-/// # Errors
-/// If it cannot be written.
-pub fn save(path: &Path, text: &str) -> Result<()> {
-    let mut file = OutputFile::create(path)?;
-    file.write(text)?;
-    file.finish()
+/// Network shares may be unable to sync. Only a disk that is full or faulty says that the bytes are not there.
+fn synced(file: &File) -> io::Result<()> {
+    const FAULTY_DEVICE: i32 = if cfg!(windows) { 1117 } else { 5 };
+    let is_loss = |error: &io::Error| {
+        matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
+            || error.raw_os_error() == Some(FAULTY_DEVICE)
+    };
+    file.sync_data().err().filter(is_loss).map_or(Ok(()), Err)
 }
 
 /// Gives `path` the whole content of a file that has no name.

@@ -5,8 +5,9 @@
 //! killed, the file that is there is known to be ours.
 
 use super::file::{Durability, replace};
+use super::ledger;
 use crate::tasks::Input;
-use crate::tasks::digest::{digest, digest_all, fingerprint, is_file, signature};
+use crate::tasks::digest::{digest, digest_all, fingerprint, inode, is_file, signature};
 use crate::{Diarizer, Error, Refusal, Result};
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -31,10 +32,27 @@ pub struct Slot<'a> {
     input: Option<&'a Input<'a>>,
     /// None for a pipe, whose audio cannot be recognised again.
     origin: Option<Value>,
+    /// For `link` alone, which can write it again: whether it holds a user's names or corrections.
+    pub users_work: Option<bool>,
 }
 
 fn key(name: &Path) -> String {
     digest(name.as_os_str().as_encoded_bytes())
+}
+
+fn holds_users_work(record: &Value) -> bool {
+    // A record from before that key cannot rule it out for `link`.
+    record["users_work"].as_bool().unwrap_or_else(|| record["origin"]["settings"] == digest(b"link"))
+}
+
+/// What an output folder above `path` has on record for it: the digest of its content, and whether that is a user's work.
+pub fn recorded(path: &Path) -> Option<(String, bool)> {
+    let path = path.canonicalize().ok()?;
+    path.ancestors().skip(1).find_map(|root| {
+        let folder = OutputFolder { root: root.into(), own: root.join(".whospoke") };
+        let record = folder.common(path.strip_prefix(root).ok()?).record();
+        Some((record["content"].as_str()?.to_owned(), holds_users_work(&record)))
+    })
 }
 
 impl OutputFolder {
@@ -62,7 +80,9 @@ impl OutputFolder {
     /// Keeps other runs from an output and its record until it is dropped. Some file systems of clusters have no
     /// locks, and shards need none, so work goes on without.
     fn lock(&self, key: &str) -> Option<File> {
-        let file = File::options().create(true).append(true).open(self.own.join("locks").join(&key[..2])).ok()?;
+        // Windows locks no file that is open only to append.
+        let file =
+            File::options().read(true).create(true).append(true).open(self.own.join("locks").join(&key[..2])).ok()?;
         file.lock().ok().map(|()| file)
     }
 
@@ -86,7 +106,7 @@ impl OutputFolder {
 
     /// For an output that belongs to no one recording, such as a table of them all.
     pub fn common(&self, name: &Path) -> Slot<'_> {
-        Slot { folder: self, path: self.root.join(name), key: key(name), input: None, origin: None }
+        Slot { folder: self, path: self.root.join(name), key: key(name), input: None, origin: None, users_work: None }
     }
 }
 
@@ -135,7 +155,29 @@ impl Slot<'_> {
     pub fn is_finished(&self) -> bool {
         let record = self.record();
         let same_origin = record["format"] == FORMAT && self.origin.as_ref() == Some(&record["origin"]);
-        same_origin && self.is_own(&record) && self.is_untouched()
+        same_origin && self.is_own(&record) && self.is_untouched() && !self.was_edited_in_secret(&record["source"])
+    }
+
+    /// Whether the audio has changed although its size and time have not.
+    fn was_edited_in_secret(&self, source: &Value) -> bool {
+        let Some(input) = self.input.filter(|_| !source.is_null()) else { return false };
+        let is_touched = inode(&input.path)
+            .is_some_and(|[number, changed]| source["inode"][0] == number && source["inode"][1] != changed);
+        is_touched || fingerprint(input).is_some_and(|digest| source["digest"] != digest)
+    }
+
+    /// The real path of the audio that we made it from.
+    pub fn source(&self) -> Option<PathBuf> {
+        self.folder.root.join(self.record()["source"]["path"].as_str()?).canonicalize().ok()
+    }
+
+    /// The digest of what we wrote.
+    pub fn written(&self) -> Option<String> {
+        self.record()["content"].as_str().map(str::to_owned)
+    }
+
+    pub fn holds_users_work(&self) -> bool {
+        holds_users_work(&self.record())
     }
 
     /// Whether the output is there as we wrote it, from whatever audio.
@@ -194,16 +236,20 @@ impl Slot<'_> {
 
     fn check_replacing(&self, existing: Option<&str>, force: bool) -> std::result::Result<(), Refusal> {
         let record = self.record();
+        let is_single =
+            |existing: &str| ledger::entry(&self.path).is_some_and(|own| own.content == existing && !own.users_work);
         if !force && record["format"].as_u64() > Some(FORMAT) {
             Err(Refusal::Later)
+        } else if !force && existing.is_some() && self.users_work.is_none() && holds_users_work(&record) {
+            Err(Refusal::UsersWork)
+        } else if existing.is_some_and(|existing| record["content"] != existing && is_single(existing)) {
+            Ok(())
         } else if !force
             && existing.is_some_and(|existing| record["content"] != existing && record["replaces"] != existing)
         {
             Err(Refusal::Foreign)
         } else if !force && existing.is_some() && !self.is_own(&record) {
-            let path =
-                record["source"]["path"].as_str().and_then(|path| self.folder.root.join(path).canonicalize().ok());
-            Err(Refusal::Namesake(path))
+            Err(Refusal::Namesake(self.source()))
         } else {
             Ok(())
         }
@@ -219,10 +265,11 @@ impl Slot<'_> {
         output.rewind()?;
         let (_lock, replaced) = self.claim(Some(&content), force)?;
         let scratch = (self.folder.own.as_path(), &*format!("{}.", self.key));
-        let source =
-            self.input.and_then(fingerprint).map(|digest| json!({"path": self.audio_path(), "digest": digest}));
+        let source = self.input.and_then(|input| {
+            Some(json!({"path": self.audio_path(), "digest": fingerprint(input)?, "inode": inode(&input.path)}))
+        });
         let note = |replaced: Option<&String>| {
-            let record = json!({"format": FORMAT, "origin": self.origin, "source": source, "content": content, "replaces": replaced});
+            let record = json!({"format": FORMAT, "origin": self.origin, "source": source, "content": content, "replaces": replaced, "users_work": self.users_work == Some(true)});
             replace(&self.record_path(), format!("{record}\n").as_bytes(), scratch, Durability::Cached)
         };
         fs::create_dir_all(self.path.parent().unwrap_or(&self.folder.root))?;

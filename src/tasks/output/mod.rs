@@ -2,11 +2,14 @@
 
 mod file;
 mod folder;
+mod ledger;
+mod likeness;
 mod rule;
+mod single;
 
-pub use file::{OutputFile, save};
 pub use rule::check_output;
+pub use single::{OutputFile, save};
 
 pub(super) use file::place;
 pub(super) use folder::{OutputFolder, Slot};
-pub(super) use rule::{check_labelled, keep_inputs};
+pub(super) use rule::{Standing, is_among, keep_inputs};

@@ -6,17 +6,13 @@ mod sound;
 
 use super::output::{keep_inputs, save};
 use super::run::{Done, Job, Run};
-use super::{Batch, Input, Observer, TurnSet};
+use super::{Batch, Observer, TurnSet};
+use crate::Result;
 use crate::annotation::Transcript;
-use crate::{Result, Warning};
 use page::{Count, Report};
 use playback::Playback;
 use sound::Sound;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-/// Turns may end this long after the audio, as they do where a codec pads it.
-const OVERHANG: Duration = Duration::from_secs(2);
 
 /// What a page shows beside the turns.
 #[derive(Debug, Clone, Default)]
@@ -40,7 +36,7 @@ impl Batch<'_> {
         let run = Run::of_one(self, observer)?;
         run.check_output(output, extras.reference.iter().flat_map(TurnSet::files))?;
         let html = run.rereading()?.only(|job| self.page(job.with_turns()?, output, extras))?;
-        (output != "-").then(|| save(output, &html)).transpose().map(|_| html)
+        (output != "-").then(|| save(output, &html, self.force)).transpose().map(|_| html)
     }
 
     fn page(&self, mut job: Job, output: &Path, extras: &Extras) -> Result<Done<String>> {
@@ -48,12 +44,12 @@ impl Batch<'_> {
         job.options.explain = true;
         let mut found = job.diarize()?;
         for given in self.turns.iter().chain(&extras.reference) {
-            let doubt = mismatch(given, job.input, found.duration)?;
+            let doubt = given.mismatch(job.input, found.duration)?;
             found.warnings.extend(doubt.map(|doubt| doubt.in_file(&given.root)));
         }
         let mut notices = Vec::new();
         let words = extras.transcript.as_ref().map(|(path, transcript)| {
-            let words = transcript.utterances(&found.timeline, |warning| notices.push(warning.in_file(path)));
+            let words = transcript.utterances_for(&found.speakers(), |warning| notices.push(warning.in_file(path)));
             words.map_err(|error| error.in_file(path))
         });
         let (words, counts) =
@@ -93,14 +89,4 @@ impl crate::Vocabulary for Page {
     fn mention(&self, parameter: &str) -> String {
         format!("the option “{}”", self.name(parameter))
     }
-}
-
-/// Why these turns seem to be of another recording, if they do.
-fn mismatch(given: &TurnSet, input: &Input, end: Duration) -> Result<Option<Warning>> {
-    let turns = given.named(&input.name())?.turns().iter().filter(|turn| turn.end > end + OVERHANG).count();
-    let is_other = !given.is_unnamed() && input.held.is_none() && given.id_for(&input.name()).is_none();
-    Ok(match given.all.keys().next().filter(|_| is_other) {
-        Some(of) => Some(Warning::OtherRecording { of: of.clone(), id: input.id.clone() }),
-        None => (turns > 0).then_some(Warning::PastTheEnd { turns, end }),
-    })
 }

@@ -32,6 +32,14 @@ pub struct Row {
     pub duration: Duration,
 }
 
+impl Row {
+    /// `folder` is that of its list.
+    pub fn clip(self, folder: &Path, id: &str) -> Clip {
+        let Self { file, speaker, extent, duration } = self;
+        Clip { path: folder.join(file), id: id.into(), speaker, extent, duration }
+    }
+}
+
 pub fn write(rows: &[Row]) -> String {
     let line = |Row { file, speaker, extent, duration }: &Row| {
         let times = [extent.start, extent.end, *duration].map(seconds).join(",");

@@ -8,6 +8,7 @@ use crate::tasks::file_names::file_part;
 use crate::tasks::formats::json;
 use serde_json::json;
 use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
 
 /// A list of all the clips, for a toolkit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ use std::collections::{BTreeMap, HashSet};
 pub enum Manifest {
     /// manifest.json, with a line for each clip
     Nemo,
-    /// A data folder: wav.scp, segments, utt2spk, spk2utt and reco2dur
+    /// A data folder: wav.scp, segments, text, utt2spk, spk2utt and reco2dur
     Kaldi,
 }
 
@@ -25,6 +26,16 @@ fn person(Clip { id, speaker, .. }: &Clip) -> String {
 }
 
 impl Manifest {
+    /// The clips of the one in this folder, if there is one.
+    pub(super) fn paths_in(self, folder: &Path) -> HashSet<PathBuf> {
+        let text = std::fs::read_to_string(folder.join(self.files(&[])[0].0)).unwrap_or_default();
+        let path = |line: &str| match self {
+            Self::Nemo => line.parse::<serde_json::Value>().ok()?["audio_filepath"].as_str().map(PathBuf::from),
+            Self::Kaldi => Some(line.split_once(' ')?.1.into()),
+        };
+        text.lines().filter_map(path).collect()
+    }
+
     /// The name and the text of each file.
     pub(super) fn files(self, clips: &[Clip]) -> Vec<(&'static str, String)> {
         let line = |clip: &Clip| {
@@ -50,7 +61,7 @@ fn kaldi(clips: &[Clip]) -> Vec<(&'static str, String)> {
         let stem = clip.path.file_stem().unwrap_or_default().to_string_lossy();
         own.insert(unused(&format!("{speaker}-{stem}"), |id| !own.contains_key(id)), clip);
     }
-    let table = |value: fn(&str, &str, &Clip) -> String| {
+    let table = |value: fn(&str, &str, &Clip) -> String| -> String {
         let rows = speakers.iter().flat_map(|(speaker, own)| own.iter().map(move |row| (speaker, row)));
         rows.map(|(speaker, (id, clip))| format!("{id} {}\n", value(id, speaker, clip))).collect()
     };
@@ -60,6 +71,8 @@ fn kaldi(clips: &[Clip]) -> Vec<(&'static str, String)> {
     vec![
         ("wav.scp", table(|_, _, clip| clip.path.to_string_lossy().into())),
         ("segments", table(|id, _, clip| format!("{id} 0.000 {}", seconds(clip.duration)))),
+        // Lhotse needs a line for each segment, though we have no words for it.
+        ("text", table(|_, _, _| String::new()).replace(" \n", "\n")),
         ("reco2dur", table(|_, _, clip| seconds(clip.duration))),
         ("utt2spk", table(|_, speaker, _| speaker.into())),
         ("spk2utt", speakers.iter().map(utterances).collect()),

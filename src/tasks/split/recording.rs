@@ -4,6 +4,7 @@ use super::Manifest;
 use super::list::{self, Row};
 use super::plan::{Planned, plan};
 use crate::audio::{Audio, Channel};
+use crate::tasks::Input;
 use crate::tasks::cut::{Cutter, Piece};
 use crate::tasks::file_names::file_part;
 use crate::tasks::output::{OutputFolder, Slot};
@@ -11,7 +12,7 @@ use crate::tasks::run::{Done, Job};
 use crate::{Diarization, Error, Result, Timeline, Warning, check_setting};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Which clips are made. By default, that is one for each speaker.
@@ -48,13 +49,27 @@ impl Splitting {
         self.clean || self.manifest.is_some()
     }
 
-    /// The list comes last, so that it names only clips that are there.
-    pub(super) fn cut(&self, job: &Job, root: &Path) -> Result<Done<Vec<Row>>> {
+    /// Of a recording's list, under the output folder.
+    pub(super) fn list_name(&self, input: &Input) -> PathBuf {
+        let kind = if self.per_turn || self.clean { "turns" } else { "speakers" };
+        input.output.with_file_name(format!("{}_{kind}.csv", file_part(&input.id)))
+    }
+
+    /// The list comes last, so that it names only clips that are there. A `rate` holds for all the clips.
+    pub(super) fn cut(&self, job: &Job, root: &Path, rate: Option<u32>) -> Result<Done<Vec<Row>>> {
         let (per_turn, Job { input, run, .. }) = (self.per_turn || self.clean, job);
         let (force, is_many) = (run.batch.force, run.batch.is_many());
         let place = |file: &str| input.output.with_file_name(file);
-        let list_name = place(&format!("{}_{}.csv", file_part(&input.id), if per_turn { "turns" } else { "speakers" }));
-        let settings = format!("{} {}", job.settings(), self.is_dataset());
+        let (list_name, settings) =
+            (self.list_name(input), format!("{} {} {rate:?}", job.settings(), self.is_dataset()));
+        if self.manifest == Some(Manifest::Kaldi)
+            && std::path::absolute(root.join(&list_name))?.to_string_lossy().contains(char::is_control)
+        {
+            return Err(Error::unusable(
+                "the path of its clips has a line break or a tab, which wav.scp cannot hold",
+                "rename that folder",
+            ));
+        }
         let open = |clips: &[Planned]| {
             OutputFolder::open(root, clips.iter().map(|clip| place(&clip.file)).chain([list_name.clone()]))
         };
@@ -74,8 +89,9 @@ impl Splitting {
         let clips = plan(&input.id, &timeline, per_turn);
         let groups = by_channel(&clips, &channels, &audio)?;
         // A file that is no audio must leave no folder behind.
-        let mut cutters =
-            groups.iter().map(|(&own, places)| self.cutter(job, &audio, own, places.iter().map(|&at| &clips[at])));
+        let mut cutters = groups
+            .iter()
+            .map(|(&own, places)| self.cutter(job, &audio, (own, rate), places.iter().map(|&at| &clips[at])));
         let first = cutters.next().transpose()?;
         let folder = open(&clips)?;
         let slot = |name: &Path| folder.slot(name, input, &settings);
@@ -133,7 +149,7 @@ impl Splitting {
         &self,
         job: &Job,
         audio: &Audio<'a>,
-        own: Option<usize>,
+        (own, rate): (Option<usize>, Option<u32>),
         clips: impl Iterator<Item = &'c Planned>,
     ) -> Result<Cutter<'a>> {
         let channel = match (job.options.channel, own) {
@@ -143,7 +159,7 @@ impl Splitting {
             (channel, _) => channel,
         };
         let track = own.and_then(|own| audio.tracks().get(own - 1)).unwrap_or(&audio.tracks()[0]);
-        Cutter::new(track, channel, clips.map(|clip| &clip.spans[..]))
+        Cutter::new(track, channel, clips.map(|clip| &clip.spans[..]), rate)
     }
 
     /// Once the audio's length is known.
@@ -156,7 +172,14 @@ impl Splitting {
             return Err(Error::unusable(cause, "check that it is this recording's").in_file(file));
         }
         let nothing = timeline.speech().is_empty().then_some(Warning::NoClips { is_clean: self.clean });
-        Ok((late > 0).then_some(Warning::PastTheEnd { turns: late, end }).into_iter().chain(nothing).collect())
+        let other =
+            job.run.batch.turns.as_ref().and_then(|given| Some(given.other_recording(job.input)?.in_file(&given.root)));
+        Ok((late > 0)
+            .then_some(Warning::PastTheEnd { turns: late, end })
+            .into_iter()
+            .chain(other)
+            .chain(nothing)
+            .collect())
     }
 }
 

@@ -1,4 +1,9 @@
 use super::*;
+use serde_json::{Value, json};
+
+fn list<'a>(item: &'a Value, key: &str) -> &'a [Value] {
+    item[key].as_array().map_or(&[], Vec::as_slice)
+}
 
 fn labelled(transcript: Value) -> Value {
     serde_json::from_str(&labelled_text(&transcript.to_string()).unwrap()).unwrap()

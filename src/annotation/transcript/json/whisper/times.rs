@@ -1,10 +1,11 @@
 //! The times of segments and words, in each program's form, and where some are missing.
 
-use super::{Reading, list, text_of};
+use super::fields::{list, text_of};
 use crate::annotation::Span;
 use crate::annotation::formats::cues;
 use crate::annotation::span::from_seconds;
 use crate::annotation::text::clock;
+use crate::annotation::transcript::Reading;
 use crate::{Error, Explanation, Result};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -38,20 +39,27 @@ pub fn span_of(item: &Value) -> Option<Span> {
 }
 
 /// A time that is missing comes from the segment's words, or else from its neighbours and the length of its text.
-pub fn of_segments(segments: &[Value], reading: &mut Reading) -> Result<Vec<Span>> {
+///
+/// It also says whether any segment has words of its own.
+pub fn of_segments(segments: impl Iterator<Item = Result<Value>>, reading: &mut Reading) -> Result<(Vec<Span>, bool)> {
     let with_words = |segment: &Value| {
         let ([start, end], words) = (edges(segment), || list(segment, "words").iter().filter_map(span_of));
         let sound_end = end.filter(|_| end >= start).or_else(|| Some(words().next_back()?.end));
         [start.or_else(|| Some(words().next()?.start)), sound_end.or(end)]
     };
-    let known: Vec<[Option<Duration>; 2]> = segments.iter().map(with_words).collect();
+    let (mut known, mut lengths, mut has_words) = (Vec::<[Option<Duration>; 2]>::new(), Vec::new(), false);
+    for segment in segments {
+        let segment = segment?;
+        known.push(with_words(&segment));
+        lengths.push((BYTE * text_of(&segment).len() as u32).max(SHORTEST_GUESS));
+        has_words |= !list(&segment, "words").is_empty();
+    }
     if !known.is_empty() && known.iter().flatten().all(Option::is_none) {
         return Err(Error::unusable("segment 1 has no start and end in seconds", "export it with timestamps"));
     }
     let mut spans: Vec<Span> = Vec::new();
-    for (index, (segment, &[start, end])) in segments.iter().zip(&known).enumerate() {
-        let (place, length) =
-            (format!("segment {}", index + 1), (BYTE * text_of(segment).len() as u32).max(SHORTEST_GUESS));
+    for (index, (length, &[start, end])) in lengths.into_iter().zip(&known).enumerate() {
+        let place = format!("segment {}", index + 1);
         let start = start.unwrap_or_else(|| {
             reading.note(&place, Explanation::note("it has no start, so its time and its speaker are a guess"));
             let last = spans.last().map_or(Duration::ZERO, |last| last.end);
@@ -61,7 +69,7 @@ pub fn of_segments(segments: &[Value], reading: &mut Reading) -> Result<Vec<Span
         let next = known.get(index + 1).and_then(|next| next[0]).filter(|&next| next > start);
         spans.push(reading.timed(&place, start..end.unwrap_or(next.unwrap_or(Duration::MAX).min(start + length))));
     }
-    Ok(spans)
+    Ok((spans, has_words))
 }
 
 /// Moves the start (0) or the end (1) of a segment, in the form that it has.

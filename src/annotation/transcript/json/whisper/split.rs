@@ -1,9 +1,12 @@
 //! Gives a segment's words their speakers, and splits it where those change.
 
+use super::fields::{list, take, text_of};
 use super::times::{set_edge, span_of};
-use super::{Reading, Roster, list, set_speaker, take, text_of};
 use crate::annotation::Span;
-use crate::annotation::transcript::words::{Passage, is_unspaced};
+use crate::annotation::formats::dialect::is_list;
+use crate::annotation::text::is_unspaced;
+use crate::annotation::transcript::words::Passage;
+use crate::annotation::transcript::{Reading, Roster};
 use crate::{Error, Explanation, Result};
 use serde_json::Value;
 use std::ops::Range;
@@ -61,10 +64,9 @@ pub fn split(
     let key = ["tokens", "words"].into_iter().find(has_items);
     let mut own = key.map_or(Vec::new(), |key| take(&mut segment, key));
     let items = if key.is_some() { &mut own[..] } else { said_in(text_of(&segment), beside) };
-    let words = match key {
-        Some("tokens") => words_among(items),
-        _ => (0..items.len()).map(|index| index..index + 1).collect(),
-    };
+    // whisper.cpp's server lists its tokens as words, and is the only one to give them a `t_dtw`.
+    let are_tokens = key == Some("tokens") || items.first().is_some_and(|item| item.get("t_dtw").is_some());
+    let words = if are_tokens { words_among(items) } else { (0..items.len()).map(|index| index..index + 1).collect() };
     let within = |time: Duration| time.clamp(span.start, span.end);
     let spans = |items: &[Value]| -> Vec<Span> {
         items.iter().filter(|item| !is_special(text_of(item))).filter_map(span_of).collect()
@@ -73,7 +75,7 @@ pub fn split(
     // outside shows that all are off. Aligners only let a word stray here and there.
     let timed = spans(items);
     let outside = timed.iter().filter(|word| word.start.abs_diff(within(word.start)) > SLACK).count();
-    let is_on_clock = outside <= if key == Some("tokens") { 0 } else { timed.len() / 2 };
+    let is_on_clock = outside <= if are_tokens { 0 } else { timed.len() / 2 };
     if !is_on_clock {
         let problem = Explanation::note("its words' times lie outside of it, so it goes to one speaker as a whole");
         reading.note(format_args!("segment {number}"), problem);
@@ -84,11 +86,11 @@ pub fn split(
     };
     let spans: Vec<Option<Span>> = words.iter().map(|word| extent(&items[word.clone()])).collect();
     let each: Vec<&[Value]> = words.iter().map(|word| &items[word.clone()]).collect();
-    reading.passages.push(Passage { span: span.clone(), pieces: pieces(text_of(&segment), &each, &spans) });
+    reading.say(Passage { span: span.clone(), pieces: pieces(text_of(&segment), &each, &spans) });
     for (word, speaker) in words.into_iter().zip(speakers_of(&spans, Some(speaker), roster)?) {
-        items[word].iter_mut().for_each(|item| set_speaker(item, speaker));
+        items[word].iter_mut().for_each(|item| reading.set_speaker(item, speaker));
     }
-    set_speaker(&mut segment, speaker);
+    reading.set_speaker(&mut segment, speaker);
     if items.is_empty() || !segment.is_object() {
         return Ok(vec![segment]);
     }
@@ -101,7 +103,9 @@ pub fn split(
         let (mut part, own) = (segment.clone(), extent(run).unwrap_or(span.clone()));
         // Lists that cannot be shared out, such as the ids of tokens, stay whole on the first part.
         let others = segment.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "timestamp");
-        others.filter_map(|(_, value)| value.as_array_mut()).for_each(Vec::clear);
+        let lists =
+            others.map(|(_, value)| value).filter(|value| value.is_array() || value.as_str().is_some_and(is_list));
+        lists.for_each(|list| *list = Value::Array(Vec::new()));
         part["speaker"] = run[0]["speaker"].clone();
         key.iter().for_each(|key| part[key] = run.to_vec().into());
         texts.iter().for_each(|texts| part["text"] = texts[index].as_str().into());

@@ -11,12 +11,6 @@ pub fn list<'a>(item: &'a Value, key: &str) -> &'a [Value] {
     item[key].as_array().map_or(&[], Vec::as_slice)
 }
 
-pub fn set_speaker(item: &mut Value, speaker: impl Into<Value>) {
-    if item.is_object() {
-        item["speaker"] = speaker.into();
-    }
-}
-
 pub fn text_of(word: &Value) -> &str {
     word["word"].as_str().or(word["text"].as_str()).unwrap_or("")
 }
