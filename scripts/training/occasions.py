@@ -26,6 +26,8 @@ WEIGHTS, TUNING = FRONTEND / "embedding/occasions.bin", FRONTEND / "tuning.json"
 SHRINKAGE = 0.05
 # The share of two people's pairs that are taken to share their microphone, room and noise.
 SAME_CHANNEL = 0.3
+# Nobody asks whether a man and a girl are one person. "Someone else" is from this share of people, who sound most alike.
+ALIKE = 1 / 3
 # Each constant's start and bounds.
 CONSTANTS = {
     "word_variance": (2, 0.1, 20),
@@ -85,13 +87,13 @@ def whitening(takes: Takes) -> tuple[Array, Array]:
     return weights, -takes.embeddings.mean(0) @ weights
 
 
-def log_ratios(takes: Takes, constants: Array) -> Array:
-    """Of every pair, as in src/speakers/voice/profile.rs."""
+def log_ratios(conditions: Array, cosine: Array, constants: Array) -> Array:
+    """Of pairs with these [3, 2, pairs] conditions, as in src/speakers/voice/profile.rs."""
     word, day, noisy, narrow, shared, shared_noise, shared_telephone, mismatch, dimensions = constants
-    (seconds, noise, telephone), cosine = takes.conditions, takes.embeddings @ takes.embeddings.T
+    seconds, noise, telephone = conditions
     fidelity = (1 + word / seconds + day + noisy * noise + narrow * telephone) ** -0.5
-    two = np.tanh(shared + shared_noise * np.outer(noise, noise) + shared_telephone * np.outer(telephone, telephone))
-    own = np.outer(fidelity, fidelity) * (1 - mismatch * abs(telephone[:, None] - telephone))
+    two = np.tanh(shared + shared_noise * noise.prod(0) + shared_telephone * telephone.prod(0))
+    own = fidelity.prod(0) * (1 - mismatch * abs(telephone[0] - telephone[1]))
 
     def fit(r: Array) -> Array:
         return np.asarray(-dimensions / 2 * (np.log(1 - r * r) + 2 * (1 - r * cosine) / (1 - r * r)))
@@ -100,23 +102,27 @@ def log_ratios(takes: Takes, constants: Array) -> Array:
 
 
 def calibrated(takes: Takes) -> dict[str, float]:
-    """On pairs of one person on two days, and of two people from one collection, who are more alike than any two."""
-    is_one, is_one_day, is_one_channel, is_alike = (
+    """On pairs of one person on two days, and of two people from one collection who sound alike."""
+    is_one, is_one_day, is_one_channel, is_one_collection = (
         own[:, None] == own for own in (takes.person, takes.day, takes.channel, takes.person.astype("U2"))
     )
-    same, near, far = is_one & ~is_one_day, is_alike & ~is_one & is_one_channel, is_alike & ~is_one & ~is_one_channel
+    people, are_two = is_one @ takes.embeddings, is_one_collection & ~is_one
+    people /= np.linalg.norm(people, axis=1, keepdims=True)
+    likeness, cosines = people @ people.T, takes.embeddings @ takes.embeddings.T
+    are_two &= likeness >= np.quantile(likeness[are_two], 1 - ALIKE)
+    kinds = [np.nonzero(np.triu(own)) for own in (is_one & ~is_one_day, are_two & is_one_channel, are_two & ~is_one_channel)]
+    pairs = [(takes.conditions[:, np.array(own)], cosines[own]) for own in kinds]
 
     def loss(constants: Array) -> float:
-        ratios = log_ratios(takes, constants)
-        alarms = [np.logaddexp(0, ratios[pairs]).mean() for pairs in (near, far)]
-        return float(np.logaddexp(0, -ratios[same]).mean() + np.dot(alarms, [SAME_CHANNEL, 1 - SAME_CHANNEL]))
+        same, near, far = (log_ratios(*own, constants) for own in pairs)
+        alarms = [np.logaddexp(0, own).mean() for own in (near, far)]
+        return float(np.logaddexp(0, -same).mean() + np.dot(alarms, [SAME_CHANNEL, 1 - SAME_CHANNEL]))
 
     constants = minimize(loss, [own[0] for own in CONSTANTS.values()], bounds=[own[1:] for own in CONSTANTS.values()]).x
-    ratios = log_ratios(takes, constants)
+    same, near, far = (log_ratios(*own, constants) for own in pairs)
     print(
-        f"{same.sum() // 2} pairs of one person on two days: equal error rate {equal_error(ratios[same], ratios[far])[0]:.1%}, "
-        f"missed {np.mean(ratios[same] < 0):.1%}. Two people are accepted in {np.mean(ratios[far] > 0):.1%} of pairs, "
-        f"and in {np.mean(ratios[near] > 0):.1%} on one channel."
+        f"{len(same)} pairs of one person on two days: equal error rate {equal_error(same, far)[0]:.1%}, missed "
+        f"{np.mean(same < 0):.1%}. Two alike are accepted in {np.mean(far > 0):.1%}, and on one channel {np.mean(near > 0):.1%}."
     )
     return {name: float(f"{value:.3g}") for name, value in zip(CONSTANTS, constants, strict=True)}
 

@@ -24,20 +24,22 @@ CLUSTERS: Ranges = {
     "scatter": {"precision": (0.5, 10), "dimensions": (3, 96)},
 }
 SPREAD: dict[str, tuple[float, float]] = {
-    "word_variance": (0.3, 12),
+    "word_variance": (0.3, 20),
     "cluster_variance": (0.01, 2),
     "brief_variance": (0, 4),
     "telephone": (0.2, 1.5),
+    "clarity_power": (-2, 6),
+    "restless_variance": (0, 3),
 }
 COUNTING: dict[str, tuple[float, float]] = {
     "embedding_dimensions": (1, 60),
-    "cepstral_dimensions": (0.3, 19),
+    "cepstral_dimensions": (0.3, 40),
     "speaker_cost": (-10, 5),
-    "length_cost": (-1.5, 2),
+    "length_cost": (-4, 2),
     "brief_cost": (0, 25),
     # No set has a clip of a second or two, in which a lower value splits one person.
     "least": (1.2, 3),
-    "size_cost": (-2, 2),
+    "size_cost": (-5, 2),
     "in_speech": (-2, 1),
     "after_pause": (-1, 2),
     "temperature": (0.4, 5),

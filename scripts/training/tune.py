@@ -36,11 +36,15 @@ Vector = NDArray[np.float64]
 DER_FLOOR, BRIER_WEIGHT = 3.0, 0.5
 # Real speech, and what is made of it, counts for more than the simulations.
 WEIGHTS = defaultdict(lambda: 1.0, real=4.0, talks=3.0, worn=2.0, hour=0.6, repeated=0.5)
+# To split one person costs users more than to miss a brief one, and only these sets show it.
+WEIGHTS.update(moods=3.0, interview=2.0)
+# For the share of the counts that a change which nobody can hear moves.
+MOVED_WEIGHT = 0.4
 # A stream's errors lie in finding each newcomer, which the sets of many speakers show best.
 LIVE_WEIGHTS = {"real": 2, "talks": 1, "field": 1, "broadcast": 1, "meeting": 0.5, "phone": 1.5, "count": 2.5}
 LIVE_WEIGHTS |= {"newcomer": 2}
 HARD = [*REAL, "worn", "field", "moods"]
-UNHEARD_COSTS = [0.5, 1, 2, 3, 4, 6, 9]
+UNHEARD_COSTS = [0.5, 1, 2, 4, 8, 16]
 
 
 @dataclass
@@ -97,6 +101,17 @@ def loss(groups: dict[str, list[Verdict]], weights: dict[str, float] = WEIGHTS) 
     return float(np.average(own, weights=[weights[group] for group in groups]))
 
 
+def moved(verdicts: list[Verdict]) -> float:
+    """The share of the perturbed copies whose count is not that of their original."""
+    clean = {Path(v.case.audio).stem: v.count for v in verdicts if v.case.version == "clean"}
+    copies = [v.count != clean[Path(v.case.audio).stem] for v in verdicts if v.case.version != "clean"]
+    return float(np.mean(copies or [0]))
+
+
+def count_loss(groups: dict[str, list[Verdict]]) -> float:
+    return loss(groups) + MOVED_WEIGHT * moved(groups["real"])
+
+
 def detection_loss(groups: dict[str, list[Verdict]]) -> float:
     """With a fixed confusion, since a count that flips would drown the small effects of these constants."""
     own = [np.log(error_rates(verdicts)[:2].sum() + 2 * DER_FLOOR) for verdicts in groups.values()]
@@ -126,13 +141,14 @@ class Space:
         return tuning
 
 
-def sample(cases: list[Case], rng: np.random.Generator) -> list[int]:
-    """One version of each set. A new sample for every generation keeps the search from fitting one file's luck."""
+def sample(cases: list[Case], rng: np.random.Generator, whole: str | None) -> list[int]:
+    """One version of each set but the `whole` one. A new sample for each generation keeps a file's luck out."""
     versions: dict[str, set[str]] = defaultdict(set)
     for case in cases:
         versions[case.group] |= set() if case.left_out else {case.version}
     drawn = {group: rng.choice(sorted(own)) for group, own in versions.items() if own}
-    return [i for i, case in enumerate(cases) if not case.left_out and case.version == drawn[case.group]]
+    kept = [(i, case) for i, case in enumerate(cases) if not case.left_out]
+    return [i for i, case in kept if case.group == whole or case.version == drawn[case.group]]
 
 
 def stored() -> Tuning:
@@ -150,7 +166,7 @@ def search(judge: Judge, space: Space, goal: Loss, generations: int, spread: flo
     strategy = cma.CMAEvolutionStrategy(space.point(start), spread, {"bounds": [0, 1], "seed": 1, "verbose": -9})
     means = []
     for generation in range(generations):
-        chosen, points = sample(judge.cases, rng), strategy.ask()
+        chosen, points = sample(judge.cases, rng, "real" if goal is count_loss else None), strategy.ask()
         losses = [goal(judge.ask(space.tuning(point, start), chosen, fast_overlap)) for point in points]
         strategy.tell(points, losses)
         # The mean wanders along flat directions, so the later ones are averaged.
@@ -186,16 +202,13 @@ def report(judge: Judge, left_out: bool) -> None:
     right, given = sum(v.count == v.case.speakers for v in sure), sum(len(groups[group]) for group in HARD)
     print(f"{', '.join(HARD)}: {len(sure)} of {given} counts are given 0.8 or more, and {right} of those are right")
     for group in REAL:
-        clean = {Path(v.case.audio).stem: v.count for v in groups[group] if v.case.version == "clean"}
-        moved = [v.count != clean[Path(v.case.audio).stem] for v in groups[group] if v.case.version != "clean"]
-        if moved:
-            print(f"{group}: perturbations move {np.mean(moved):.0%} of the counts")
+        print(f"{group}: perturbations move {moved(groups[group]):.0%} of the counts")
 
 
 def run(judge: Judge, stage: str, spread: float, has_model: bool) -> None:
     name, _, generations = stage.partition(":")
     judge.same_clusters = name not in ("speech", "clusters")
-    goals: dict[str, Loss] = {"speech": detection_loss, "overlap": detection_loss}
+    goals: dict[str, Loss] = {"speech": detection_loss, "overlap": detection_loss, "count": count_loss}
     goals["live"] = lambda groups: loss(groups, LIVE_WEIGHTS)
     if name == "report":
         report(judge, left_out=False)

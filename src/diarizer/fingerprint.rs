@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// Raise it with any change of code that changes results.
-const MODEL_VERSION: u32 = 5;
+const MODEL_VERSION: u32 = 6;
 
 impl Diarizer {
     /// A hash of the built-in networks and the tuned constants. A result that was stored under another is stale.

@@ -95,7 +95,7 @@ pub struct Counting {
     pub after_pause: f64,
     /// All of the above are divided by this.
     pub temperature: f64,
-    /// Of someone who is known to be there, but is hardly heard.
+    /// Of someone who is known to be there, but is hardly heard. It is multiplied by ln(1 + minutes for each).
     pub unheard_cost: f64,
 }
 

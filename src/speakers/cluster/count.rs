@@ -103,7 +103,7 @@ pub fn decide(model: &impl SpeakerModel, starts: &[Vec<usize>], allowed: &RangeI
     let count = best(&chances.iter().copied().map(Some).collect::<Vec<_>>()).unwrap_or(1);
     let with_fewer = || {
         let free = mean_posterior(&hierarchies, &(1..=count));
-        let score = |(heard, chance): (usize, &f64)| chance.ln() - model.unheard_cost() * (count - heard) as f64;
+        let score = |(heard, chance): (usize, &f64)| chance.ln() - model.unheard_cost(count) * (count - heard) as f64;
         let scores =
             free.iter().enumerate().take(count + 1).map(|own| Some(score(own)).filter(|score| score.is_finite()));
         let heard = best(&scores.collect::<Vec<_>>()).filter(|&heard| heard < count)?;

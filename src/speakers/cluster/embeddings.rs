@@ -7,7 +7,7 @@ use super::model::{Emissions, Segmentation};
 use super::resegment::{ascend, log_prior};
 use super::{Grid, Opinion, Run, SpeakerModel, View, turns_of};
 use crate::frontend::embedding;
-use crate::frontend::features::{COEFFICIENTS, FRAME_RATE, frames};
+use crate::frontend::features::{COEFFICIENTS, frames};
 use crate::numeric::simd::Matrix;
 use crate::selection::{Criterion, Fit, agglomerate};
 use crate::speakers::objective::{Cost, DIMENSIONS, Directions, Person, Plda, Speaker, Spread, Statistics};
@@ -59,7 +59,9 @@ impl<'a> EmbeddingSpeakers<'a> {
         tuning: &'a Tuning,
     ) -> Self {
         let (penalty, counting) = (penalty.unwrap_or(1.0) as f32, tuning.counting(opinion.is_some()));
-        let growth = (grid.blocks.last().map_or(0, |last| last.end) as f32 / (60.0 * FRAME_RATE as f32)).ln_1p();
+        let ((minutes, share), seconds) = (grid.minutes(), blocks.for_people.seconds.iter().sum::<f32>());
+        let (growth, clarity) =
+            (minutes.ln_1p(), (seconds * share / (60.0 * minutes).max(f32::EPSILON)).clamp(0.01, 1.0));
         Self {
             grid,
             blocks,
@@ -67,10 +69,13 @@ impl<'a> EmbeddingSpeakers<'a> {
             tuning,
             counting,
             spreads: [tuning.embedding_spread, tuning.cepstral_spread, tuning.opinion_spread]
-                .map(|spread| spread.on(blocks.telephone, penalty)),
+                .map(|spread| spread.in_noise(clarity).on(blocks.telephone, penalty)),
             plda: tuning.plda.scaled(penalty).scaled(tuning.search.variance_scale),
             cost: Cost {
-                each: counting.speaker_cost + counting.length_cost * growth + PENALTY_COST * (penalty - 1.0),
+                each: counting.speaker_cost
+                    + counting.length_cost * growth
+                    + counting.size_cost * share.ln()
+                    + PENALTY_COST * (penalty - 1.0),
                 brief: counting.brief_cost * growth,
                 least: counting.least,
                 size: counting.size_cost,
@@ -132,9 +137,10 @@ impl SpeakerModel for EmbeddingSpeakers<'_> {
     }
 
     fn speaker(&self, turns: &[Run]) -> Person {
-        let (Statistics { sum, seconds }, squares) = self.blocks.for_people.of_turns(turns);
+        let (Statistics { sum, seconds }, squares, scatter) = self.blocks.for_people.with_scatter(turns);
         let (seconds, squares) = (seconds.max(1e-3), squares.max(1e-6));
-        let ((voice, rest), [own, cepstral, second]) = (sum.split_at(embedding::DIMENSIONS), self.spreads);
+        let ((voice, rest), [own, cepstral, second]) =
+            (sum.split_at(embedding::DIMENSIONS), self.spreads.map(|own| own.restless(scatter)));
         let Counting { embedding_dimensions, cepstral_dimensions, .. } = self.counting;
         let variance = |spread: Spread| spread.variance(seconds, squares);
         let mut kinds = vec![
@@ -159,8 +165,8 @@ impl SpeakerModel for EmbeddingSpeakers<'_> {
         ascend(self.grid, labels, FINAL_STEPS, |clusters| self.fitted_as_people(clusters))
     }
 
-    fn unheard_cost(&self) -> f64 {
-        self.counting.unheard_cost
+    fn unheard_cost(&self, count: usize) -> f64 {
+        self.counting.unheard_cost * f64::from(self.grid.minutes().0 / count as f32).ln_1p()
     }
 }
 

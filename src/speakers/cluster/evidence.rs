@@ -91,7 +91,7 @@ impl<M: SpeakerModel, E: Evidence> SpeakerModel for WithEvidence<M, E> {
         self.model.emissions(speakers)
     }
 
-    fn unheard_cost(&self) -> f64 {
-        self.model.unheard_cost()
+    fn unheard_cost(&self, count: usize) -> f64 {
+        self.model.unheard_cost(count)
     }
 }

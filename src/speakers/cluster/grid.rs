@@ -33,7 +33,16 @@ pub struct Grid {
     middles: Vec<usize>,
 }
 
+/// In minutes of speech. The prior takes a longer recording for one of this length that is spoken more slowly.
+const HORIZON: f32 = 20.0;
+
 impl Grid {
+    /// The minutes of speech as the prior counts them, and their share of the true ones.
+    pub fn minutes(&self) -> (f32, f32) {
+        let minutes = self.blocks.last().map_or(0, |last| last.end) as f32 / (60.0 * FRAME_RATE as f32);
+        (minutes.min(HORIZON), HORIZON / minutes.max(HORIZON))
+    }
+
     pub fn new(speech: &Speech, transitions: Transitions) -> Self {
         let blocks = speech.blocks(BLOCK);
         let jump = |block: &Range<usize>| transitions.jump(speech.pause_before(block.start));

@@ -27,7 +27,7 @@ pub trait SpeakerModel: Sync {
     fn resegment(&self, labels: &[usize]) -> Segmentation;
 
     /// The nats against a speaker who is known to be there but is hardly heard.
-    fn unheard_cost(&self) -> f64 {
+    fn unheard_cost(&self, _count: usize) -> f64 {
         f64::INFINITY
     }
 }

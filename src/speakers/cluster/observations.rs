@@ -7,7 +7,7 @@ use crate::frontend::features::{COEFFICIENTS, FRAME_RATE};
 use crate::frontend::speech::Speech;
 use crate::numeric::simd::vectorised;
 use crate::speakers::cepstral_means::CepstralMeans;
-use crate::speakers::objective::{DIMENSIONS, Statistics, Vector, dot};
+use crate::speakers::objective::{DIMENSIONS, Statistics, Vector, dot, inner};
 use crate::speakers::tuning::Weighting;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -88,6 +88,21 @@ impl View {
             squares += turn.seconds * turn.seconds;
         }
         (all, squares)
+    }
+
+    /// The same, and how far the turns' embeddings scatter around their mean, relative to its square.
+    pub fn with_scatter(&self, turns: &[Run]) -> (Statistics, f32, f32) {
+        let square = |own: &Statistics| {
+            let voice = &own.sum[..embedding::DIMENSIONS];
+            inner(voice, voice) as f32 / own.seconds.max(f32::EPSILON)
+        };
+        let (mut all, mut squares, mut apart) = (Statistics::EMPTY, 0.0, 0.0);
+        for turn in turns.iter().map(|turn| self.total(turn.clone())) {
+            all.add(&turn, 1.0);
+            (squares, apart) = (squares + turn.seconds * turn.seconds, apart + square(&turn));
+        }
+        let scatter = (apart / square(&all).max(f32::EPSILON) - 1.0).max(0.0);
+        (all, squares, scatter)
     }
 
     /// Calls `visit` for each block, with the mean over `reach` blocks on each side of it.

@@ -15,7 +15,8 @@ pub struct TurnTaking<'a> {
 
 impl<'a> TurnTaking<'a> {
     pub fn new(grid: &'a Grid, Counting { in_speech, after_pause, .. }: Counting) -> Self {
-        Self { pauses: &grid.pauses, in_speech, after_pause }
+        let scale = f64::from(grid.minutes().1).sqrt();
+        Self { pauses: &grid.pauses, in_speech: scale * in_speech, after_pause: scale * after_pause }
     }
 }
 

@@ -30,15 +30,33 @@ pub struct Spread {
     pub brief_variance: f32,
     /// A narrow band draws voices together, so on a telephone line the variances are multiplied by this.
     pub telephone: f32,
+    /// So does a noise that they share. The variances are multiplied by the recording's clarity to this power.
+    pub clarity_power: f32,
+    /// A voice that differs from turn to turn also differs from cluster to cluster.
+    pub restless_variance: f32,
 }
 
 impl Spread {
     /// With the variances for this line, and multiplied by a `penalty` that makes a new speaker harder to prove.
     pub fn on(self, telephone: bool, penalty: f32) -> Self {
-        let factor = penalty * if telephone { self.telephone } else { 1.0 };
-        let [word_variance, cluster_variance, brief_variance] =
-            [self.word_variance, self.cluster_variance, self.brief_variance].map(|variance| factor * variance);
-        Self { word_variance, cluster_variance, brief_variance, ..self }
+        self.scaled(penalty * if telephone { self.telephone } else { 1.0 })
+    }
+
+    /// `clarity` is the mean weight of the recording's blocks, from 0 to 1.
+    pub fn in_noise(self, clarity: f32) -> Self {
+        self.scaled(clarity.powf(self.clarity_power))
+    }
+
+    /// For a cluster whose turns scatter by this much around their mean, relative to its square.
+    pub fn restless(self, scatter: f32) -> Self {
+        Self { cluster_variance: self.cluster_variance + self.restless_variance * scatter, ..self }
+    }
+
+    fn scaled(self, factor: f32) -> Self {
+        let [word_variance, cluster_variance, brief_variance, restless_variance] =
+            [self.word_variance, self.cluster_variance, self.brief_variance, self.restless_variance]
+                .map(|variance| factor * variance);
+        Self { word_variance, cluster_variance, brief_variance, restless_variance, ..self }
     }
 
     /// From the sums of the turns' seconds and of their squares.

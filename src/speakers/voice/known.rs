@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// A wrong name is worse than none, so a name needs these odds.
-pub const NAMING_ODDS: f64 = 2.0;
+pub const NAMING_ODDS: f64 = 3.0;
+/// A comparison is with someone who sounds alike, as this share of people do. Only those are rivals for a name.
+const ALIKE: f64 = 1.0 / 3.0;
 /// Rounds of messages, far more than a recording's few speakers need.
 const ROUNDS: usize = 100;
 
@@ -79,7 +81,7 @@ impl KnownVoices {
     ///
     /// Beforehand, a lone speaker is as likely to be known as not, and a lone known person as likely to be there as not.
     pub(crate) fn odds(&self, voice: &Voice, speakers: usize) -> Vec<f64> {
-        let (heard, rivals) = (Profile::new(voice), self.people.len().max(speakers) as f64);
+        let (heard, rivals) = (Profile::new(voice), (ALIKE * self.people.len() as f64).max(speakers as f64));
         self.people.values().map(|person| person.log_ratio(&heard).map_or(0.0, f64::exp) / rivals).collect()
     }
 
