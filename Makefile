@@ -19,7 +19,7 @@ TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
 .PHONY: build test lint dist corpus eval eval-live eval-names eval-networks model judge occasions quantise tune
-.PHONY: bench bench-corpus bench-link bench-live bench-long bench-python ray-test slurm-test
+.PHONY: bench bench-corpus bench-documents bench-link bench-live bench-long bench-python ray-test slurm-test
 
 build:
 	cargo build --release
@@ -67,6 +67,8 @@ eval: corpus build $(CAMPPLUS) $(SETS)/.prepared
 	@$(SCORE) $(RESULTS)/tracks tracks
 	@echo "== confidence, and split --clean"
 	@$(PYTHON) scripts/benchmarks/score_confidence.py $(WHOSPOKE) $(SETS)/real $(SETS)/talks
+	@echo "== mute"
+	@$(TOOLED) scripts/benchmarks/score_mute.py $(WHOSPOKE) $(SETS)/real $(SETS)/talks
 	@set -e; for set in real talks; do \
 		echo "== stability on $$set"; \
 		$(TOOLED) $(SHARED)/tools/stability.py $(WHOSPOKE) $(SETS)/$$set; \
@@ -100,7 +102,7 @@ eval-networks: corpus build judge $(CAMPPLUS) $(SETS)/.prepared
 
 # All the weights and constants, from the corpus alone. `make model NETWORKS=embedding` keeps the activity network.
 model: corpus $(VENV)/.installed
-	$(PYTHON) -m pip install --quiet torch onnx
+	$(PYTHON) -m pip install --quiet torch
 	set -e; for network in $(NETWORKS); do \
 		$(PYTHON) -B scripts/training/train.py $$network $(SHARED)/corpus $(TRAINING); \
 		$(PYTHON) -B scripts/training/export.py $$network $(TRAINING); \
@@ -122,8 +124,9 @@ occasions: corpus judge $(CAMPPLUS)
 TUNE = $(TOOLED) scripts/training/tune.py $(JUDGE) target/tune
 SEEDS = --seeds target/sets1 target/sets2 --left-out target/sets
 tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
-	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 unheard report $(SEEDS)
-	$(TUNE) opinion:30 unheard --model $(CAMPPLUS) $(SEEDS)
+	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 $(SEEDS)
+	$(TUNE) count:30 unheard report --spread 0.025 $(SEEDS)
+	$(TUNE) opinion:80 unheard report --model $(CAMPPLUS) $(SEEDS)
 	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev $(SEEDS)
 
 $(CAMPPLUS): | build
@@ -134,6 +137,9 @@ bench: corpus build $(SETS)/.prepared
 
 bench-long: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/benchmarks/long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
+
+bench-documents: corpus build $(SETS)/.prepared
+	@$(PYTHON) -B scripts/benchmarks/documents.py $(WHOSPOKE) $(SETS)/hour/hour.wav
 
 bench-live: corpus build $(SETS)/.prepared
 	@$(PYTHON) -B scripts/benchmarks/live.py $(WHOSPOKE) $(SETS)/hour/hour.wav

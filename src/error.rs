@@ -114,8 +114,6 @@ pub enum Error {
     },
     /// So many files cannot be the tracks of one recording, or one of them is standard input.
     NotTracks(usize),
-    /// A clip would pass the 4 GB that a WAV can hold.
-    ClipTooLarge,
 }
 
 /// What is wrong with a setting.
@@ -229,10 +227,6 @@ impl Error {
             Self::NotTracks(count) => Explanation::new(
                 format!("{} takes 2 to 64 files and no standard input, and got {count}", words.mention("multitrack")),
                 format!("for the channels of one file, give {}", words.given("channel", Some("split"))),
-            ),
-            Self::ClipTooLarge => Explanation::new(
-                "a clip would pass the 4 GB that a WAV can hold",
-                format!("give {} or {}", words.given("per_turn", None), words.mention("channel")),
             ),
         }
     }

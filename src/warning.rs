@@ -66,6 +66,8 @@ pub enum Warning {
     NoAudio,
     /// A transcript has no words.
     NoWords,
+    /// No transcript has the name of the recording with this id.
+    NoTranscript(String),
 }
 
 impl Warning {
@@ -166,6 +168,7 @@ impl Warning {
                 "it is too long to embed, so the page has no sound",
                 format!("give it as WAV or FLAC, and give {} a file", words.mention("output")),
             ),
+            Self::NoTranscript(id) => Explanation::note(format!("no transcript has the name of {id}")),
             Self::NoWords => Explanation::new("it has no words", "check what the recogniser wrote"),
         }
     }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use whospoke::annotation::Names;
 use whospoke::audio::Channel;
-use whospoke::tasks::Batch;
+use whospoke::tasks::{Batch, TurnSet};
 use whospoke::{Clustering, Diarizer, Settings};
 
 /// What both a recording and a stream take.
@@ -69,6 +69,9 @@ pub struct Request<'py> {
     audio_stream: Option<i64>,
     speech: Option<Turns>,
     turns: Option<Turns>,
+    smooth: bool,
+    /// Whether a folder is searched, so that an input that fails ends nothing.
+    has_folder: bool,
     embeddings: bool,
     force: bool,
     jobs: Option<i64>,
@@ -99,11 +102,12 @@ impl Request<'_> {
 
         let (progress, speech, turns) =
             (self.progress.as_ref().map(|own| own.clone_ref(py)), &self.speech, &self.turns);
-        let has_folder = self.paths.iter().any(|path| path.is_dir());
+        let (has_folder, smooth) = (self.has_folder || self.paths.iter().any(|path| path.is_dir()), self.smooth);
         Worker { jobs: given("jobs", self.jobs)?, progress, has_folder }.run(py, move |watch| {
             batch.options.cancel = watch.cancel.clone();
             batch.speech = speech.as_ref().map(|speech| speech.speech(watch)).transpose()?;
-            batch.turns = turns.as_ref().map(|turns| turns.read(watch)).transpose()?;
+            let turns = turns.as_ref().map(|turns| turns.read(watch)).transpose()?;
+            batch.turns = if smooth { turns.map(TurnSet::smoothed) } else { turns };
             task(&batch, watch)
         })
     }

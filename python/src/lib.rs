@@ -36,7 +36,7 @@ mod _native {
         listener::Listener,
         models::{EmbeddingModel, OverlapModel},
         result::{rename, without_gaps, write},
-        tasks::{diarize, label, link, link_into, report, split},
+        tasks::{diarize, label, label_into, link, link_into, mute, report, split},
         turns::{as_id, read, score, stats},
         voices::{KnownVoices, compare},
     };

@@ -74,9 +74,8 @@ impl Fields {
 }
 
 #[pyfunction]
-pub fn write(fields: Fields, extension: &str, id: &str) -> PyResult<String> {
-    let refusal = format!("format is {extension:?}; give rttm, json, csv, audacity, textgrid, vtt or srt");
-    let format = Format::of(format!("turns.{extension}")).ok_or_else(|| PyValueError::new_err(refusal))?;
+pub fn write(fields: Fields, format: &str, id: &str) -> PyResult<String> {
+    let format: Format = format.parse().map_err(raised)?;
     Ok(fields.diarization()?.to_text(format, id))
 }
 

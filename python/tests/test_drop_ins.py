@@ -1,3 +1,4 @@
+import dataclasses
 import io
 import json
 import pickle
@@ -5,11 +6,12 @@ import sys
 from unittest import mock
 
 import numpy as np
+import pytest
 from pyannote.core import Annotation, Segment
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 import whospoke
-from whospoke.pyannote import DiarizeOutput, Pipeline
+from whospoke.pyannote import DiarizeOutput, Pipeline, ProgressHook
 from whospoke.whisperx import DiarizationPipeline
 
 
@@ -61,3 +63,28 @@ def test_whisperx_assigns_our_speakers_to_words(samples, monkeypatch):
     assert [own["speaker"] for own in (segment, *segment["words"])] == ["SPEAKER_01", "SPEAKER_00", "SPEAKER_01"]
     assert (list(table), len(prints), percents[-1]) == (["segment", "label", "speaker", "start", "end"], 3, 100)
     assert list(pipeline(np.zeros(16000, "f4"))) == list(table)
+
+
+def test_what_real_callers_do_with_a_pipeline(sample, found):
+    pipeline = Pipeline.from_pretrained("pyannote/speaker-diarization-3.1", cache_dir="x").cuda()
+    with ProgressHook() as hook, pytest.warns(whospoke.WhospokeWarning, match="batch_size"):
+        output = pipeline(str(sample), num_speakers=0, hook=hook, batch_size=4)
+    assert (pipeline.device.type, len(output.labels())) == ("cpu", found.speakers)
+    assert [(turn.start, turn.end) for turn, _ in output] == [(turn.start, turn.end) for turn in found]
+    with pytest.raises(ValueError, match="voice-activity-detection"):
+        Pipeline.from_pretrained("pyannote/voice-activity-detection")
+
+
+def test_our_own_assign_word_speakers_keeps_the_segments(samples):
+    words = [{"word": "a", "start": 5.0, "end": 6.0}, {"word": "7"}, {"word": "b", "start": 8.0, "end": 13.0}]
+    result = {"segments": [{"start": 5.0, "end": 13.0, "text": "a 7 b", "words": words}]}
+    assert whospoke.whisperx.assign_word_speakers(DiarizationPipeline()(samples / np.float32(32768)), result) is result
+    assert [word["speaker"] for word in words] == ["SPEAKER_00", "SPEAKER_00", "SPEAKER_01"]
+    assert len(result["segments"]) == 1
+
+
+def test_whisperx_gets_turns_on_the_clock_that_counts_samples(found):
+    late = dataclasses.replace(found, gaps=[(0.0, 0.25)])
+    with mock.patch.object(Pipeline, "diarized", return_value=late):
+        table = DiarizationPipeline()("talk.mp4")
+    assert list(table["end"]) == pytest.approx([turn.end - 0.25 for turn in found])

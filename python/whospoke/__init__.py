@@ -15,6 +15,7 @@ from ._errors import InputError, WhospokeWarning
 from ._label import label
 from ._link import link
 from ._listener import Listener, LiveTurn
+from ._mute import Muted, mute
 from ._report import report
 from ._result import Diarization, Turn
 from ._score import Score, score
@@ -31,6 +32,7 @@ __all__ = [
     "InputError",
     "Listener",
     "LiveTurn",
+    "Muted",
     "Score",
     "Statistics",
     "Talk",
@@ -41,6 +43,7 @@ __all__ = [
     "diarize",
     "label",
     "link",
+    "mute",
     "read_recordings",
     "read_turns",
     "report",

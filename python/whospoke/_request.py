@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from . import _audio, _models, _native
 from ._audio import Audio, Channel, File
 from ._errors import check_numbers
-from ._turns import Regions, Turns, reduced_turns
+from ._turns import Regions, Turns, is_found, reduced_turns
 from ._voices import Samples, Voices, known
 
 Recordings: TypeAlias = "Audio | Iterable[Audio] | Mapping[str, Audio]"
@@ -68,6 +68,8 @@ def request(
         "audio_stream": audio_stream,
         "speech": None if speech is None else reduced_turns(speech),
         "turns": None if turns is None else reduced_turns(turns),
+        "smooth": is_found(turns),
+        "has_folder": False,
         "embeddings": bool(embeddings),
         "force": force,
         "jobs": jobs,

@@ -86,8 +86,8 @@ class Diarization:
         return result(_native.rename(fields(self), dict(names)), self.id)
 
     def to_text(self, format: str = "rttm", id: str | None = None) -> str:
-        """A whole file as the command writes it: rttm, json, csv, audacity, textgrid, vtt or srt."""
-        return _native.write(fields(self), "txt" if format.lower() == "audacity" else format, id or self.id)
+        """A whole file as the command writes it: rttm, json, csv, audacity, textgrid, eaf, vtt, srt, reaper or audition."""
+        return _native.write(fields(self), format, id or self.id)
 
     def to_rttm(self, id: str | None = None) -> str:
         """NIST's `SPEAKER` lines."""

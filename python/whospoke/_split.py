@@ -31,6 +31,7 @@ def split(
     output: File,
     *,
     per_turn: bool = False,
+    full_length: bool = False,
     clean: bool = False,
     min_length: float = 1.0,
     max_length: float = 20.0,
@@ -43,6 +44,7 @@ def split(
         audio: One recording or many, as for `diarize`.
         output: The folder for the clips.
         per_turn: A clip for each turn, in place of one for each speaker.
+        full_length: A track for each speaker that is as long as the recording, and silent outside their turns.
         clean: A mono clip for each stretch that is surely one person alone, cut at pauses.
         min_length: The least seconds of a clean clip.
         max_length: The most.
@@ -53,5 +55,5 @@ def split(
         raise ValueError(f"manifest is {manifest!r}; give 'nemo' or 'kaldi'")
     lengths = {"min_length": min_length, "max_length": max_length}
     check_numbers(False, **lengths)
-    clips = lengths | {"per_turn": per_turn, "clean": clean, "kaldi": manifest and manifest == "kaldi"}
+    clips = lengths | {"per_turn": per_turn, "full_length": full_length, "clean": clean, "kaldi": manifest and manifest == "kaldi"}
     return [Clip(*clip) for clip in _native.split(request(audio, **options), _audio.path(output), clips)]

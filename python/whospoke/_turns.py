@@ -22,7 +22,7 @@ Regions: TypeAlias = "Iterable[tuple[float, float]]"
 
 
 def read_turns(path: File, id: str | None = None) -> Diarization:
-    """Reads RTTM, JSON, CSV, Audacity labels, TextGrid, WebVTT or SRT.
+    """Reads RTTM, JSON, CSV, Audacity labels, TextGrid, EAF, WebVTT or SRT.
 
     Args:
         path: A file, or a folder of them.
@@ -49,6 +49,13 @@ def reduced_turns(turns: Any) -> str | dict[str, str | list[Track]]:
     if not isinstance(turns, Mapping):
         turns = {(turns.id if isinstance(turns, Diarization) else getattr(turns, "uri", None)) or "recording": turns}
     return {id: native_path(own) if isinstance(own, str | os.PathLike) else tracks(own) for id, own in turns.items()}
+
+
+def is_found(turns: Any) -> bool:
+    """Whether they are results of `diarize` or `link`. Any others may be a person's."""
+    if isinstance(turns, Mapping):
+        return all(is_found(own) for own in turns.values())
+    return isinstance(turns, Diarization) and any(turn.confidence for turn in turns.turns)
 
 
 def tracks(turns: Any) -> list[Track]:

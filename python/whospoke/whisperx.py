@@ -80,7 +80,7 @@ def assign_word_speakers(
     segments = transcript_result.get("segments", [])
     if segments and diarize_df is not None and len(diarize_df):
         turns = list(zip(diarize_df["start"], diarize_df["end"], diarize_df["speaker"], strict=True))
-        parts = label([segment | {"place": place} for place, segment in enumerate(segments)], turns)
+        parts = label([segment | {"place": place} for place, segment in enumerate(segments)], turns, smooth=True)
         shares = [Counter[str]() for _ in segments]
         for part in parts:
             shares[part["place"]][part["speaker"]] += len(part.get("words") or [None])

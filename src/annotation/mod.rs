@@ -8,7 +8,7 @@
 //! | Read and write them | [`Format`], [`Timeline::open`], [`Timeline::to_text`] |
 //! | Count talk time, interruptions and pauses | [`Timeline::statistics`] |
 //! | Score them against a reference | [`Protocol::score`], [`Faults`], [`uem`] |
-//! | Put speakers on subtitles or a Whisper transcript | [`Transcript`] |
+//! | Put speakers on a transcript, and write it as a document | [`Transcript`], [`Layout`] |
 //!
 //! ```
 //! use whospoke::annotation::{Format, Protocol, Timeline};
@@ -35,6 +35,7 @@ mod statistics;
 mod timeline;
 mod transcript;
 
+pub use formats::eaf::Media;
 pub use formats::{Format, lab, uem};
 pub use labels::is_anonymous;
 pub use names::Names;
@@ -42,7 +43,7 @@ pub use score::{Faults, Protocol, Score};
 pub use span::Span;
 pub use statistics::{Statistics, Talk};
 pub use timeline::{Timeline, Turn};
-pub use transcript::{Speakers, Transcript, TranscriptFormat, Utterance};
+pub use transcript::{Layout, Speakers, Transcript, TranscriptFormat, Utterance};
 
 use marks::Marks;
 

@@ -46,6 +46,11 @@ pub fn markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
 }
 
+/// On one line, and without what XML cannot hold.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}' | '\u{2028}' | '\u{2029}'), " ")
+}
+
 /// A user's text as one cell of CSV that no spreadsheet runs as a formula.
 ///
 /// ```

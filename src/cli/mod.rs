@@ -17,7 +17,7 @@ mod text;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
-    changes, compare, convert, count, diarize, fetch, label, link, listen, manual, score, split, stages, stats,
+    changes, compare, convert, count, diarize, fetch, label, link, listen, manual, mute, score, split, stages, stats,
 };
 use failure::Failure;
 use std::ffi::OsString;
@@ -48,10 +48,12 @@ enum Command {
     Score(score::Arguments),
     /// Write a page to listen to the result and correct it
     Report(commands::report::Arguments),
-    /// Put speakers on a transcript
+    /// Put speakers on transcripts, and write them as documents or subtitles
     Label(label::Arguments),
     /// Write a WAV file for each speaker, or for each turn
     Split(split::Arguments),
+    /// Write a recording with some speakers silenced
+    Mute(mute::Arguments),
     /// Write turns in another format
     Convert(convert::Arguments),
     /// Count talk time, turns, interruptions, overlap and pauses
@@ -82,6 +84,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Command::Report(arguments)) => arguments.run(),
         Ok(Command::Label(arguments)) => arguments.run(),
         Ok(Command::Split(arguments)) => arguments.run(),
+        Ok(Command::Mute(arguments)) => arguments.run(),
         Ok(Command::Link(arguments)) => arguments.run(),
         Ok(Command::Convert(arguments)) => arguments.run(),
         Ok(Command::Stats(arguments)) => arguments.run(),

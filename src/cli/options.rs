@@ -59,6 +59,12 @@ pub enum TurnFormat {
     Vtt,
     /// SubRip subtitles that show the speaker
     Srt,
+    /// ELAN's, with a tier for each speaker
+    Eaf,
+    /// Reaper's list of regions, in a .csv file
+    Reaper,
+    /// Audition's markers, in a .csv file
+    Audition,
 }
 
 impl From<TurnFormat> for Format {
@@ -71,6 +77,9 @@ impl From<TurnFormat> for Format {
             TurnFormat::Textgrid => Self::TextGrid,
             TurnFormat::Vtt => Self::Vtt,
             TurnFormat::Srt => Self::Srt,
+            TurnFormat::Eaf => Self::Eaf,
+            TurnFormat::Reaper => Self::Reaper,
+            TurnFormat::Audition => Self::Audition,
         }
     }
 }

@@ -13,8 +13,8 @@ pub fn file(output: Option<&Path>) -> Option<&Path> {
     output.filter(|&output| output != "-")
 }
 
-pub fn print(text: &str) -> Result<()> {
-    io::stdout().write_all(text.as_bytes()).map_err(|error| Error::Write(error).in_file("standard output".as_ref()))
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    io::stdout().write_all(text.as_ref()).map_err(|error| Error::Write(error).in_file("standard output".as_ref()))
 }
 
 pub fn write(output: Option<&Path>, text: &str, force: bool) -> Outcome {
@@ -34,7 +34,7 @@ pub fn list(
         let text = header.take().unwrap_or("").to_owned() + text;
         match (file(output), &mut opened) {
             (None, _) => console.aside(|| print(&text)),
-            (Some(path), None) => opened.insert(OutputFile::create(path, batch.force)?).write(&text),
+            (Some(path), None) => opened.insert(OutputFile::create(path, batch.force)?.of_found_turns()).write(&text),
             (Some(_), Some(file)) => file.write(&text),
         }
     };

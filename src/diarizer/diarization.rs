@@ -69,7 +69,8 @@ impl Diarization {
     /// What a [`Transcript`](crate::annotation::Transcript) needs of it.
     pub fn speakers(&self) -> Speakers {
         let mut speakers = Speakers::from(self.timeline.clone());
-        speakers.gaps = Some(self.gaps.clone());
+        (speakers.gaps, speakers.duration) = (Some(self.gaps.clone()), self.duration);
+        speakers.confidence = self.rated().map(|(span, _, confidence)| (span, confidence)).collect();
         speakers
     }
 

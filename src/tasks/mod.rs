@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Diarize, link, split or report on files, folders and lists | [`Batch`] |
+//! | Diarize, link, label, split, mute or report on files, folders and lists | [`Batch`] |
 //! | Read a file or a folder of turns; convert, count or score them | [`TurnSet`] |
 //! | Put speakers on a transcript, and save it | [`Labelling`] |
 //! | Hear of progress, warnings and the inputs that fail | [`Observer`] |
@@ -39,6 +39,7 @@ mod file_names;
 mod inputs;
 mod label;
 mod link;
+mod mute;
 mod observer;
 mod order;
 mod report;
@@ -53,6 +54,7 @@ pub use file_names::id_of;
 pub use inputs::Input;
 pub use label::Labelling;
 pub use link::appearances;
+pub use mute::{Doubt, Muted, Muting};
 pub use observer::{Ending, Log, Observer, Tally};
 pub use order::thread_count;
 pub use report::Extras;

@@ -93,6 +93,12 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Of something that gives no input.
+    pub fn fail(&mut self, error: Error) {
+        self.tally.failed += 1;
+        self.observer.fail(error);
+    }
+
     /// For inputs that will be read twice. A pipe is copied, if it is the only one.
     pub fn rereading(mut self) -> Result<Self> {
         let Some(path) = self.inputs.iter().find_map(Input::pipe) else { return Ok(self) };

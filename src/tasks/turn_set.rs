@@ -1,9 +1,10 @@
 //! Turns from a file or a folder, by recording.
 
 use super::file_names::{id_of, safe};
+use super::output::is_as_found;
 use super::walk::{files, has_extension};
 use super::{Input, Observer};
-use crate::annotation::{Format, Span, Timeline, Transcript, lab, text, with_spaces};
+use crate::annotation::{Format, Names, Span, Speakers, Timeline, Transcript, json, lab, text, with_spaces};
 use crate::explanation::Fields;
 use crate::{Error, Explanation, Result, Warning};
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ const MOST_MEBIBYTES: u32 = 512;
 /// Turns may end this long after the audio, as they do where a codec pads it.
 const OVERHANG: Duration = Duration::from_secs(2);
 /// Of the files that are looked at in a folder. The last is only for speech.
-const EXTENSIONS: [&str; 10] = ["rttm", "json", "jsonl", "csv", "tsv", "txt", "textgrid", "vtt", "srt", "lab"];
+const EXTENSIONS: [&str; 11] = ["rttm", "json", "jsonl", "csv", "tsv", "txt", "textgrid", "eaf", "vtt", "srt", "lab"];
 
 /// What each recording has, and the file that it came from.
 pub(super) type Records<T> = BTreeMap<String, (PathBuf, T)>;
@@ -27,12 +28,13 @@ pub struct TurnSet {
     /// Empty, like each recording's file, for turns that were not read.
     pub(super) root: PathBuf,
     pub(super) all: Records<Timeline>,
+    is_smoothed: bool,
 }
 
 impl FromIterator<(String, Timeline)> for TurnSet {
     fn from_iter<I: IntoIterator<Item = (String, Timeline)>>(recordings: I) -> Self {
         let all = recordings.into_iter().map(|(id, turns)| (safe(id), (PathBuf::new(), turns))).collect();
-        Self { root: PathBuf::new(), all }
+        Self { all, ..Self::default() }
     }
 }
 
@@ -44,7 +46,11 @@ impl TurnSet {
     /// to the observer, and the others are read.
     pub fn open(root: impl AsRef<Path>, observer: &dyn Observer) -> Result<Self> {
         let (root, extensions) = (root.as_ref(), &EXTENSIONS[..EXTENSIONS.len() - 1]);
-        Ok(Self { root: root.into(), all: load_turns(root, extensions, observer, |path| Format::read_any(path))? })
+        Ok(Self {
+            root: root.into(),
+            all: load_turns(root, extensions, observer, |path| Format::read_any(path))?,
+            is_smoothed: false,
+        })
     }
 
     /// The same, or `.lab` files, as the turns of one speaker.
@@ -57,7 +63,7 @@ impl TurnSet {
             true => Ok([(id_of(path), spoken(lab::read(path)?)?)].into()),
             false => Format::read_any(path)?.into_iter().map(|(id, turns)| Ok((id, spoken(turns.speech())?))).collect(),
         });
-        Ok(Self { root: root.as_ref().into(), all: all? })
+        Ok(Self { root: root.as_ref().into(), all: all?, is_smoothed: false })
     }
 
     /// Each recording's id and turns, in order of id.
@@ -73,21 +79,41 @@ impl TurnSet {
     /// # Errors
     /// If there are none, they have over 2000 speakers, or a name is not UTF-8 text.
     pub fn named(&self, name: &str) -> Result<&Timeline> {
-        let only = self.all.keys().next().filter(|_| self.all.len() == 1).map(String::as_str);
-        let id = self.id_for(name).or(only).ok_or_else(|| {
-            let cause = format!("none of its {} recordings is named like {name}", self.all.len());
-            Error::unusable(cause, "give that recording's turns alone").in_file(&self.root)
-        })?;
-        self.checked(&self.all[id])
+        self.checked(&self.all[self.id_named(name)?])
     }
 
-    /// The same for a text that people will read. RTTM cannot hold a space, so its names get theirs back.
-    pub(super) fn for_reading(&self, name: &str) -> Result<Timeline> {
-        let turns = self.named(name)?;
-        let is_rttm = |(path, own): &(PathBuf, Timeline)| {
-            std::ptr::eq(own, turns) && (has_extension(path, &["rttm"]) || path == "-")
-        };
-        Ok(if self.all.values().any(is_rttm) { turns.rename(with_spaces) } else { turns.clone() })
+    pub(super) fn id_named(&self, name: &str) -> Result<&str> {
+        let only = self.all.keys().next().filter(|_| self.all.len() == 1).map(String::as_str);
+        self.id_for(name).or(only).ok_or_else(|| {
+            let cause = format!("none of its {} recordings is named like {name}", self.all.len());
+            Error::unusable(cause, "give that recording's turns alone").in_file(&self.root)
+        })
+    }
+
+    /// Marks them as a program's. A change of speaker near the end of a sentence is then moved there, as it is for
+    /// standard input and for our own unedited files. Other turns may be a person's, and are obeyed.
+    #[must_use]
+    pub fn smoothed(self) -> Self {
+        Self { is_smoothed: true, ..self }
+    }
+
+    pub(super) fn are_exact(&self, id: &str) -> bool {
+        !self.is_smoothed && self.all.get(id).is_some_and(|(path, _)| path != "-" && !is_as_found(path))
+    }
+
+    /// Those of one of its recordings, for a text that people will read. RTTM cannot hold a space, so its names get
+    /// theirs back.
+    pub(super) fn speakers(&self, id: &str, names: &Names) -> Result<Speakers> {
+        let (path, turns) = (&self.all[id].0, self.checked(&self.all[id])?);
+        let is_rttm = has_extension(path, &["rttm"]) || path == "-";
+        let mut speakers =
+            Speakers::from(names.apply(&if is_rttm { turns.rename(with_spaces) } else { turns.clone() }));
+        speakers.are_exact = self.are_exact(id);
+        if has_extension(path, &["json", "jsonl"]) {
+            speakers.confidence = json::confidence(&text::read(path, MOST_MEBIBYTES)?, id);
+            speakers.confidence.sort_by_key(|(span, _)| span.start);
+        }
+        Ok(speakers)
     }
 
     /// Why its turns seem to be of another recording than this one, which has this `end`, if they do.
@@ -248,8 +274,10 @@ fn looks_like_turns(root: &Path, path: &Path) -> bool {
     let fits = |text: String| match Format::recognise(&text) {
         Some(Format::Json) => text.contains("\"turns\"") && text.contains("\"start\""),
         Some(Format::Srt | Format::Vtt) => !Transcript::new(&text).has_words(),
-        // The list of `split`.
-        Some(Format::Csv) => !text.starts_with("file,speaker,start,end,duration\n"),
+        // The list of `split`, and the table of `label`.
+        Some(Format::Csv) => !["file,speaker,start,end,duration\n", "id,start,end,speaker,text,confidence\n"]
+            .iter()
+            .any(|own| text.starts_with(own)),
         format => format.is_some(),
     };
     !is_hidden && (has_extension(path, &["lab"]) || text::read(path, MOST_MEBIBYTES).map_or(true, fits))

@@ -58,7 +58,7 @@ fn a_folder_gives_its_turns_and_nothing_else() {
     folder.write("in/a.txt", "0\t2\tCorrected\n");
     assert!(folder.run("stats in").stderr.starts_with("in/a.txt: warning: it is not used: in/a.rttm has other turns"));
     folder.fails("convert talk.txt -o talk.txt", 2, &["overwrite"]);
-    folder.fails("convert talk.txt -o in/c.srt", 1, &["transcript"]);
+    folder.fails("convert talk.txt -o in/c.srt", 1, &["in/c.srt", "we did not write it"]);
 }
 
 #[test]

@@ -107,3 +107,22 @@ fn up_to_64_channels_are_read() {
     folder.write("65.wav", last_of(65));
     folder.run_alone("count 65.wav").fails(1, &["65.wav: ", "65 channels are past the limit of 64"]);
 }
+
+#[test]
+fn what_only_looks_like_our_formats_is_heard_rightly_or_refused() {
+    let (folder, wav) = (Folder::new(), std::fs::read(SAMPLE).unwrap());
+    let samples = &wav[wav.len() - 2 * sample().len()..];
+    let swapped = Vec::from_iter(samples.chunks(2).flat_map(|pair| [pair[1], pair[0]]));
+    let size = |extra: usize| ((swapped.len() + extra) as u32).to_be_bytes();
+    let format = b"WAVEfmt \0\0\0\x10\0\x01\0\x01\0\0\x3e\x80\0\0\x7d\0\0\x02\0\x10data";
+    folder.write("big.wav", [&b"RIFX"[..], &size(36), format, &size(0), &swapped].concat());
+    assert!(folder.hear("big.wav").samples == sample());
+    // Both keep the header of the WAV that they were made of.
+    for magic in [&b"wvpk"[..], b"MAC "] {
+        folder.write("packed", [magic, &[0; 28], &wav].concat());
+        folder.run_alone("count packed").fails(1, &["packed: ", "ffmpeg"]);
+    }
+    folder.write("floats", Vec::from_iter(sample().into_iter().flat_map(f32::to_le_bytes)));
+    let run = Run::of(folder.command("listen - --rate 16000").pipe_stdin(folder.path("floats")).unwrap());
+    assert!(run.stderr.contains("float"), "{}", run.stderr);
+}

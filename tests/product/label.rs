@@ -114,9 +114,11 @@ fn a_transcript_without_words_replaces_nothing() {
         let (line, output) = (format!("label t.{kind} --turns t.rttm -q -o named.{kind}"), format!("named.{kind}"));
         folder.write(&format!("t.{kind}"), empty);
         assert_eq!(folder.ok(&line) + &folder.ok(&line), "");
-        folder.write(&output, SRT);
+        folder.write("words.srt", SRT);
+        folder.ok(&format!("label words.srt --turns t.rttm -o {output}"));
+        let labelled = folder.read(&output);
         folder.fails(&line, 1, &["no words", &output]);
-        assert_eq!(folder.read(&output), SRT);
+        assert_eq!(folder.read(&output), labelled);
     }
 }
 

@@ -84,7 +84,7 @@ fn embeddings_are_nearest_for_one_person() {
 #[test]
 fn link_gives_one_label_to_each_person_in_any_order_and_resumes() {
     let folder = episodes();
-    assert!(folder.run("link in/b.wav -o out").stderr.is_empty());
+    assert!(folder.run("link in/a.wav -o out").stderr.is_empty());
     let run = folder.run("link in/b.wav in/a.wav -o out");
     assert!(run.status == 0 && run.stderr.starts_with("1 done, 1 skipped"), "{}", run.stderr);
     assert_eq!(["a", "b"].map(|id| speakers(&folder.read(&format!("out/{id}.rttm"))).join(" ")), ["S1 S2", "S3 S2 S1"]);
@@ -111,9 +111,9 @@ fn a_name_given_once_spreads_and_stays() {
     std::fs::rename(folder.path("out/voices/S1.wav"), folder.path("out/voices/Ann Lee.wav")).unwrap();
     // Other settings need a new analysis, which keeps the corrections.
     assert!(folder.run("link in -o out --max-speakers 5").stderr.starts_with("2 done"));
-    assert_eq!(speakers(&folder.read("out/b.rttm")), ["S1", "John", "Ann_Lee"]);
+    assert_eq!(speakers(&folder.read("out/b.rttm")), ["S3", "John", "Ann_Lee"]);
     let samples: Vec<String> = folder.files().into_iter().filter(|file| file.starts_with("out/voices")).collect();
-    assert_eq!(samples, ["out/voices/Ann Lee.wav", "out/voices/John.wav", "out/voices/S1.wav"]);
+    assert_eq!(samples, ["out/voices/Ann Lee.wav", "out/voices/John.wav", "out/voices/S3.wav"]);
 }
 
 #[test]
@@ -128,4 +128,38 @@ fn stored_turns_outlive_their_model_and_a_later_format_is_kept() {
     assert!(folder.read(&name).contains(whospoke::Voice::model()));
     folder.write(&name, r#"{"format": 2}"#);
     folder.fails("link in/a.wav -o out", 1, &["later version"]);
+}
+
+#[test]
+fn labels_stay_with_their_people_when_an_earlier_recording_is_added() {
+    let folder = episodes();
+    folder.ok("link in/b.wav -o out");
+    let before = folder.read("out/b.rttm");
+    folder.ok("link in -o out -q");
+    assert_eq!((folder.read("out/b.rttm"), speakers(&folder.read("out/a.rttm")).join(" ")), (before, "S3 S2".into()));
+}
+
+#[test]
+fn corrections_outlast_a_new_tag_a_damaged_analysis_and_diarize() {
+    let folder = episodes();
+    folder.ok("link in/a.wav -o out");
+    folder.write("out/a.rttm", "SPEAKER a 1 0.250 3.125 <NA> <NA> Ann <NA> <NA>\n");
+    folder.ok("link in/a.wav -o out --turns out");
+    let (corrected, analysis) =
+        (folder.read("out/a.rttm"), folder.files().into_iter().find(|file| file.contains("analyses")));
+    folder.fails("diarize in/a.wav -o out/", 1, &["out/a.rttm", "corrections"]);
+    folder.write("in/a.wav", [&std::fs::read(folder.path("in/a.wav")).unwrap()[..], b"LIST\x04\0\0\0INFO"].concat());
+    folder.ok("link in/a.wav -o out");
+    assert_eq!(folder.read("out/a.rttm"), corrected);
+    folder.write(&analysis.unwrap(), "{");
+    folder.run("link in/a.wav -o out");
+    assert!(folder.read("out/a.rttm") == corrected && corrected.contains(" 0.250 3.125 <NA> <NA> Ann "));
+}
+
+#[test]
+fn a_name_is_the_same_however_its_accents_are_stored() {
+    let folder = Folder::new();
+    folder.write("t.txt", "0\t1\tZoe\u{308}\n1\t2\tZoë\n2\t3\tS1\n");
+    assert_eq!(folder.json("convert t.txt --name S1=Zoe\u{308}")["speakers"], 1);
+    folder.fails("convert t.txt --name S1=Ann,S2=Bo", 2, &["each pair by itself"]);
 }

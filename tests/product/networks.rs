@@ -24,10 +24,14 @@ fn compare_tells_one_person_from_two() {
 #[test]
 fn compare_names_the_file_with_too_little_speech() {
     let folder = Folder::new();
+    folder.wav("one.wav", &voice("S1")[0]);
     for samples in [sample()[..3 * RATE / 2].to_vec(), hiss(10, 0.1), vec![]] {
         folder.wav("brief.wav", &samples);
-        folder.fails("compare SAMPLE brief.wav", 1, &["brief.wav: too little speech", "1.5 s"]);
+        folder.fails("compare one.wav brief.wav", 1, &["brief.wav: too little speech", "1.5 s"]);
     }
+    assert!(
+        folder.run("compare one.wav SAMPLE").stderr.contains("conversation.wav: warning: it seems to hold 3 people")
+    );
 }
 
 #[test]

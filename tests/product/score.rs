@@ -60,7 +60,8 @@ fn folders_are_pooled_and_a_missing_recording_is_missed() {
     folder.write("hyp/again.rttm", rttm("a", &[(0.0, 6.0, "S1")]));
     folder.fails("score --ref ref --hyp hyp", 1, &["all.rttm: the recording a is in", "again.rttm"]);
     folder.write("hyp/again.rttm", "\nSPEAKER z 1 one 2 <NA> <NA> x <NA>\n");
-    folder.fails("score --ref ref --hyp hyp", 1, &["again.rttm: line 2: "]);
+    let run = folder.run("score --ref ref --hyp hyp");
+    assert!(run.status == 1 && run.stderr.starts_with("hyp/again.rttm: line 2: ") && run.stdout.contains("\na "));
     folder.fails("score --ref ref --hyp ref --collar -1", 2, &["collar is -1"]);
 }
 

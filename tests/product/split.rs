@@ -107,7 +107,9 @@ fn a_folder_becomes_a_data_set_and_resumes() {
     folder.write("t.rttm", folder.read("t.rttm") + &folder.read("t.rttm").replace(" t ", " u "));
     let summary =
         |kind: &str| folder.run(&format!("split in --turns t.rttm -o in/out --per-turn --manifest {kind}")).stderr;
-    assert!(summary("kaldi").starts_with("2 done") && summary("nemo").starts_with("0 done, 2 skipped"));
+    assert!(summary("kaldi").starts_with("2 done") && summary("kaldi").starts_with("0 done, 2 skipped"));
+    // Kaldi's clips have 16 bits whatever their source has, so NeMo's are others.
+    assert!(summary("nemo").starts_with("2 done"));
     let manifest = folder.read("in/out/manifest.json");
     let lines: Vec<serde_json::Value> = manifest.lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!(lines.iter().map(|line| &line["label"]).collect::<Vec<_>>(), ["t_S1", "=Ann-Lee", "u_S1", "=Ann-Lee"]);
@@ -122,4 +124,19 @@ fn a_folder_becomes_a_data_set_and_resumes() {
     assert!(folder.read("in/out/wav.scp").ends_with("/in/out/deep/u_0001_S1.wav\n"));
     std::fs::remove_file(folder.path("in/out/t_0001_S1.wav")).unwrap();
     assert!(summary("nemo").starts_with("1 done, 1 skipped"));
+}
+
+#[test]
+fn a_kaldi_folder_has_one_form_and_keeps_earlier_recordings() {
+    let folder = Folder::new();
+    folder.write("turns.txt", "0\t1\tAnn\n");
+    for (name, rate) in [("a", 48_000), ("b", 8_000)] {
+        folder.wav_as(&format!("{name}.wav"), &hiss(4, 0.1), rate, 1);
+        folder.ok(&format!("split {name}.wav --turns turns.txt -o out --manifest kaldi"));
+    }
+    assert_eq!(folder.read("out/text"), "Ann-a_Ann\nAnn-b_Ann\n");
+    for line in folder.read("out/wav.scp").lines() {
+        let clip = WavReader::open(line.split_once(' ').unwrap().1).unwrap();
+        assert_eq!((clip.spec().sample_rate, clip.spec().bits_per_sample, clip.duration()), (48_000, 16, 48_000));
+    }
 }

@@ -57,3 +57,19 @@ fn a_copy_gets_a_warning_and_no_speakers() {
     folder.fails("count a.wav --multitrack", 2, &["--channel split"]);
     folder.fails("count a.wav missing.wav --multitrack", 1, &["missing.wav"]);
 }
+
+#[test]
+fn a_late_recorder_is_aligned_and_a_mix_takes_nobodys_turns() {
+    let (folder, [first, second, third]) = (Folder::new(), tracks());
+    [("S1", &first[..]), ("S2", &second[RATE / 2..]), ("S3", &third)]
+        .iter()
+        .for_each(|(name, own)| folder.wav(&format!("late/{name}.wav"), own));
+    [("S1", first), ("S2", second), ("S3", third), ("mix", sample())]
+        .iter()
+        .for_each(|(name, own)| folder.wav(&format!("mixed/{name}.wav"), own));
+    for (name, message) in [("late", "it starts 0.50 s after another"), ("mixed", "mix")] {
+        let run = folder.run(&format!("diarize {name} --multitrack"));
+        assert!(run.stderr.contains(message), "{}", run.stderr);
+        assert_errors_under(0.05, &turns(&run.stdout));
+    }
+}

@@ -71,7 +71,7 @@ pub fn parse(text: &str, id: &str) -> Result<Vec<(String, Track)>> {
     rows.filter(|(_, row)| row.iter().skip(1).ne(header.iter().skip(1))).map(turn).collect()
 }
 
-fn column(row: &StringRecord, name: &str) -> Option<usize> {
+pub fn column(row: &StringRecord, name: &str) -> Option<usize> {
     row.iter().position(|cell| cell.eq_ignore_ascii_case(name))
 }
 
@@ -81,7 +81,7 @@ pub fn is_in(text: &str) -> bool {
 }
 
 /// The rows that are not empty, with the numbers of their lines.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
+pub fn rows(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
     let mut reader = ReaderBuilder::new();
     reader.has_headers(false).flexible(true).trim(Trim::All).delimiter(separator);
     // Text with rows of any length cannot fail to parse.
@@ -94,6 +94,6 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)
 }
 
 /// Without the quote that [`cell`] puts before a formula.
-fn unguarded(cell: &str) -> String {
+pub fn unguarded(cell: &str) -> String {
     cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell).to_owned()
 }

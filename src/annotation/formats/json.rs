@@ -43,6 +43,14 @@ struct Turn {
     speaker: String,
 }
 
+#[cfg(feature = "tasks")]
+#[derive(Deserialize)]
+struct Rated {
+    start: f64,
+    end: f64,
+    confidence: Option<f64>,
+}
+
 #[derive(Serialize)]
 pub struct Talk<'a> {
     pub speaker: &'a str,
@@ -147,4 +155,20 @@ pub(super) fn parse(text: &str, id: &str) -> Result<BTreeMap<String, Vec<Track>>
         recordings.entry(own.unwrap_or_else(|| id.into())).or_default().extend(turns.into_iter().map(|turn| turn.0));
     }
     Ok(recordings)
+}
+
+/// That of each turn that states one, in what we wrote for the recording `id`.
+#[cfg(feature = "tasks")]
+pub fn confidence(text: &str, id: &str) -> Vec<(Span, f64)> {
+    #[derive(Deserialize)]
+    struct Own {
+        id: String,
+        turns: Vec<Rated>,
+    }
+    let own = serde_json::Deserializer::from_str(text)
+        .into_iter::<Own>()
+        .map_while(std::result::Result::ok)
+        .filter(|own| own.id == id);
+    let rated = |turn: Rated| Some((from_seconds(turn.start)?..from_seconds(turn.end)?, turn.confidence?));
+    own.flat_map(|own| own.turns).filter_map(rated).collect()
 }

@@ -2,19 +2,21 @@
 
 pub mod cues;
 pub mod dialect;
+pub mod eaf;
 pub mod json;
 pub mod lab;
 pub mod prefix;
 pub mod srt;
 pub mod textgrid;
+pub mod tiers;
 pub mod uem;
 pub mod vtt;
 
 mod audacity;
 mod csv;
 mod line;
+mod markers;
 mod rttm;
-mod tiers;
 
 use super::Timeline;
 use super::span::Track;
@@ -57,10 +59,17 @@ pub enum Format {
     Vtt,
     /// SubRip. Each cue is a turn, and its text starts with a name and a colon where the speaker changes.
     Srt,
+    /// ELAN's. Each annotation of a top tier is a turn of that tier's participant, or else of its name.
+    Eaf,
+    /// The list that Reaper's Region/Marker Manager imports.
+    Reaper,
+    /// The list that Audition's Markers panel imports.
+    Audition,
 }
 
 impl Format {
-    const ALL: [Self; 7] = [Self::Rttm, Self::Json, Self::Csv, Self::Audacity, Self::TextGrid, Self::Vtt, Self::Srt];
+    const ALL: [Self; 8] =
+        [Self::Rttm, Self::Json, Self::Csv, Self::Audacity, Self::TextGrid, Self::Vtt, Self::Srt, Self::Eaf];
 
     /// The format that a path's extension names, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
@@ -73,7 +82,8 @@ impl Format {
         match self {
             Self::Rttm => "rttm",
             Self::Json => "json",
-            Self::Csv => "csv",
+            Self::Csv | Self::Reaper | Self::Audition => "csv",
+            Self::Eaf => "eaf",
             Self::Audacity => "txt",
             Self::TextGrid => "TextGrid",
             Self::Vtt => "vtt",
@@ -87,7 +97,7 @@ impl Format {
         match self {
             Self::Rttm | Self::Json => Some(""),
             Self::Csv => Some(csv::HEADER),
-            Self::Audacity | Self::TextGrid | Self::Vtt | Self::Srt => None,
+            _ => None,
         }
     }
 
@@ -106,6 +116,9 @@ impl Format {
             Self::TextGrid => only(tiers::turns(textgrid::intervals(text)?)),
             Self::Vtt => only(vtt::parse(text)?),
             Self::Srt => only(srt::parse(text)?),
+            Self::Eaf => only(eaf::parse(text)?),
+            Self::Reaper => only(markers::parse(text, markers::REAPER)?),
+            Self::Audition => only(markers::parse(text, markers::AUDITION)?),
         };
         Ok(recordings.into_iter().map(|(id, tracks)| (id, Timeline::labelled(tracks))).collect())
     }
@@ -144,9 +157,23 @@ impl Format {
             Self::Rttm => rttm::is_in(&head),
             Self::Srt => cues::cues(&head, false).iter().any(Result::is_ok),
             Self::Csv => csv::is_in(&head),
+            Self::Eaf => eaf::is_in(&head),
+            Self::Reaper => markers::separator(&head, ["#", "Name", "Length"]).is_some(),
+            Self::Audition => markers::separator(&head, ["Name", "Duration", "Time Format"]).is_some(),
             Self::Audacity => audacity::is_in(&head),
         };
-        let all = [Self::Json, Self::Vtt, Self::TextGrid, Self::Srt, Self::Rttm, Self::Csv, Self::Audacity];
+        let all = [
+            Self::Json,
+            Self::Vtt,
+            Self::TextGrid,
+            Self::Eaf,
+            Self::Srt,
+            Self::Rttm,
+            Self::Csv,
+            Self::Reaper,
+            Self::Audition,
+            Self::Audacity,
+        ];
         all.into_iter().find(fits).or(head.contains("<NA>").then_some(Self::Rttm))
     }
 
@@ -171,7 +198,24 @@ impl Format {
             Self::TextGrid => textgrid::write(timeline, duration),
             Self::Vtt => vtt::write(timeline),
             Self::Srt => srt::write(timeline),
+            Self::Eaf => eaf::write(timeline),
+            Self::Reaper => markers::reaper(timeline),
+            Self::Audition => markers::audition(timeline),
         }
+    }
+}
+
+/// From its extension or its variant's name, in any letter case.
+impl std::str::FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let all = || Self::ALL.into_iter().chain([Self::Reaper, Self::Audition]);
+        let own = |format: Self| format!("{format:?}").to_lowercase();
+        let found =
+            all().find(|&format| own(format) == name.to_lowercase() || format.extension().eq_ignore_ascii_case(name));
+        let remedy = || format!("give one of {}", Vec::from_iter(all().map(own)).join(", "));
+        found.ok_or_else(|| Error::setting("format", 0.0, format!("is {name:?}"), remedy()))
     }
 }
 

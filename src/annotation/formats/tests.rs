@@ -30,6 +30,14 @@ fn each_format_is_written_to_the_letter() {
             "WEBVTT\n\n00:00:00.500 --> 00:00:02.000\n<v Zoë>Zoë\n\n00:00:01.250 --> 00:01:01.000\n<v Bo>Bo\n",
         ),
         (Format::Srt, "1\n00:00:00,500 --> 00:00:02,000\nZoë:\n\n2\n00:00:01,250 --> 00:01:01,000\nBo:\n\n"),
+        (
+            Format::Reaper,
+            "#,Name,Start,End,Length\nR1,Zoë,0:00.500,0:02.000,0:01.500\nR2,Bo,0:01.250,1:01.000,0:59.750\n",
+        ),
+        (
+            Format::Audition,
+            "Name\tStart\tDuration\tTime Format\tType\tDescription\nZoë\t0:00.500\t0:01.500\tdecimal\tCue\t\nBo\t0:01.250\t0:59.750\tdecimal\tCue\t\n",
+        ),
     ] {
         assert_eq!(talk().to_text(format, "t"), text);
     }
@@ -54,6 +62,16 @@ fn files_as_other_programs_save_them_give_the_same_turns() {
         (Format::Audacity, "Labels of 3 May\nstart\tend\tname\n0.5\t2\tZoë\n1.25 61 Bo\n"),
         (Format::Srt, "1\n0:00:00.5 --> 00:00:02:000\nZoë: Note: hi\n\n2\n00:01,250 --> 01:01\n[Bo]: yes\nno\n"),
         (Format::TextGrid, short_grid),
+        (Format::Csv, "id,Recording,start,end,speaker\n1,t,0.5,2,Zoë\n2,u,3,4,Cy\n3,t,1.25,61,Bo"),
+        (Format::Vtt, "WEBVTT\n\n00:00.500 --> 00:02.000\nZo&#235;: hi\n\n00:01.250 --> 01:01.000\nBo: yes\n"),
+        (
+            Format::Json,
+            r#"{"segments": [{"start": 0.5, "end": 2, "speaker": "Zoë", "p": NaN}, {"start": 1.25, "end": 61, "speaker": "Bo"}]}"#,
+        ),
+        (
+            Format::Reaper,
+            "#,Name,Start,End,Length,Color\nM1,Intro,0:00.100,,,\nR1,Zoë,0.5,2.0,1.5,\nR2,\"Bo\",0:01.250,0:01:01.000,0:59.750,FF0000\n",
+        ),
         (
             Format::Vtt,
             "WEBVTT\n\nNOTE cut\n00:07.000 --> 00:08.000\n<v Cy>no\n\n1\n00:00.500 --> 00:02.000 line:0\n<v.loud Zoë>a</v>\n\n00:01.250 --> 01:01.000\n<i><v Bo>b\n<v Bo>c\n",
@@ -75,7 +93,7 @@ fn a_bad_line_is_named_by_its_number() {
             2,
             "3.0 to 2.0",
         ),
-        (Format::Json, "{\"segments\": []}", 1, "missing field `turns`"),
+        (Format::Json, "{\"words\": []}", 1, "missing field `turns`"),
         (Format::Csv, "start,end,speaker\n\n\n1,two,a\n", 4, "the end \"two\""),
         (Format::Csv, "start,end,speaker\n0,5,2,5,a\n", 2, "more cells"),
         (Format::Csv, "start,end,speaker\n1,2,\n", 2, "no speaker"),
@@ -88,6 +106,7 @@ fn a_bad_line_is_named_by_its_number() {
         (Format::Csv, "id,start,end,speaker\nt,1,2,a\n,2,3,b\n", 3, "no recording"),
         (Format::Srt, "1\n00:00:03,000 --> 00:00:02,000\na: hi\n", 2, "ends before"),
         (Format::Srt, "1\n00:00:01,000 --> 00:00:02,000\nhi\n", 2, "no speaker"),
+        (Format::Reaper, "#,Name,Start,End,Length\nR1,a,1.1.00,2.3.50,1.2.50\n", 2, "minutes and seconds"),
         (Format::Srt, "Only words.\n", 1, "no cues"),
         (Format::TextGrid, &grid.replace("xmax = 2.000", "xmax = -2"), 21, "the end \"-2\""),
         (Format::TextGrid, &grid.replace("size = 2\nitem", "size = 1\nitem"), 28, "more follows"),
@@ -173,5 +192,79 @@ proptest! {
                 Err(error) => prop_assert!(matches!(error, Error::Line { number: 1.., .. }), "{}", error),
             }
         }
+    }
+}
+
+/// From each tier's name and its intervals of a second, in the short form.
+fn grid(tiers: &[(&str, &[&str])]) -> Timeline {
+    let tier = |(name, texts): &(&str, &[&str])| {
+        let intervals = texts.iter().zip(0..).map(|(text, at)| format!("{at} {} \"{text}\"\n", at + 1));
+        format!("\"IntervalTier\" \"{name}\" 0 9 {}\n{}", texts.len(), String::from_iter(intervals))
+    };
+    let head = format!("File type = \"ooTextFile\"\n\"TextGrid\"\n0 9 {}\n", tiers.len());
+    parsed(Format::TextGrid, &(head + &String::from_iter(tiers.iter().map(tier))))
+}
+
+#[test]
+fn annotators_tiers_give_each_person_once() {
+    let expected = timeline(&[(0.0, 1.0, "Ann"), (2.0, 3.0, "Bo")]);
+    assert_eq!(grid(&[("Speaker", &["Ann", "", "Bo"]), ("notes", &["loud", "door", ""])]), expected);
+    assert_eq!(
+        grid(&[("Ann - words", &["hi", "sil"]), ("Ann - phones", &["HH", "sp"]), ("Bo - words", &["", "", "yes"])]),
+        expected
+    );
+    assert_eq!(grid(&[("Ann", &["sounding", "silent"]), ("Bo", &["silent", "silent", "sounding"])]), expected);
+}
+
+#[test]
+fn srt_may_name_a_speaker_only_where_they_change() {
+    let cue = |(text, at): (&str, u32)| format!("{at}\n00:00:0{at},000 --> 00:00:0{at},500\n{text}\n\n");
+    let text = String::from_iter(["Ann: Hi.", "And he said: go.", "Bo: No.", "Never."].into_iter().zip(1..).map(cue));
+    assert_eq!(
+        parsed(Format::Srt, &text),
+        timeline(&[(1.0, 1.5, "Ann"), (2.0, 2.5, "Ann"), (3.0, 3.5, "Bo"), (4.0, 4.5, "Bo")])
+    );
+}
+
+#[test]
+fn eaf_is_read_as_elan_saves_it() {
+    let slots = ["500", "", "2500", "3000", "", "5000", "1000", "2000"].iter().zip(1..).map(|(time, id)| match *time {
+        "" => format!(r#"<TIME_SLOT TIME_SLOT_ID="ts{id}"/>"#),
+        time => format!(r#"<TIME_SLOT TIME_SLOT_ID="ts{id}" TIME_VALUE="{time}"/>"#),
+    });
+    let timed = |start: u8, end: u8, value: &str| {
+        format!(
+            r#"<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{start}{end}" TIME_SLOT_REF1="ts{start}" TIME_SLOT_REF2="ts{end}">
+            <ANNOTATION_VALUE>{value}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"#
+        )
+    };
+    let text = format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+        <ANNOTATION_DOCUMENT FORMAT="3.0"><HEADER TIME_UNITS="milliseconds">
+        <MEDIA_DESCRIPTOR MEDIA_URL="file:///t.wav" TIME_ORIGIN="1000"/><PROPERTY NAME="URN">urn:x</PROPERTY></HEADER>
+        <TIME_ORDER>{}</TIME_ORDER>
+        <TIER TIER_ID="ref@A" PARTICIPANT="Zo&#235; &amp; Co">{}</TIER>
+        <TIER TIER_ID="wd@A" PARENT_REF="ref@A">{}{}</TIER>
+        <TIER TIER_ID="ft@A" PARENT_REF="ref@A"><ANNOTATION><REF_ANNOTATION ANNOTATION_ID="a9" ANNOTATION_REF="a13">
+            <ANNOTATION_VALUE>salut</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION></TIER>
+        <TIER TIER_ID="Bo">{}{}</TIER><TIER TIER_ID="default"/>
+        <TIER TIER_ID="gesture@A" PARTICIPANT="Zoë &amp; Co">{}</TIER>
+        <LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="default-lt"/></ANNOTATION_DOCUMENT>"#,
+        String::from_iter(slots),
+        timed(1, 3, "hi &lt;you&gt;"),
+        timed(1, 2, "hi"),
+        timed(2, 3, "you"),
+        timed(4, 5, ""),
+        timed(5, 6, "yes"),
+        timed(7, 8, "nods"),
+    );
+    assert_eq!(Format::recognise(&text), Some(Format::Eaf));
+    assert_eq!(parsed(Format::Eaf, &text), timeline(&[(1.5, 3.5, "Zoë & Co"), (4.0, 5.0, "Bo"), (5.0, 6.0, "Bo")]));
+    for broken in [
+        &text[..text.len() / 2],
+        &text.replace(r#"REF2="ts6""#, r#"REF2="ts66""#),
+        &text.replace("milliseconds", "PAL-frames"),
+    ] {
+        assert!(Format::Eaf.parse(broken, "t").unwrap_err().to_string().contains("save it from ELAN"));
     }
 }

@@ -2,33 +2,43 @@
 
 use super::Track;
 use super::line::Line;
+use super::tiers::{self, Tier};
 use crate::annotation::Timeline;
 use crate::annotation::text::seconds;
 use crate::{Error, Result};
 use std::time::Duration;
 
 pub fn write(timeline: &Timeline, duration: Duration) -> String {
+    // A turn without text would pass for a pause.
+    let tiers = tiers::of_turns(timeline, |name| if name.trim().is_empty() { "_" } else { name });
+    grid(tiers, duration.max(timeline.extent().end))
+}
+
+pub fn grid(mut tiers: Vec<Tier>, duration: Duration) -> String {
     // Praat opens no grid without a length or without a tier.
-    let (end, tiers) = (duration.max(timeline.extent().end).max(Duration::from_millis(1)), timeline.speakers().max(1));
+    let ends = tiers.iter().filter_map(|tier| Some(tier.intervals.last()?.0.end));
+    let end = ends.fold(duration.max(Duration::from_millis(1)), Duration::max);
+    if tiers.is_empty() {
+        tiers.push(Tier { name: "S1".into(), speaker: "S1".into(), parent: None, intervals: Vec::new() });
+    }
     let mut grid = format!(
-        "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = {}\ntiers? <exists>\nsize = {tiers}\nitem []:\n",
-        seconds(end)
+        "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = {}\ntiers? <exists>\nsize = {}\nitem []:\n",
+        seconds(end),
+        tiers.len()
     );
-    for speaker in 0..tiers {
-        let name = timeline.labels().get(speaker).map_or("S1".into(), |label| label.replace('"', "\"\""));
-        // A turn without text would pass for a pause.
-        let text = if name.trim().is_empty() { "_" } else { &name };
-        // A tier has neither gaps nor overlaps, so the time between turns is empty intervals.
+    for (place, tier) in tiers.into_iter().enumerate() {
+        let name = tier.name.replace('"', "\"\"");
+        // A tier has no gaps, so the time between is empty intervals.
         let (mut intervals, mut now) = (Vec::new(), Duration::ZERO);
-        for turn in timeline.turns_of(speaker) {
-            intervals.extend([(now..turn.start, ""), (turn.start.max(now)..turn.end, text)]);
-            now = now.max(turn.end);
+        for (span, text) in tier.intervals {
+            intervals.push((std::mem::replace(&mut now, span.end)..span.start, String::new()));
+            intervals.push((span, text.replace('"', "\"\"")));
         }
-        intervals.push((now..end, ""));
+        intervals.push((now..end, String::new()));
         intervals.retain(|(span, _)| span.start.as_millis() < span.end.as_millis());
         grid += &format!(
             "    item [{}]:\n        class = \"IntervalTier\"\n        name = \"{name}\"\n        xmin = 0\n        xmax = {}\n        intervals: size = {}\n",
-            speaker + 1,
+            place + 1,
             seconds(end),
             intervals.len()
         );

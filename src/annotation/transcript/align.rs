@@ -4,7 +4,7 @@
 //! to the neighbour. A change of speaker is therefore free only where a sentence ends. All costs are in seconds.
 
 use super::Roster;
-use super::words::Word;
+use super::words::{Word, ends_clause};
 use crate::Result;
 use crate::annotation::Span;
 use std::time::Duration;
@@ -18,6 +18,8 @@ const HALVING_PAUSE: f64 = 0.3;
 const GUESSED: f64 = 0.5;
 /// Any change inside such a cue costs this too.
 const IN_CUE: f64 = 0.2;
+/// Under turns that a person made, time counts for this much wherever somebody speaks.
+const EXACT: f64 = 1e3;
 /// Settles ties as time alone would.
 const TIE: f64 = 0.01;
 /// Slow speech takes this long for a letter, and a word as long as four letters more.
@@ -30,8 +32,8 @@ struct Step {
     from: usize,
 }
 
-/// Each word's speaker, by their number in the `roster`.
-pub fn speakers(words: &[Word], roster: &Roster) -> Result<Vec<usize>> {
+/// Each word's speaker, by their number in the `roster`. If its turns `are_exact`, the words decide only what those leave open.
+pub fn speakers(words: &[Word], roster: &Roster, are_exact: bool) -> Result<Vec<usize>> {
     let in_sentence = if words.iter().any(Word::ends_sentence) { IN_SENTENCE } else { UNPUNCTUATED };
     let cheapest =
         |steps: &[Step], first: usize| (first..steps.len()).min_by(|&a, &b| steps[a].cost.total_cmp(&steps[b].cost));
@@ -41,15 +43,21 @@ pub fn speakers(words: &[Word], roster: &Roster) -> Result<Vec<usize>> {
         let best = cheapest(&steps, first);
         let span = spoken(word, index.checked_sub(1).is_none_or(|last| words[last].ends_sentence()));
         let by_time = roster.speaker(&span, best.map(|best| roster.name(steps[best].speaker)))?;
-        let changed =
-            best.map_or((0.0, 0), |best| (steps[best].cost + change_cost(&words[index - 1], word, in_sentence), best));
+        let change =
+            |last: &Word| if are_exact && last.ends_passage { 0.0 } else { change_cost(last, word, in_sentence) };
+        let changed = best.map_or((0.0, 0), |best| (steps[best].cost + change(&words[index - 1]), best));
+        let weight = match word.is_timed {
+            true if are_exact && roster.is_spoken(&span) => EXACT,
+            true => 1.0,
+            false => GUESSED,
+        };
         let step = |(speaker, misfit): (usize, f64)| {
             let kept = steps[first..]
                 .binary_search_by_key(&speaker, |step| step.speaker)
                 .ok()
                 .map(|at| (steps[first + at].cost, first + at));
             let (cost, from) = kept.filter(|kept| kept.0 <= changed.0).unwrap_or(changed);
-            let own = misfit * if word.is_timed { 1.0 } else { GUESSED };
+            let own = misfit * weight;
             Step { speaker, cost: cost + own + if roster.name(speaker) == by_time { 0.0 } else { TIE }, from }
         };
         let next: Vec<Step> = roster.misfits(&span).into_iter().map(step).collect();
@@ -74,7 +82,7 @@ fn spoken(word: &Word, starts_sentence: bool) -> Span {
 
 fn change_cost(last: &Word, next: &Word, in_sentence: f64) -> f64 {
     let pause = next.span.start.saturating_sub(last.span.end).as_secs_f64();
-    let halvings = f64::from(last.ends_clause()) + f64::from(last.ends_passage) + pause / HALVING_PAUSE;
+    let halvings = f64::from(ends_clause(&last.text)) + f64::from(last.ends_passage) + pause / HALVING_PAUSE;
     let in_cue = if last.is_timed || last.ends_passage { 0.0 } else { IN_CUE };
     in_cue + if last.ends_sentence() { 0.0 } else { in_sentence * 0.5f64.powf(halvings) }
 }

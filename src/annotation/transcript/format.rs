@@ -17,13 +17,34 @@ pub enum TranscriptFormat {
     Text,
     /// The same with the names in bold. It is only written.
     Markdown,
+    /// A Word file with a paragraph for each turn. It is only written, as are all below.
+    Docx,
+    /// A row for each turn or word, with the columns `id,start,end,speaker,text,confidence`.
+    Csv,
+    /// For ELAN, with a tier of utterances and one of words for each speaker.
+    Eaf,
+    /// The same for Praat.
+    TextGrid,
+    /// The JSON transcript of Podcasting 2.0.
+    Podcast,
 }
 
 impl TranscriptFormat {
     /// In the order in which they are offered.
-    pub const ALL: &[Self] = &[Self::Text, Self::Markdown, Self::Srt, Self::Vtt, Self::Json];
+    pub const ALL: &[Self] = &[
+        Self::Text,
+        Self::Markdown,
+        Self::Srt,
+        Self::Vtt,
+        Self::Json,
+        Self::Docx,
+        Self::Csv,
+        Self::Eaf,
+        Self::TextGrid,
+        Self::Podcast,
+    ];
 
-    /// What it can be called. The first is its usual extension.
+    /// What it can be called. The first is the usual one.
     pub fn names(self) -> &'static [&'static str] {
         match self {
             Self::Text => &["txt", "text"],
@@ -31,12 +52,25 @@ impl TranscriptFormat {
             Self::Srt => &["srt"],
             Self::Vtt => &["vtt"],
             Self::Json => &["json"],
+            Self::Docx => &["docx"],
+            Self::Csv => &["csv"],
+            Self::Eaf => &["eaf"],
+            Self::TextGrid => &["textgrid"],
+            Self::Podcast => &["podcast"],
         }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.names()[0]
     }
 
     /// Without a dot.
     pub fn extension(self) -> &'static str {
-        self.names()[0]
+        match self {
+            Self::TextGrid => "TextGrid",
+            Self::Podcast => "json",
+            _ => self.name(),
+        }
     }
 }
 
@@ -45,7 +79,7 @@ impl FromStr for TranscriptFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let usual: Vec<&str> = Self::ALL.iter().map(|format| format.extension()).collect();
+        let usual: Vec<&str> = Self::ALL.iter().map(|format| format.name()).collect();
         let refusal =
             || Error::setting("format", 0.0, format!("is {name:?}"), format!("give one of {}", usual.join(", ")));
         Self::ALL.iter().copied().find(|format| format.names().contains(&&*name.to_lowercase())).ok_or_else(refusal)

@@ -1,8 +1,8 @@
 //! Puts speakers on a transcript: in its own format with all else kept, or written anew in another.
 
 mod align;
-mod anew;
 mod captions;
+mod document;
 mod format;
 mod json;
 mod reading;
@@ -12,7 +12,7 @@ mod subtitles;
 mod voices;
 mod words;
 
-pub use anew::Utterance;
+pub use document::{Layout, Utterance};
 pub use format::TranscriptFormat;
 pub use speakers::Speakers;
 
@@ -20,7 +20,8 @@ use super::formats::cues::{cues, is_vtt};
 use super::formats::textgrid;
 use super::text::{Decoded, decode};
 use super::{Span, Timeline};
-use crate::{Result, Warning};
+use crate::{Error, Result, Warning};
+use document::Said;
 use reading::Reading;
 use roster::Roster;
 use speakers::Clock;
@@ -52,6 +53,23 @@ struct Aligned {
     words: Vec<Word>,
     speakers: Vec<usize>,
     roster: Roster,
+    /// From the words' times to the player's.
+    clock: Clock,
+}
+
+impl Aligned {
+    fn said(&mut self, all: &Speakers) -> Vec<Said<'_>> {
+        let (words, Self { speakers, roster, clock, .. }) = (std::mem::take(&mut self.words), &*self);
+        let said = |(word, &who): (Word, &usize)| {
+            let (share, span) = (roster.share(who, &word.span), clock.played(&word.span));
+            Said {
+                confidence: share * all.confidence_in(&span),
+                word: Word { span, ..word },
+                speaker: roster.name(who),
+            }
+        };
+        words.into_iter().zip(speakers).map(said).collect()
+    }
 }
 
 impl Transcript {
@@ -130,30 +148,35 @@ impl Transcript {
     /// # Errors
     /// As for [`Transcript::label`]. A cue whose times cannot be read is an error too, since its words would be lost.
     pub fn label_as(&self, format: TranscriptFormat, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<String> {
-        self.label_for(format, &timeline.clone().into(), warn)
+        let bytes = self.write(format, &timeline.clone().into(), &Layout::default(), warn)?;
+        String::from_utf8(bytes)
+            .map_err(|_| Error::setting("format", 0.0, "is no text", "get its bytes from `Transcript::write`"))
     }
 
-    /// The same with all that is known of the speakers. Words that count samples are found to do so, and in another
-    /// format they get the player's times.
+    /// The bytes of a file, with all that is known of the speakers. Words that count samples are found to do so, and in
+    /// another format they get the player's times.
     ///
     /// # Errors
-    /// The same.
-    pub fn label_for(
+    /// The same, and if the layout does not [suit](Layout::check) the format.
+    pub fn write(
         &self,
         format: TranscriptFormat,
         speakers: &Speakers,
+        layout: &Layout,
         warn: impl FnMut(Warning),
-    ) -> Result<String> {
-        let is_anew = format != self.format();
-        let Aligned { words, speakers, mut roster } = self.aligned(speakers, is_anew, warn)?;
+    ) -> Result<Vec<u8>> {
+        layout.check(format)?;
+        let is_anew = format != self.format() || layout.rewrites();
+        let mut aligned = self.aligned(speakers, is_anew, warn)?;
         if is_anew {
-            return Ok(anew::write(&words, &Vec::from_iter(speakers.iter().map(|&who| roster.name(who))), format));
+            return document::write(&aligned.said(speakers), speakers, format, layout);
         }
+        let Aligned { words, speakers, mut roster, .. } = aligned;
         roster.decide(
             words.into_iter().zip(speakers).filter(|(word, _)| word.is_timed).map(|(word, who)| (word.span, who)),
         );
         let text = self.in_own_format(&roster, &mut Reading::default())?;
-        Ok(if self.has_mark { format!("\u{feff}{text}") } else { text })
+        Ok(if self.has_mark { format!("\u{feff}{text}") } else { text }.into_bytes())
     }
 
     /// Its cues, each with one speaker, as [`Transcript::label_as`] would write them anew.
@@ -165,8 +188,8 @@ impl Transcript {
     }
 
     pub(crate) fn utterances_for(&self, speakers: &Speakers, warn: impl FnMut(Warning)) -> Result<Vec<Utterance>> {
-        let Aligned { words, speakers, roster } = self.aligned(speakers, true, warn)?;
-        Ok(anew::cues(&words, &Vec::from_iter(speakers.iter().map(|&who| roster.name(who)))))
+        let mut aligned = self.aligned(speakers, true, warn)?;
+        Ok(document::cues(&aligned.said(speakers)).into_iter().map(document::utterance).collect())
     }
 
     /// Whether it names people whom the timeline lacks, and who would be lost in labelling it.
@@ -176,7 +199,7 @@ impl Transcript {
         Ok(self.read(&roster, Vec::new())?.names.iter().any(|name| roster.known(name).is_none()))
     }
 
-    /// If it `is_anew`, every cue must be read, and the words get the player's times.
+    /// If it `is_anew`, every cue must be read.
     fn aligned(&self, speakers: &Speakers, is_anew: bool, warn: impl FnMut(Warning)) -> Result<Aligned> {
         if is_anew && self.format() != TranscriptFormat::Json {
             cues(&self.text, is_vtt(&self.text)).into_iter().try_for_each(|cue| cue.map(drop))?;
@@ -193,9 +216,8 @@ impl Transcript {
             "its words start before the turns, and fit them when the sound is taken to start late, as in a video";
         let doubts = [(self.has_broken_letters, broken), (is_guess, late)].into_iter().filter(|own| own.0);
         doubts.map(|own| Warning::content(own.1)).chain(reading.warnings(&turns)).for_each(warn);
-        let (speakers, mut words) = (align::speakers(&reading.words, &roster)?, reading.words);
-        words.iter_mut().filter(|_| is_anew).for_each(|word| word.span = clock.played(&word.span));
-        Ok(Aligned { words, speakers, roster })
+        let speakers = align::speakers(&reading.words, &roster, speakers.are_exact)?;
+        Ok(Aligned { words: reading.words, speakers, roster, clock })
     }
 
     /// The words are found by labelling it by time alone, so that each format has one reader.

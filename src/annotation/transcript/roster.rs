@@ -70,6 +70,22 @@ impl Roster {
         self.near(span, REACH).into_iter().map(misfit).collect()
     }
 
+    pub fn is_spoken(&self, span: &Span) -> bool {
+        gap(&self.speech, span) == Some(Duration::ZERO)
+    }
+
+    /// This speaker's share of all the speech in `span`, or else of the turns that are nearest to it.
+    pub fn share(&self, who: usize, span: &Span) -> f64 {
+        let near = self.near(span, Duration::ZERO);
+        let covered = |who: &usize| {
+            inside(span.clone(), &self.people[*who].1).map(|part| part.end - part.start).sum::<Duration>()
+        };
+        match near.iter().map(covered).sum() {
+            Duration::ZERO => f64::from(near.contains(&who)) / near.len().max(1) as f64,
+            all => covered(&who).div_duration_f64(all),
+        }
+    }
+
     pub fn name(&self, who: usize) -> &str {
         &self.people[who].0
     }

@@ -11,6 +11,8 @@ use std::time::Duration;
 const ENOUGH: usize = 50;
 const BETTER: f64 = 0.04;
 const WELL: f64 = 0.85;
+/// So many later turns may start while one goes on.
+const OVERLAPPING: usize = 16;
 
 /// Who spoke when, with what else is known that bears on a transcript.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +22,12 @@ pub struct Speakers {
     pub timeline: Timeline,
     /// The stretches in which the file has no samples, in order. None if that is not known.
     pub gaps: Option<Vec<Span>>,
+    /// Whether a person made or corrected the turns. Their edges are then obeyed, and not moved to a sentence's end.
+    pub are_exact: bool,
+    /// The turns whose confidence is known, in order, with that. Others count as certain.
+    pub confidence: Vec<(Span, f64)>,
+    /// The recording's, or zero if that is not known.
+    pub duration: Duration,
 }
 
 impl From<Timeline> for Speakers {
@@ -67,6 +75,16 @@ impl Clock {
 }
 
 impl Speakers {
+    /// That of the turn in which most of `span` lies, or else of the nearest.
+    pub(super) fn confidence_in(&self, span: &Span) -> f64 {
+        let middle = span.start + span.end.saturating_sub(span.start) / 2;
+        let next = self.confidence.partition_point(|(turn, _)| turn.start <= middle);
+        let near = self.confidence[next.saturating_sub(OVERLAPPING)..].iter().take(OVERLAPPING + 1);
+        let gap = |turn: &Span| turn.start.saturating_sub(middle) + middle.saturating_sub(turn.end);
+        let is_unrated = |turn: &Span| self.confidence.len() < self.timeline.turns().len() && !turn.contains(&middle);
+        near.rev().min_by_key(|(turn, _)| gap(turn)).filter(|(turn, _)| !is_unrated(turn)).map_or(1.0, |own| own.1)
+    }
+
     /// The turns on the clock that fits the words better, if that is not the player's, and the way back.
     pub(super) fn on_counted_clock(&self, words: &[Word]) -> Option<(Timeline, Clock)> {
         let total: Duration = words.iter().map(|word| word.span.end.saturating_sub(word.span.start)).sum();

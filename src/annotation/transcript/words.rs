@@ -25,17 +25,21 @@ pub struct Word {
 const WIDE_MARKS: [char; 6] = ['。', '？', '！', '，', '、', '；'];
 const TITLES: [&str; 7] = ["Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "vs."];
 
+fn last_mark(word: &str) -> Option<char> {
+    word.trim_end().trim_end_matches(['"', '\'', '”', '’', '»', ')', '」']).chars().next_back()
+}
+
+pub fn ends_sentence(word: &str) -> bool {
+    last_mark(word).is_some_and(|mark| ".?!…。？！؟।".contains(mark)) && !TITLES.contains(&word.trim())
+}
+
+pub fn ends_clause(word: &str) -> bool {
+    last_mark(word).is_some_and(|mark| ",;:-–—，、；،".contains(mark))
+}
+
 impl Word {
-    fn last_mark(&self) -> Option<char> {
-        self.text.trim_end().trim_end_matches(['"', '\'', '”', '’', '»', ')', '」']).chars().next_back()
-    }
-
     pub fn ends_sentence(&self) -> bool {
-        self.last_mark().is_some_and(|mark| ".?!…。？！؟।".contains(mark)) && !TITLES.contains(&self.text.trim())
-    }
-
-    pub fn ends_clause(&self) -> bool {
-        self.last_mark().is_some_and(|mark| ",;:-–—，、；،".contains(mark))
+        ends_sentence(&self.text)
     }
 }
 

@@ -16,7 +16,7 @@ pub fn completions(shell: Shell, command: Command) -> Outcome {
     let mut command = Command::new("whospoke").version(env!("CARGO_PKG_VERSION")).subcommands(visible);
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "whospoke", &mut script);
-    Ok(print(&String::from_utf8_lossy(&script))?)
+    Ok(print(&script)?)
 }
 
 /// One page, with a section for each command.

@@ -11,6 +11,7 @@ pub mod label;
 pub mod link;
 pub mod listen;
 pub mod manual;
+pub mod mute;
 pub mod report;
 pub mod score;
 pub mod split;

@@ -25,6 +25,9 @@ pub struct Arguments {
     /// A clip for each turn, in place of one for each speaker
     #[arg(long)]
     per_turn: bool,
+    /// A track for each speaker that is as long as the recording, and silent outside their turns
+    #[arg(long)]
+    full_length: bool,
     /// A mono clip for each stretch that is surely one person alone, cut at pauses
     #[arg(long)]
     clean: bool,
@@ -49,12 +52,16 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let (batch, console) = self.options.batch(self.turns.as_deref(), &self.naming, self.force)?;
-        let Self { per_turn, clean, min_length, max_length, .. } = self;
+        let Self { per_turn, full_length, clean, min_length, max_length, .. } = self;
         let manifest = self.manifest.map(|toolkit| match toolkit {
             Toolkit::Nemo => Manifest::Nemo,
             Toolkit::Kaldi => Manifest::Kaldi,
         });
-        batch.split(&self.output, &Splitting { per_turn, clean, min_length, max_length, manifest }, &console)?;
+        batch.split(
+            &self.output,
+            &Splitting { per_turn, full_length, clean, min_length, max_length, manifest },
+            &console,
+        )?;
         console.outcome()
     }
 }

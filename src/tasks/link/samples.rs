@@ -4,7 +4,7 @@ use super::analysis::Analysis;
 use crate::annotation::Span;
 use crate::audio::Channel;
 use crate::tasks::Input;
-use crate::tasks::cut::{Cutter, Piece};
+use crate::tasks::cut::{Cutter, Piece, Placing};
 use crate::tasks::digest::digest_all;
 use crate::tasks::file_names::{name_part, safe};
 use crate::tasks::output::{OutputFolder, Slot};
@@ -126,7 +126,7 @@ pub fn write<'a>(
         let channel = own.map_or(if channel == Channel::Split { Channel::Mix } else { channel }, Channel::One);
         let (spans, of_input) =
             (samples.iter().map(|(_, spans)| &spans[..]), |error: Error| error.in_file(&input.path));
-        let mut cutter = Cutter::new(&run.audio(input)?.tracks()[0], channel, spans, None)?;
+        let mut cutter = Cutter::new(&run.audio(input)?.tracks()[0], channel, spans, (Placing::Joined, None))?;
         // The rest of the recording need not be decoded.
         for _ in &samples {
             let Some(piece) = cutter.next(|| folder.scratch()).map_err(of_input)? else { break };

@@ -45,13 +45,24 @@ fn holds_users_work(record: &Value) -> bool {
     record["users_work"].as_bool().unwrap_or_else(|| record["origin"]["settings"] == digest(b"link"))
 }
 
-/// What an output folder above `path` has on record for it: the digest of its content, and whether that is a user's work.
-pub fn recorded(path: &Path) -> Option<(String, bool)> {
+/// What an output folder has on record for a file in it.
+pub struct Recorded {
+    /// The digest of what we wrote.
+    pub content: String,
+    pub users_work: bool,
+    /// The real path of the audio that it was made from, if that is still there.
+    pub source: Option<PathBuf>,
+    pub has_source: bool,
+}
+
+pub fn recorded(path: &Path) -> Option<Recorded> {
     let path = path.canonicalize().ok()?;
     path.ancestors().skip(1).find_map(|root| {
         let folder = OutputFolder { root: root.into(), own: root.join(".whospoke") };
-        let record = folder.common(path.strip_prefix(root).ok()?).record();
-        Some((record["content"].as_str()?.to_owned(), holds_users_work(&record)))
+        let slot = folder.common(path.strip_prefix(root).ok()?);
+        let record = slot.record();
+        let (content, has_source) = (record["content"].as_str()?.to_owned(), !record["origin"].is_null());
+        Some(Recorded { content, users_work: holds_users_work(&record), source: slot.source(), has_source })
     })
 }
 

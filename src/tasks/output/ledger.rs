@@ -16,6 +16,8 @@ pub struct Entry {
     pub content: String,
     /// Whether it holds the only copy of something of the user's.
     pub users_work: bool,
+    /// Whether it is what the diarizer found.
+    pub is_found: bool,
 }
 
 /// A folder that was made anew under an old name has none of the old one's entries.
@@ -30,8 +32,9 @@ pub fn entry(path: &Path) -> Option<Entry> {
 }
 
 /// A cache that cannot be written is no reason to fail.
-pub fn note(path: &Path, content: String, users_work: bool) -> Option<()> {
-    let (place, text) = (place(path)?, serde_json::to_vec(&Entry { format: FORMAT, content, users_work }).ok()?);
+pub fn note(path: &Path, content: String, users_work: bool, is_found: bool) -> Option<()> {
+    let (place, text) =
+        (place(path)?, serde_json::to_vec(&Entry { format: FORMAT, content, users_work, is_found }).ok()?);
     fs::create_dir_all(place.parent()?).ok()?;
     replace(&place, &text[..], (place.parent()?, "."), Durability::Cached).ok()
 }

@@ -11,5 +11,5 @@ pub use rule::check_output;
 pub use single::{OutputFile, save};
 
 pub(super) use file::place;
-pub(super) use folder::{OutputFolder, Slot};
-pub(super) use rule::{Standing, is_among, keep_inputs};
+pub(super) use folder::{OutputFolder, Slot, recorded};
+pub(super) use rule::{Standing, is_among, is_as_found, keep_inputs};

@@ -27,7 +27,8 @@ impl Standing {
             return Self::Nothing;
         }
         let entry = ledger::entry(path).map(|entry| (entry.content, entry.users_work));
-        let records: Vec<(String, bool)> = entry.into_iter().chain(folder::recorded(path)).collect();
+        let records: Vec<(String, bool)> =
+            entry.into_iter().chain(folder::recorded(path).map(|own| (own.content, own.users_work))).collect();
         let content = records.first().and_then(|_| File::open(path).and_then(digest_all).ok());
         match records.iter().filter(|record| Some(&record.0) == content.as_ref()).map(|record| record.1).max() {
             Some(true) => Self::UsersWork,
@@ -45,6 +46,16 @@ impl Standing {
             Self::Nothing | Self::Ours | Self::Unknown => None,
         }
     }
+}
+
+/// Whether a file holds turns as the diarizer found them, with nobody's corrections.
+pub fn is_as_found(path: &Path) -> bool {
+    let single = ledger::entry(path).filter(|entry| entry.is_found).map(|entry| entry.content);
+    let in_folder = folder::recorded(path).filter(|own| own.has_source && !own.users_work).map(|own| own.content);
+    single
+        .into_iter()
+        .chain(in_folder)
+        .any(|content| File::open(path).and_then(digest_all).is_ok_and(|now| now == content))
 }
 
 /// Whether `output` is there and is one of `inputs`, by any path.

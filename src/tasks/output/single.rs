@@ -4,7 +4,7 @@ use super::file::place;
 use super::ledger;
 use super::likeness::{is_rerun, may_be_rerun};
 use super::rule::Standing;
-use crate::tasks::digest::digest_all;
+use crate::tasks::digest::{digest, digest_all};
 use crate::{Error, Refusal, Result};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -26,6 +26,7 @@ pub struct OutputFile {
     is_started: bool,
     /// Whether it will hold the only copy of something of the user's.
     pub(in crate::tasks) users_work: bool,
+    is_found: bool,
 }
 
 fn text_of(file: impl Read) -> Option<String> {
@@ -49,20 +50,33 @@ impl OutputFile {
             Ok((tempfile::tempfile_in(folder)?, Some(place)))
         };
         let (file, place) = open().map_err(|error| Error::Write(error).in_file(path))?;
-        Ok(Self { file, path: path.to_owned(), place, force, is_started: false, users_work: false })
+        Ok(Self { file, path: path.to_owned(), place, force, is_started: false, users_work: false, is_found: false })
+    }
+
+    /// For turns as the diarizer found them. Until the file is edited, [labelling](crate::tasks::Batch::label) smooths them.
+    #[must_use]
+    pub fn of_found_turns(self) -> Self {
+        Self { is_found: true, ..self }
+    }
+
+    /// For a writer that seeks.
+    pub(in crate::tasks) fn handle(&self) -> io::Result<File> {
+        self.file.try_clone()
     }
 
     /// Adds to its end.
-    pub fn write(&mut self, text: &str) -> Result<()> {
+    pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        let bytes = bytes.as_ref();
         // A long batch should not learn at its end that the file is kept.
         if !self.force
             && !std::mem::replace(&mut self.is_started, true)
             && Standing::of(&self.path) == Standing::Unknown
         {
-            let may_be = self.old().is_some_and(|old| may_be_rerun(&old, text));
+            let may_be = self.old().is_some_and(|old| may_be_rerun(&old, &String::from_utf8_lossy(bytes)));
+            let may_be = may_be || File::open(&self.path).and_then(digest_all).is_ok_and(|old| old == digest(bytes));
             may_be.then_some(()).ok_or_else(|| Error::Kept(Refusal::Foreign).in_file(&self.path))?;
         }
-        self.file.write_all(text.as_bytes()).map_err(|error| Error::Write(error).in_file(&self.path))
+        self.file.write_all(bytes).map_err(|error| Error::Write(error).in_file(&self.path))
     }
 
     fn old(&self) -> Option<String> {
@@ -88,7 +102,7 @@ impl OutputFile {
             fs::copy(path, folder.join(name).with_added_extension(&old()?[..8]))?;
         }
         place(path, self.file.try_clone()?)?;
-        ledger::note(path, content, self.users_work);
+        ledger::note(path, content, self.users_work, self.is_found);
         Ok(())
     }
 }

@@ -47,9 +47,12 @@ impl Batch<'_> {
             let doubt = given.mismatch(job.input, found.duration)?;
             found.warnings.extend(doubt.map(|doubt| doubt.in_file(&given.root)));
         }
-        let mut notices = Vec::new();
+        let (mut notices, mut speakers) = (Vec::new(), found.speakers());
+        if let Some(given) = &self.turns {
+            speakers.are_exact = given.are_exact(given.id_named(&job.input.name())?);
+        }
         let words = extras.transcript.as_ref().map(|(path, transcript)| {
-            let words = transcript.utterances_for(&found.speakers(), |warning| notices.push(warning.in_file(path)));
+            let words = transcript.utterances_for(&speakers, |warning| notices.push(warning.in_file(path)));
             words.map_err(|error| error.in_file(path))
         });
         let (words, counts) =

@@ -5,7 +5,7 @@ use super::list::{self, Row};
 use super::plan::{Planned, plan};
 use crate::audio::{Audio, Channel};
 use crate::tasks::Input;
-use crate::tasks::cut::{Cutter, Piece};
+use crate::tasks::cut::{Cutter, Piece, Placing};
 use crate::tasks::file_names::file_part;
 use crate::tasks::output::{OutputFolder, Slot};
 use crate::tasks::run::{Done, Job};
@@ -21,6 +21,8 @@ use std::time::Duration;
 pub struct Splitting {
     /// One for each turn.
     pub per_turn: bool,
+    /// A track for each speaker that is as long as the recording, and silent outside their turns.
+    pub full_length: bool,
     /// A mono one for each stretch that is surely one person alone, cut at pauses.
     pub clean: bool,
     /// The least seconds of a clean clip, 1 by default.
@@ -33,12 +35,16 @@ pub struct Splitting {
 
 impl Default for Splitting {
     fn default() -> Self {
-        Self { per_turn: false, clean: false, min_length: 1.0, max_length: 20.0, manifest: None }
+        Self { per_turn: false, full_length: false, clean: false, min_length: 1.0, max_length: 20.0, manifest: None }
     }
 }
 
 impl Splitting {
     pub(super) fn lengths(&self) -> Result<Option<RangeInclusive<Duration>>> {
+        let others = [("per_turn", self.per_turn), ("clean", self.clean), ("manifest", self.manifest.is_some())];
+        if let Some((other, _)) = others.into_iter().find(|own| own.1 && self.full_length) {
+            return Err(Error::excludes("full_length", "makes one track for each speaker", (other, None)));
+        }
         let least = check_setting("min_length", self.min_length, 0.1..=3600.0)?;
         let most = check_setting("max_length", self.max_length, least..=3600.0)?;
         Ok(self.clean.then(|| Duration::from_secs_f64(least)..=Duration::from_secs_f64(most)))
@@ -61,7 +67,7 @@ impl Splitting {
         let (force, is_many) = (run.batch.force, run.batch.is_many());
         let place = |file: &str| input.output.with_file_name(file);
         let (list_name, settings) =
-            (self.list_name(input), format!("{} {} {rate:?}", job.settings(), self.is_dataset()));
+            (self.list_name(input), format!("{} {} {rate:?} {}", job.settings(), self.is_dataset(), self.full_length));
         if self.manifest == Some(Manifest::Kaldi)
             && std::path::absolute(root.join(&list_name))?.to_string_lossy().contains(char::is_control)
         {
@@ -159,7 +165,8 @@ impl Splitting {
             (channel, _) => channel,
         };
         let track = own.and_then(|own| audio.tracks().get(own - 1)).unwrap_or(&audio.tracks()[0]);
-        Cutter::new(track, channel, clips.map(|clip| &clip.spans[..]), rate)
+        let placing = if self.full_length { Placing::Alone } else { Placing::Joined };
+        Cutter::new(track, channel, clips.map(|clip| &clip.spans[..]), (placing, rate))
     }
 
     /// Once the audio's length is known.

@@ -86,6 +86,7 @@ impl Folder {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(BINARY);
         command
+            .env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"))
             .current_dir(self.0.path())
             .args(line.split_whitespace().map(|word| if word == "SAMPLE" { SAMPLE } else { word }));
         command

@@ -50,7 +50,7 @@ impl Folder {
     #[track_caller]
     pub fn hear_by(&self, input: &str, run: impl Fn(&str) -> Run) -> Sound {
         _ = std::fs::remove_dir_all(self.path("heard"));
-        self.write("heard/turns", "SPEAKER x 1 0 9999 <NA> <NA> all <NA> <NA>\n");
+        self.write("heard/turns", "0\t9999\tall\n");
         let run = run(&format!("split {input} --turns heard/turns -o heard"));
         assert_eq!(run.status, 0, "{input}: {}", run.stderr);
         let clip = self.files().into_iter().find(|name| name.starts_with("heard/") && name.ends_with("_all.wav"));

@@ -1,0 +1,35 @@
+//! A transcript written anew, from its words with their times and speakers. Each format has a writer.
+
+mod docx;
+mod layout;
+mod script;
+mod subtitles;
+mod table;
+mod text;
+mod tiers;
+mod wrap;
+
+pub use layout::Layout;
+pub use script::{Said, Utterance, cues, utterance};
+
+use super::{Speakers, TranscriptFormat};
+use crate::Result;
+use crate::annotation::formats::{eaf, textgrid};
+
+pub fn write(words: &[Said], speakers: &Speakers, format: TranscriptFormat, layout: &Layout) -> Result<Vec<u8>> {
+    let text = match format {
+        TranscriptFormat::Docx => return docx::write(words, &speakers.timeline, &layout.title),
+        TranscriptFormat::Text => text::plain(words),
+        TranscriptFormat::Markdown => text::marked(words),
+        TranscriptFormat::Srt => subtitles::srt(words, layout),
+        TranscriptFormat::Vtt => subtitles::vtt(words, layout),
+        TranscriptFormat::Json => table::json(words),
+        TranscriptFormat::Csv => table::csv(words, layout),
+        TranscriptFormat::Podcast => table::podcast(words, layout),
+        TranscriptFormat::Eaf => eaf::document(&tiers::of(words), layout.media.as_ref()),
+        TranscriptFormat::TextGrid => {
+            textgrid::grid(tiers::of(words), speakers.duration.max(speakers.timeline.extent().end))
+        }
+    };
+    Ok(text.into_bytes())
+}
