@@ -18,7 +18,7 @@ RESULTS = target/results$(SEED)
 TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
-.PHONY: build test lint dist corpus eval eval-live eval-names eval-networks model judge occasions quantise tune
+.PHONY: build test lint dist web corpus eval eval-live eval-names eval-networks model judge occasions quantise tune
 .PHONY: bench bench-corpus bench-documents bench-link bench-live bench-long bench-python ray-test slurm-test
 
 build:
@@ -35,7 +35,7 @@ lint:
 dist:
 	python3 -m venv $(PACKAGING)
 	$(PACKAGING)/bin/pip install --quiet 'maturin[zig]==1.17.1'
-	rm -rf dist
+	rm -rf dist/*.whl dist/*.tar.gz
 	. $(PACKAGING)/bin/activate && maturin build --release --zig --compatibility manylinux2014 --out dist
 	$(PACKAGING)/bin/maturin sdist --out dist
 	cargo rustc --release --locked --bin whospoke -- -C target-feature=+crt-static -C strip=symbols
@@ -43,6 +43,9 @@ dist:
 	$(PACKAGING)/bin/pip install --quiet --force-reinstall dist/*.whl
 	$(PACKAGING)/bin/whospoke diarize fixtures/conversation.wav >target/wheel.rttm
 	dist/whospoke-linux-$$(uname -m) diarize fixtures/conversation.wav | cmp - target/wheel.rttm
+
+web:
+	web/build.sh
 
 eval: corpus build $(CAMPPLUS) $(SETS)/.prepared
 	@rm -rf $(RESULTS)
@@ -126,7 +129,7 @@ SEEDS = --seeds target/sets1 target/sets2 --left-out target/sets
 tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
 	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 $(SEEDS)
 	$(TUNE) count:30 unheard report --spread 0.025 $(SEEDS)
-	$(TUNE) opinion:80 unheard report --model $(CAMPPLUS) $(SEEDS)
+	$(TUNE) opinion:80 opinion:60 unheard report --model $(CAMPPLUS) $(SEEDS)
 	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev $(SEEDS)
 
 $(CAMPPLUS): | build

@@ -46,6 +46,10 @@ pub mod audio;
 #[allow(missing_docs, reason = "it is no part of the API")]
 pub mod cli;
 pub mod models;
+#[cfg(feature = "page")]
+#[doc(hidden)]
+#[allow(missing_docs, reason = "it serves the report and the page that diarizes, and is no part of the API")]
+pub mod page;
 pub mod selection;
 #[cfg(feature = "tasks")]
 pub mod tasks;

@@ -1,4 +1,4 @@
-# Builds the wheels, the source distribution and the binaries, and keeps them with the run. It publishes nothing.
+# Builds the wheels, the binaries, the page and the npm package, and keeps them with the run. It publishes nothing.
 name: release
 
 on:
@@ -45,4 +45,18 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
+          path: dist
+
+  web:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+      - run: rustup update stable --no-self-update && rustup default stable
+      - run: make web
+      - uses: actions/upload-artifact@v4
+        with:
+          name: web
           path: dist

@@ -20,6 +20,9 @@ CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update
 FIREFOX_KEYS = {
     "ArrowLeft": Keys.ARROW_LEFT,
     "ArrowRight": Keys.ARROW_RIGHT,
+    "ArrowDown": Keys.ARROW_DOWN,
+    "Escape": Keys.ESCAPE,
+    "Shift": Keys.SHIFT,
     "Enter": Keys.ENTER,
     "Control": Keys.CONTROL,
 }
@@ -38,8 +41,8 @@ class Browser(ABC):
         """The value of a script's last expression, awaited."""
 
     @abstractmethod
-    def drag(self, *points: Point) -> None:
-        """Presses at the first point and lets go at the last."""
+    def drag(self, *points: Point, key: str = "") -> None:
+        """Presses at the first point and lets go at the last, after pressing any `key`."""
 
     @abstractmethod
     def press(self, *keys: str) -> None:
@@ -51,8 +54,12 @@ class Browser(ABC):
     @abstractmethod
     def resize(self, width: int) -> None: ...
 
-    def open(self, url: str) -> None:
+    def open(self, url: str, afresh: bool = True) -> None:
+        """`afresh`, the corrections that the browser keeps are dropped."""
         self.check_faults()
+        if afresh:
+            self._open(url)
+            self.ask("window.editor?.close(); localStorage.clear()")
         self._open(url)
         self.ask(CATCH_ERRORS)
 
@@ -77,6 +84,10 @@ class Browser(ABC):
             assert time.monotonic() < deadline, f"never true: {condition}"
             time.sleep(0.05)
 
+    def type(self, text: str, last: str = "Enter") -> None:
+        for key in [*text, last]:
+            self.press(key)
+
     def download(self, button: str, name: str) -> str:
         (path := self.downloads / name).unlink(missing_ok=True)
         self.click(button)
@@ -84,7 +95,7 @@ class Browser(ABC):
         while not (path.exists() and path.stat().st_size):
             assert time.monotonic() < deadline, f"{name} was not saved"
             self.ask("new Promise((done) => setTimeout(done, 50))")
-        return path.read_text()
+        return path.read_text(errors="replace")
 
 
 class Chromium(Browser):
@@ -101,11 +112,13 @@ class Chromium(Browser):
     def ask(self, expression: str) -> Any:
         return self.page.evaluate("(script) => (0, eval)(script)", expression)
 
-    def drag(self, *points: Point) -> None:
+    def drag(self, *points: Point, key: str = "") -> None:
         self.page.mouse.move(*points[0])
         self.page.mouse.down()
         for point in points[1:]:
             self.page.mouse.move(*point, steps=3)
+        if key:
+            self.press(key)
         self.page.mouse.up()
 
     def press(self, *keys: str) -> None:
@@ -128,12 +141,16 @@ class Firefox(Browser):
     def ask(self, expression: str) -> Any:
         return self.session.execute_script("return (0, eval)(arguments[0])", [expression], sandbox=None)
 
-    def drag(self, *points: Point) -> None:
+    def drag(self, *points: Point, key: str = "") -> None:
         first, *others = ((round(x), round(y)) for x, y in points)
         mouse = self.session.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
         mouse.pointer_move(*first).pointer_down()
         for point in others:
             mouse.pointer_move(*point, duration=50)
+        if key:
+            mouse.perform()
+            self.press(key)
+            mouse = self.session.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
         mouse.pointer_up().perform()
 
     def press(self, *keys: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[2] / "src"
 LAYERS = ["explanation", "error", "warning", "progress", "numeric", "selection", "models", "annotation", "audio"]
-LAYERS += ["frontend", "speakers", "diarizer", "tasks", "cli", "main"]
+LAYERS += ["frontend", "speakers", "diarizer", "page", "tasks", "cli", "main"]
 # The names from the crate's root down to a module or an item.
 Names = tuple[str, ...]
 

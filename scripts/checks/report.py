@@ -16,11 +16,11 @@ from pathlib import Path
 
 import numpy as np
 from browsers import Browser, chromium, firefox
+from editor import PLAYER, Editor, seek, turn, type_name
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 HOSTILE = "<img src=x onerror=alert(1)>"
 TURNS = "1\t6\tS1\n5\t12\tS2\n14\t20\tS3\n22\t30\tS1\n"
-PLAYER = "document.getElementById('player')"
 # In the long recording, the pitch tells the time: it steps up every 2 s, and starts again after 80 s.
 LONG, STEP, STEPS, LOWEST_HERTZ, HERTZ = 26 * 60, 2, 40, 400, 50
 HEARS_THE_TIME = f"""(async () => {{
@@ -78,22 +78,6 @@ class Pages:
 
     def url(self, name: str) -> str:
         return (self.folder / name).as_uri()
-
-
-def turn(start: float) -> str:
-    return f'.speaker:not(.reference) .turn[data-start="{start:g}"]'
-
-
-def seek(browser: Browser, time: float) -> None:
-    browser.ask(f"{PLAYER}.pause(); {PLAYER}.currentTime = {time}")
-    browser.wait(f"!{PLAYER}.seeking")
-
-
-def type_name(browser: Browser, label: str, name: str) -> None:
-    browser.click(f'[aria-label="Name of {label}"]')
-    browser.press("Control", "a")
-    for key in [*name, "Enter"]:
-        browser.press(key)
 
 
 def asks_before_leaving(browser: Browser) -> bool:
@@ -194,6 +178,18 @@ def check_moved(browser: Browser, pages: Pages) -> None:
     browser.wait(f"Math.round({PLAYER}.duration) === {LONG} && document.getElementById('no-audio').hidden")
 
 
+def check_swapped(browser: Browser, pages: Pages, server: str) -> None:
+    """Another recording lies at the linked path."""
+    [copy] = pages.folder.glob("long.*.wav")
+    shutil.copytree(pages.folder / "moved", pages.folder / "swapped", dirs_exist_ok=True)
+    shutil.copy(pages.folder / "talk.wav", pages.folder / "swapped" / copy.name)
+    for url in (pages.url("swapped/long.html"), f"{server}/swapped/long.html"):
+        browser.open(url)
+        browser.wait("document.getElementById('no-audio').innerText.includes('Another recording')")
+        browser.press(" ")
+        assert browser.ask(f"{PLAYER}.currentTime === 0 && !{PLAYER}.readyState")
+
+
 def main(binary: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         pages = Pages(binary, Path(folder))
@@ -206,8 +202,10 @@ def main(binary: str) -> None:
                 browser.resize(1400)
                 check_found(browser, pages)
                 check_corrections(browser, pages)
+                Editor(browser, pages.binary, pages.folder).check_all()
                 check_long(browser, f"http://127.0.0.1:{server.server_port}/long.html")
                 check_moved(browser, pages)
+                check_swapped(browser, pages, f"http://127.0.0.1:{server.server_port}")
                 browser.check_faults()
             print(f"In {launch.__name__}, the report plays, seeks, corrects, saves and reopens.")
 

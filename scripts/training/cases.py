@@ -17,6 +17,7 @@ SIMULATED = ["worn", "magazine", "field", "moods", "interview", "broadcast", "me
 SIMULATED += ["hour"]
 REPEATS = 8
 CLIP_SECONDS = 8
+ALONE_SECONDS = (6, 25)
 NEWCOMERS = 20
 
 
@@ -66,6 +67,19 @@ def repeated(once: Case, work: Path) -> Case:
     return replace(once, group="repeated", audio=str(audio), reference=reference, regions=[(0, REPEATS * length)])
 
 
+def alone(whole: Case, work: Path) -> Case:
+    """Some seconds of its main speaker, as a sample of a voice or a person's own track is."""
+    sound, rate = soundfile.read(whole.audio)
+    main = max(whole.reference, key=lambda turn: turn[1] - turn[0])[2]
+    is_own = np.zeros(len(sound), bool)
+    for start, end, who in sorted(whole.reference, key=lambda turn: turn[2] != main):
+        is_own[max(int((start - 0.1) * rate), 0) : int((end + 0.1) * rate)] = who == main
+    own = sound[is_own][: int(rate * np.random.default_rng(len(sound)).uniform(*ALONE_SECONDS))]
+    soundfile.write(audio := work / f"alone-{whole.version}-{Path(whole.audio).name}", own, rate)
+    span = (0.0, len(own) / rate)
+    return replace(whole, group="alone", audio=str(audio), reference=[(*span, main)], regions=[span])
+
+
 def newcomers(voices: Path, work: Path, seed: int, left_out: bool) -> list[Case]:
     """Someone opens with a few words, someone else talks for long, and the first closes."""
     rng, paths, found = np.random.default_rng(seed), sorted(voices.iterdir()), []
@@ -110,4 +124,5 @@ def gather(seeds: list[Path], left_out_seed: Path, work: Path) -> list[Case]:
         wavs = [wav for name in SIMULATED for wav in sorted((sets / name).glob("*.wav"))]
         own = [case(w, sets.name, sets == left_out_seed or w.stem.removeprefix("worn_") in left_out) for w in wavs]
         cases += own + [repeated(once, work) for once in own if once.group == "short" and once.audio.endswith("4.wav")]
+        cases += [alone(whole, work) for whole in own if whole.group in ("worn", "broadcast", "count")]
     return cases

@@ -37,12 +37,14 @@ DER_FLOOR, BRIER_WEIGHT = 3.0, 0.5
 # Real speech, and what is made of it, counts for more than the simulations.
 WEIGHTS = defaultdict(lambda: 1.0, real=4.0, talks=3.0, worn=2.0, hour=0.6, repeated=0.5)
 # To split one person costs users more than to miss a brief one, and only these sets show it.
-WEIGHTS.update(moods=3.0, interview=2.0)
+WEIGHTS.update(moods=3.0, interview=2.0, alone=3.0)
 # For the share of the counts that a change which nobody can hear moves.
 MOVED_WEIGHT = 0.4
 # A stream's errors lie in finding each newcomer, which the sets of many speakers show best.
 LIVE_WEIGHTS = {"real": 2, "talks": 1, "field": 1, "broadcast": 1, "meeting": 0.5, "phone": 1.5, "count": 2.5}
 LIVE_WEIGHTS |= {"newcomer": 2}
+# A second opinion must not cost what the default gets right, and it merges people who share a noise or a channel.
+OPINION_WEIGHTS = WEIGHTS | {"moods": 1.5, "interview": 3.0, "magazine": 4.0, "field": 3.0}
 HARD = [*REAL, "worn", "field", "moods"]
 UNHEARD_COSTS = [0.5, 1, 2, 4, 8, 16]
 
@@ -210,6 +212,7 @@ def run(judge: Judge, stage: str, spread: float, has_model: bool) -> None:
     judge.same_clusters = name not in ("speech", "clusters")
     goals: dict[str, Loss] = {"speech": detection_loss, "overlap": detection_loss, "count": count_loss}
     goals["live"] = lambda groups: loss(groups, LIVE_WEIGHTS)
+    goals["opinion"] = lambda groups: loss(groups, OPINION_WEIGHTS)
     if name == "report":
         report(judge, left_out=False)
         report(judge, left_out=True)

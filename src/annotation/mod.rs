@@ -43,7 +43,7 @@ pub use score::{Faults, Protocol, Score};
 pub use span::Span;
 pub use statistics::{Statistics, Talk};
 pub use timeline::{Timeline, Turn};
-pub use transcript::{Layout, Speakers, Transcript, TranscriptFormat, Utterance};
+pub use transcript::{Layout, Speakers, Spoken, Transcript, TranscriptFormat, Utterance};
 
 use marks::Marks;
 

@@ -111,20 +111,27 @@ pub(super) fn decode(path: &Path, most_mebibytes: u32) -> Result<Decoded> {
     let source: Box<dyn Read> =
         if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
     let mut bytes = Vec::new();
-    if path.metadata().is_ok_and(|file| file.len() > limit)
-        || source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit
-    {
-        return Err(Error::unusable(
-            format!("it is larger than the limit of {most_mebibytes} MiB"),
-            "cut it into parts",
-        ));
+    if path.metadata().is_ok_and(|file| file.len() > limit) {
+        return Err(too_large(most_mebibytes));
     }
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
-    let (text, has_mark) = (text.into(), encoding_rs::Encoding::for_bom(&bytes).is_some());
-    Ok(Decoded { text, has_mark, lossy: is_lossy.then_some(bytes) })
+    source.take(limit + 1).read_to_end(&mut bytes)?;
+    Decoded::new(bytes, most_mebibytes)
+}
+
+fn too_large(most_mebibytes: u32) -> Error {
+    Error::unusable(format!("it is larger than the limit of {most_mebibytes} MiB"), "cut it into parts")
 }
 
 impl Decoded {
+    pub(super) fn new(bytes: Vec<u8>, most_mebibytes: u32) -> Result<Self> {
+        if bytes.len() as u64 > u64::from(most_mebibytes) << 20 {
+            return Err(too_large(most_mebibytes));
+        }
+        let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, has_mark) = (text.into(), encoding_rs::Encoding::for_bom(&bytes).is_some());
+        Ok(Self { text, has_mark, lossy: is_lossy.then_some(bytes) })
+    }
+
     pub(super) fn is_lossy(&self) -> bool {
         self.lossy.is_some()
     }

@@ -26,7 +26,7 @@ impl Confidence {
         // The odds that two clusters are one person.
         let odds = |a: &M::Speaker, b: &Option<M::Speaker>| {
             let gain = b.as_ref().and_then(|b| a.split_gain(b, model.criterion()));
-            gain.map_or(0.0, |gain| (-gain / model.temperature()).min(500.0).exp())
+            gain.map_or(0.0, |gain| (-gain / model.piece_temperature()).min(500.0).exp())
         };
 
         // A speaker may be a part of one who talks more.

@@ -28,15 +28,16 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
     text.split_once(start).unwrap().1.split_once(end).unwrap().0
 }
 
-/// The style and the runs' texts of each paragraph.
-pub fn paragraphs(bytes: &[u8]) -> Vec<(String, Vec<String>)> {
-    let document: Value = docx_rs::read_docx(bytes).unwrap().json().parse().unwrap();
-    let paragraph = |own: &Value| {
-        let runs = own["data"]["children"].as_array().unwrap().iter();
-        let texts = runs.map(|run| run["data"]["children"][0]["data"]["text"].as_str().unwrap().to_owned());
-        (own["data"]["property"]["style"].as_str().unwrap().to_owned(), texts.collect())
+/// The style and the text of each. The parts of the file are stored as they are.
+fn paragraphs(bytes: &[u8]) -> Vec<(String, String)> {
+    let paragraph = |own: &str| {
+        let texts = own.split("<w:t ").skip(1).map(|run| decoded(between(run, ">", "<")));
+        (
+            between(own, "pStyle w:val=\"", "\"").to_owned(),
+            texts.collect::<String>().replace(['\u{200e}', '\u{200f}'], ""),
+        )
     };
-    document["document"]["children"].as_array().unwrap().iter().map(paragraph).collect()
+    between(&String::from_utf8_lossy(bytes), "<w:body>", "</w:body>").split("<w:p ").skip(1).map(paragraph).collect()
 }
 
 /// From each annotation's start, its tier and its text.
@@ -82,7 +83,7 @@ fn read_back(format: TranscriptFormat, bytes: &[u8], of_words: bool) -> Spoken {
             spoken(rows.iter().map(|row| (unguarded(&row[3]), unguarded(&row[4]))))
         }
         Docx => {
-            let turns = paragraphs(bytes).into_iter().filter(|own| own.0 == "Turn").map(|own| own.1.concat());
+            let turns = paragraphs(bytes).into_iter().filter(|own| own.0 == "Turn").map(|own| own.1);
             spoken(turns.map(|turn| pair((turn.split_once(": ").unwrap().0, turn.split_once("] ").unwrap().1))))
         }
         Eaf => {
@@ -165,11 +166,7 @@ fn a_word_file_has_a_title_the_talk_times_and_turns_that_start_with_a_name() {
     let folder = prepared();
     folder.ok("label talk.json --turns turns.txt -o talk.docx");
     let bytes = std::fs::read(folder.path("talk.docx")).unwrap();
-    let found = Vec::from_iter(
-        paragraphs(&bytes)
-            .into_iter()
-            .map(|(style, runs)| format!("{style}|{}", runs.concat().replace('\u{200f}', ""))),
-    );
+    let found = Vec::from_iter(paragraphs(&bytes).into_iter().map(|(style, text)| format!("{style}|{text}")));
     let head = [
         "Title|talk",
         "Heading1|Speakers",

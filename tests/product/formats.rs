@@ -53,6 +53,9 @@ fn every_depth_and_header_gives_the_same_turns() {
 #[test]
 fn every_codec_is_known_by_its_content_or_refused_with_a_remedy() {
     let folder = Folder::new();
+    folder.write("clip.wav", include_bytes!("../../fixtures/formats/clip.flac"));
+    let start = turns(&folder.ok("diarize clip.wav"))[0].0;
+    assert!((start - 0.3).abs() < 0.15, "{start}");
     for (name, bytes) in format_clips() {
         folder.write("clip.wav", &bytes);
         if name == "gsm.wav" {
@@ -60,7 +63,8 @@ fn every_codec_is_known_by_its_content_or_refused_with_a_remedy() {
             continue;
         }
         let found = turns(&folder.ok("diarize clip.wav"));
-        assert!(found.len() == 1 && (found[0].0 - 0.3).abs() < 0.15 && found[0].1 > 1.3, "{name}: {found:?}");
+        // A lossy codec may move the start by one step of the network.
+        assert!(found.len() == 1 && (found[0].0 - start).abs() < 0.041 && found[0].1 > 1.3, "{name}: {found:?}");
 
         // An MP4 keeps its index at the end, so nothing can be read from a cut one.
         folder.write("cut.wav", &bytes[..bytes.len() * 9 / 10]);

@@ -153,26 +153,26 @@ fn a_word_at_the_edge_of_a_turn_stays_with_its_sentence() {
     ];
     let chunks = words.map(|(start, end, text)| json!({"timestamp": [start, end], "text": format!(" {text}")}));
     folder.write("t.json", json!({"chunks": chunks}).to_string());
-    let text = folder.ok("label t.json --turns t.rttm --format txt");
+    let text = folder.ok("label t.json --turns t.rttm --smooth --format txt");
     assert_eq!(text, "[00:00:03] Ann: Are you ready?\n\n[00:00:04] Bo: I am now.\n");
-    assert_eq!(folder.json("label t.json --turns t.rttm")["chunks"][3]["speaker"], "Bo");
+    assert_eq!(folder.json("label t.json --turns t.rttm --smooth")["chunks"][3]["speaker"], "Bo");
     // The last word is stretched over a pause that lies in Bo's turn.
     let chunks = [(4.0, 4.6, " Come"), (4.6, 8.0, " home.")];
     let chunks = chunks.map(|(start, end, text)| json!({"timestamp": [start, end], "text": text}));
     folder.write("t.json", json!({"chunks": chunks}).to_string());
-    assert_eq!(folder.ok("label t.json --turns t.rttm --format txt"), "[00:00:04] Ann: Come home.\n");
+    assert_eq!(folder.ok("label t.json --turns t.rttm --smooth --format txt"), "[00:00:04] Ann: Come home.\n");
 }
 
 #[test]
 fn a_cue_of_two_people_is_split_only_where_it_is_written_anew() {
     let folder = prepared("Ann");
     folder.write("t.srt", "1\n00:00:02,000 --> 00:00:08,500\nShall we begin now? Yes, by all means, go on.\n");
-    assert_eq!(folder.ok("label t.srt --turns t.rttm").matches("-->").count(), 1);
-    let vtt = folder.ok("label t.srt --turns t.rttm --format vtt");
+    assert_eq!(folder.ok("label t.srt --turns t.rttm --smooth").matches("-->").count(), 1);
+    let vtt = folder.ok("label t.srt --turns t.rttm --smooth --format vtt");
     assert!(
         vtt.contains("\n<v Ann>Shall we begin now?\n") && vtt.ends_with("\n<v Bo>Yes, by all means, go on.\n"),
         "{vtt}"
     );
-    folder.write("t.json", folder.ok("label t.srt --turns t.rttm --format json"));
-    assert_eq!(folder.ok("label t.json --turns t.rttm --format vtt"), vtt);
+    folder.write("t.json", folder.ok("label t.srt --turns t.rttm --smooth --format json"));
+    assert_eq!(folder.ok("label t.json --turns t.rttm --smooth --format vtt"), vtt);
 }

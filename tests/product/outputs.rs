@@ -57,7 +57,7 @@ fn a_hostile_file_name_stays_text_in_every_format() {
     let run = folder.run(&format!("report {input} --ref ref.rttm -o page.html"));
     assert!(run.stderr.starts_with("ref.rttm: warning: its turns are of the recording x"), "{}", run.stderr);
     let page = folder.read("page.html");
-    assert!(!page.contains("<img") && page.contains("<h1>=1+1,\"&lt;img&gt;&amp;%%data%%';</h1>"));
+    assert!(!page.contains("<img") && page.contains("<title>=1+1,\"&lt;img&gt;&amp;%%data%%'; "));
     assert_eq!(embedded(&page)["reference"]["speakers"][0]["name"], "</script><!--<img>");
 }
 

@@ -12,7 +12,7 @@ mod subtitles;
 mod voices;
 mod words;
 
-pub use document::{Layout, Utterance};
+pub use document::{Layout, Spoken, Utterance};
 pub use format::TranscriptFormat;
 pub use speakers::Speakers;
 
@@ -79,14 +79,25 @@ impl Transcript {
         Self { text: unmarked.unwrap_or(text).to_owned(), has_mark: unmarked.is_some(), has_broken_letters: false }
     }
 
+    /// Takes the bytes of a file, as [`Transcript::open`] would read them.
+    ///
+    /// # Errors
+    /// If they are over 128 MiB, or are not Unicode text.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        Decoded::new(bytes, MOST_MEBIBYTES).and_then(Self::decoded)
+    }
+
+    fn decoded(decoded: Decoded) -> Result<Self> {
+        decoded.legible().map(|own| Self { has_broken_letters: own.is_lossy(), text: own.text, has_mark: own.has_mark })
+    }
+
     /// Reads a file, or standard input for `-`. A letter that the recogniser cut in two becomes U+FFFD.
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File), if it cannot be read, is over 128 MiB, or is not Unicode text.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let decoded = decode(path, MOST_MEBIBYTES).and_then(Decoded::legible).map_err(|error| error.in_file(path))?;
-        Ok(Self { has_broken_letters: decoded.is_lossy(), text: decoded.text, has_mark: decoded.has_mark })
+        decode(path, MOST_MEBIBYTES).and_then(Self::decoded).map_err(|error| error.in_file(path))
     }
 
     /// The format, by the content.
@@ -184,12 +195,69 @@ impl Transcript {
     /// # Errors
     /// The same.
     pub fn utterances(&self, timeline: &Timeline, warn: impl FnMut(Warning)) -> Result<Vec<Utterance>> {
-        self.utterances_for(&timeline.clone().into(), warn)
-    }
-
-    pub(crate) fn utterances_for(&self, speakers: &Speakers, warn: impl FnMut(Warning)) -> Result<Vec<Utterance>> {
+        let speakers = &timeline.clone().into();
         let mut aligned = self.aligned(speakers, true, warn)?;
         Ok(document::cues(&aligned.said(speakers)).into_iter().map(document::utterance).collect())
+    }
+
+    /// Each of its words with its speaker. [`Transcript::write_words`] takes them back.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn words(&self, speakers: &Speakers, warn: impl FnMut(Warning)) -> Result<Vec<Spoken>> {
+        let mut aligned = self.aligned(speakers, true, warn)?;
+        let spoken = |(Said { word, speaker, .. }, left): (&Said, usize)| Spoken {
+            text: word.text.clone(),
+            span: word.span.clone(),
+            speaker: (*speaker).into(),
+            ends_cue: left == 0,
+        };
+        Ok(document::cues(&aligned.said(speakers))
+            .into_iter()
+            .flat_map(|cue| cue.iter().zip((0..cue.len()).rev()))
+            .map(spoken)
+            .collect())
+    }
+
+    /// The bytes of a file for words whose speakers are settled. The turns give the talk times and the confidence.
+    ///
+    /// # Errors
+    /// If the layout does not [suit](Layout::check) the format.
+    pub fn write_words(
+        words: &[Spoken],
+        format: TranscriptFormat,
+        speakers: &Speakers,
+        layout: &Layout,
+    ) -> Result<Vec<u8>> {
+        layout.check(format)?;
+        let roster = Roster::new(&speakers.timeline);
+        let mut said = Vec::new();
+        for Spoken { text, span, speaker, ends_cue } in words.iter().filter(|word| !word.text.trim().is_empty()) {
+            let span = span.start..span.end.max(span.start);
+            let confidence =
+                roster.number(speaker).map_or(0.0, |who| roster.share(who, &span) * speakers.confidence_in(&span));
+            said.push(Said {
+                word: Word { text: text.clone(), span, is_timed: true, ends_passage: *ends_cue },
+                speaker,
+                confidence,
+            });
+        }
+        document::write(&said, speakers, format, layout)
+    }
+
+    /// Whether anything in it has a speaker, even one that a program made up.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn has_speakers(&self) -> bool {
+        use super::formats::{prefix::named, vtt::voices};
+        let is_named = |words: &str| named(words).is_some() || !voices(words).is_empty();
+        match self.format() {
+            TranscriptFormat::Json => self
+                .text
+                .split("\"speaker\"")
+                .skip(1)
+                .any(|rest| !rest.trim_start_matches([' ', ':']).starts_with("null")),
+            _ => cues(&self.text, is_vtt(&self.text)).into_iter().flatten().any(|cue| is_named(&self.text[cue.words])),
+        }
     }
 
     /// Whether it names people whom the timeline lacks, and who would be lost in labelling it.

@@ -96,7 +96,11 @@ impl Roster {
 
     /// Our own copy of this name.
     pub fn known(&self, name: &str) -> Option<&str> {
-        self.people.binary_search_by(|own| own.0.as_str().cmp(name)).ok().map(|who| self.name(who))
+        self.number(name).map(|who| self.name(who))
+    }
+
+    pub fn number(&self, name: &str) -> Option<usize> {
+        self.people.binary_search_by(|own| own.0.as_str().cmp(name)).ok()
     }
 
     /// The speaker who was decided for `span`, or else who overlaps it most, or else the nearest.

@@ -39,6 +39,9 @@ fn command(file: OnDisk, level: &str) -> Result<Command> {
 /// `cause` is why the built-in readers could not decode it.
 pub fn open(source: &mut Source, cause: &str) -> Result<Opened> {
     let refusal = |why: &str| Error::Undecodable(format!("{cause}, and {why}"));
+    if cfg!(target_family = "wasm") {
+        return Err(refusal("only the whospoke command can ask ffmpeg to read it"));
+    }
     // A pipe is first copied only so far, because one without audio may have no end.
     let start = source.on_disk(KEPT)?;
     let head = source.bytes()?.next(256)?;

@@ -136,6 +136,10 @@ impl SpeakerModel for EmbeddingSpeakers<'_> {
         self.counting.temperature
     }
 
+    fn piece_temperature(&self) -> f64 {
+        1.0
+    }
+
     fn speaker(&self, turns: &[Run]) -> Person {
         let (Statistics { sum, seconds }, squares, scatter) = self.blocks.for_people.with_scatter(turns);
         let (seconds, squares) = (seconds.max(1e-3), squares.max(1e-6));

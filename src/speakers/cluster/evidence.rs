@@ -74,6 +74,10 @@ impl<M: SpeakerModel, E: Evidence> SpeakerModel for WithEvidence<M, E> {
         self.model.temperature()
     }
 
+    fn piece_temperature(&self) -> f64 {
+        self.model.piece_temperature()
+    }
+
     fn speaker(&self, turns: &[Run]) -> Self::Speaker {
         let clusters = Vec::from_iter(self.evidence.map(|evidence| (evidence, evidence.of(turns))));
         Speaker { speaker: self.model.speaker(turns), clusters, against: 0.0, temperature: self.temperature() }

@@ -13,6 +13,11 @@ pub trait SpeakerModel: Sync {
     /// Scores are divided by this to become nats.
     fn temperature(&self) -> f64;
 
+    /// The same for one piece of a turn, where no search has picked the best of many.
+    fn piece_temperature(&self) -> f64 {
+        self.temperature()
+    }
+
     /// Of one cluster.
     fn speaker(&self, turns: &[Run]) -> Self::Speaker;
 

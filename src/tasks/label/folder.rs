@@ -4,9 +4,9 @@ use super::Labelling;
 use super::pairs::{has_words, partners, stem_of, transcripts};
 use crate::annotation::{Layout, TranscriptFormat};
 use crate::tasks::digest::signature;
-use crate::tasks::output::OutputFolder;
+use crate::tasks::output::{OutputFolder, Standing, is_among};
 use crate::tasks::run::{Done, Job, Run};
-use crate::tasks::{Batch, Input, Observer, TurnSet};
+use crate::tasks::{Batch, Input, Observer, TurnSet, id_of};
 use crate::{Error, OutputProblem, Refusal, Result, Warning};
 use std::collections::{BTreeMap, HashSet};
 use std::io::Cursor;
@@ -36,8 +36,14 @@ impl Batch<'_> {
         let outputs = real(root).filter(|root| real(folder).is_some_and(|folder| !folder.starts_with(root)));
         let turns: HashSet<PathBuf> =
             self.turns.iter().flat_map(TurnSet::files).filter_map(|path| real(path)).collect();
+        let is_result = |path: &Path| {
+            let mut above = path.ancestors().skip(1).take_while(|above| *above != folder);
+            above.any(|above| above.join(".whospoke").is_dir()) && Standing::of(path) == Standing::Ours
+        };
         let is_apart = |path: &Path| {
-            real(path).is_some_and(|path| outputs.iter().any(|root| path.starts_with(root)) || turns.contains(&path))
+            is_result(path)
+                || real(path)
+                    .is_some_and(|path| outputs.iter().any(|root| path.starts_with(root)) || turns.contains(&path))
         };
         let found = transcripts(folder, is_apart, |error| run.fail(error));
         self.pair(&mut run, &found);
@@ -61,7 +67,7 @@ impl Batch<'_> {
     fn pair(&self, run: &mut Run, transcripts: &BTreeMap<PathBuf, PathBuf>) {
         let of_turns = |turns: &TurnSet| {
             let input = |(id, (path, _)): (&String, &(PathBuf, _))| {
-                let own = path.strip_prefix(&turns.root).ok().filter(|own| id.ends_with(&crate::tasks::id_of(own)));
+                let own = path.strip_prefix(&turns.root).ok().filter(|own| id.ends_with(&id_of(own)));
                 let output = own.map_or(id.into(), |own| own.with_file_name(stem_of(own)));
                 Input { path: path.clone(), id: id.clone(), output, ..Input::default() }
             };
@@ -102,7 +108,7 @@ impl Batch<'_> {
         let slot = outputs.slot(&output.with_added_extension(labelling.format.extension()), &source, &settings);
         if slot.is_finished() {
             return Ok(Done::skipped(slot.path));
-        } else if !self.force && crate::tasks::output::is_among(&slot.path, [&source.path, path]) {
+        } else if !self.force && is_among(&slot.path, [&source.path, path]) {
             return Err(Error::Kept(Refusal::Input).in_file(&slot.path));
         }
         let Done { value: speakers, heard, mut warnings } = match given {

@@ -122,7 +122,7 @@ impl Batch<'_> {
             // In place, all is kept but the speakers, so it loses something only if a person put those there.
             let loses_nothing = is_in_place
                 && match Standing::of(output) {
-                    Standing::Edited => false,
+                    Standing::Edited => !transcript.has_speakers(),
                     Standing::Unknown => !transcript.has_other_names(&speakers.timeline)?,
                     _ => true,
                 };

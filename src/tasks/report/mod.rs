@@ -1,6 +1,5 @@
 //! A page to listen to a result and correct it.
 
-mod page;
 mod playback;
 mod sound;
 
@@ -9,7 +8,7 @@ use super::run::{Done, Job, Run};
 use super::{Batch, Observer, TurnSet};
 use crate::Result;
 use crate::annotation::Transcript;
-use page::{Count, Report};
+use crate::page::{self, Content, Count};
 use playback::Playback;
 use sound::Sound;
 use std::path::{Path, PathBuf};
@@ -42,54 +41,54 @@ impl Batch<'_> {
     fn page(&self, mut job: Job, output: &Path, extras: &Extras) -> Result<Done<String>> {
         let reference = extras.reference.as_ref().map(|turns| turns.named(&job.input.name())).transpose()?;
         job.options.explain = true;
-        let mut found = job.diarize()?;
+        let names = std::mem::take(&mut job.options.names);
+        let unnamed = job.diarize()?;
+        let mut found = unnamed.rename(|label| names.of(label));
+        found.warnings.extend(names.strays([&unnamed.timeline]));
         for given in self.turns.iter().chain(&extras.reference) {
             let doubt = given.mismatch(job.input, found.duration)?;
             found.warnings.extend(doubt.map(|doubt| doubt.in_file(&given.root)));
         }
-        let (mut notices, mut speakers) = (Vec::new(), found.speakers());
+        let (mut notices, mut speakers, mut checked) = (Vec::new(), found.speakers(), Vec::new());
         if let Some(given) = &self.turns {
-            speakers.are_exact = given.are_exact(given.id_named(&job.input.name())?);
+            let own = given.speakers(given.id_named(&job.input.name())?, &names)?;
+            // The page saves a turn that was checked as certain.
+            checked
+                .extend(own.confidence.into_iter().filter(|(_, confidence)| *confidence >= 1.0).map(|(span, _)| span));
+            speakers.are_exact = own.are_exact;
         }
         let words = extras.transcript.as_ref().map(|(path, transcript)| {
-            let words = transcript.utterances_for(&speakers, |warning| notices.push(warning.in_file(path)));
+            let words = transcript.words(&speakers, |warning| notices.push(warning.in_file(path)));
             words.map_err(|error| error.in_file(path))
         });
         let (words, counts) =
             (words.transpose()?, job.options.speakers.clone().unwrap_or(self.diarizer.settings.counts()));
         let count = match job.options.turns {
             Some(_) => Count::Given,
+            None if found.timeline.speakers() < unnamed.timeline.speakers() => Count::Merged,
             None if counts.start() == counts.end() => Count::Forced,
             None if counts == crate::Settings::default().counts() => Count::Found,
             None => Count::Bounded,
         };
         let sound = Sound::read(job.audio()?, job.options.channel, found.duration)?;
         let playback = Playback::new(&sound, &job, output)?;
-        notices.extend(playback.notice());
-        let (id, warnings) = (&job.input.id, found.warnings.iter().map(|own| own.explain(&Page).to_string()).collect());
-        let html =
-            Report { id, found: &found, count, reference, words, warnings, waveform: sound.waveform(), playback }
-                .html();
-        let html =
-            html.map_err(|error| error.in_file(extras.reference.as_ref().map_or(Path::new(""), |own| &own.root)))?;
-        found.warnings.extend(notices);
+        let (id, words, audio) = (&job.input.id, &words.unwrap_or_default(), playback.identity()?);
+        let content = Content {
+            id,
+            found: &found,
+            count,
+            reference,
+            words,
+            checked: &checked,
+            warnings: &notices,
+            waveform: &sound.waveform,
+            audio,
+        }
+        .json();
+        let content =
+            content.map_err(|error| error.in_file(extras.reference.as_ref().map_or(Path::new(""), |own| &own.root)))?;
+        let html = page::report(id, &content, playback.url().as_deref());
+        found.warnings.extend(notices.into_iter().chain(playback.notice()));
         Ok(Done::of(&found, html))
-    }
-}
-
-/// The page's reader may know neither flags nor keywords.
-struct Page;
-
-impl crate::Vocabulary for Page {
-    fn name(&self, parameter: &str) -> String {
-        parameter.replace('_', " ")
-    }
-
-    fn given(&self, parameter: &str, value: Option<&str>) -> String {
-        format!("{} set{}", self.mention(parameter), value.map_or(String::new(), |value| format!(" to {value}")))
-    }
-
-    fn mention(&self, parameter: &str) -> String {
-        format!("the option “{}”", self.name(parameter))
     }
 }

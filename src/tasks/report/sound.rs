@@ -1,55 +1,34 @@
 //! The audio as the page draws and plays it: one channel at 16 kHz, with the tracks mixed.
 
 use crate::audio::{Audio, Channel, RATE, Track};
+use crate::page::Waveform;
 use crate::{Error, Result};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 use std::time::Duration;
-
-/// The waveform has a peak for every 5 ms, or as few as keep it within this many.
-const MOST_PEAKS: usize = 500_000;
-const SHORTEST_STEP: usize = 80;
 
 pub struct Sound<'a> {
     pub audio: Audio<'a>,
     channel: Channel,
     pub duration: Duration,
-    /// One for each `step` samples.
-    peaks: Vec<f32>,
-    step: usize,
+    pub waveform: Waveform,
 }
 
 impl<'a> Sound<'a> {
     pub fn read(audio: Audio<'a>, channel: Channel, duration: Duration) -> Result<Self> {
         let channel = if channel == Channel::Split { Channel::Mix } else { channel };
-        let step = ((duration.as_secs() as usize + 1) * RATE as usize).div_ceil(MOST_PEAKS).max(SHORTEST_STEP);
-        let (mut peaks, mut count) = (Vec::<f32>::new(), 0);
+        let mut waveform = Waveform::new(duration);
         mix(&audio, channel, Path::new(""), |sample| {
-            peaks.resize(count / step + 1, 0.0);
-            peaks[count / step] = peaks[count / step].max(sample.abs());
-            count += 1;
+            waveform.push(sample);
             Ok(())
         })?;
-        Ok(Self { audio, channel, duration, peaks, step })
-    }
-
-    /// Peaks as bytes, on a scale that a few clicks do not set.
-    pub fn waveform(&self) -> Value {
-        let mut sorted = self.peaks.clone();
-        sorted.sort_unstable_by(f32::total_cmp);
-        let rank = (sorted.len().saturating_sub(1) as f32 * 0.999).round() as usize;
-        let full = sorted.get(rank).map_or(1.0, |peak| peak.max(1e-4));
-        let peaks: Vec<u8> = self.peaks.iter().map(|peak| (255.0 * peak / full).round() as u8).collect();
-        json!({"step": self.step as f64 / f64::from(RATE), "peaks": BASE64_STANDARD.encode(peaks)})
+        Ok(Self { audio, channel, duration, waveform })
     }
 
     /// As WAV, into `file`, which stands for `path`. A quiet recording is raised by up to 20 dB, and one past full
     /// scale is lowered.
     pub fn write(&self, file: impl Write + Seek + Send, path: &Path) -> Result<()> {
-        let (gain, sample_format) =
-            (30_000.0 / self.peaks.iter().copied().fold(0.1, f32::max), hound::SampleFormat::Int);
+        let (gain, sample_format) = (30_000.0 / self.waveform.highest().max(0.1), hound::SampleFormat::Int);
         let spec = hound::WavSpec { channels: 1, sample_rate: RATE, bits_per_sample: 16, sample_format };
         let of_output = |error| Error::Write(io::Error::other(error)).in_file(path);
         let mut writer = hound::WavWriter::new(BufWriter::new(file), spec).map_err(of_output)?;

@@ -73,8 +73,11 @@ struct Timed {
     value: String,
 }
 
+const REMEDY: &str = "save it from ELAN again";
+
+/// In the document as a whole.
 fn faulty(cause: impl std::fmt::Display) -> Error {
-    Error::unusable(cause, "save it from ELAN again")
+    Error::line(1, cause, REMEDY)
 }
 
 /// A dependent tier only says more about its parent's annotations, so it adds no turns.
@@ -82,8 +85,12 @@ pub fn parse(text: &str) -> Result<Vec<Track>> {
     if !super::is_in(text.trim_start()) {
         return Err(faulty("this is no document of ELAN"));
     }
-    let Document { header, time_order, tier: all } =
-        quick_xml::de::from_str(text).map_err(|error| faulty(format!("it is not valid EAF: {error}")))?;
+    let mut reader = quick_xml::de::Deserializer::from_str(text);
+    let Document { header, time_order, tier: all } = Document::deserialize(&mut reader).map_err(|error| {
+        let place = reader.get_ref().get_ref().buffer_position() as usize;
+        let line = 1 + text.bytes().take(place).filter(|&byte| byte == b'\n').count();
+        Error::line(line, format!("it is not valid EAF: {error}"), REMEDY)
+    })?;
     if let Some(units) = header.units.filter(|units| units != "milliseconds") {
         return Err(faulty(format!("it counts {units:.20}, not milliseconds")));
     }

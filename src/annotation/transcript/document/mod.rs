@@ -10,7 +10,7 @@ mod tiers;
 mod wrap;
 
 pub use layout::Layout;
-pub use script::{Said, Utterance, cues, utterance};
+pub use script::{Said, Spoken, Utterance, cues, utterance};
 
 use super::{Speakers, TranscriptFormat};
 use crate::Result;

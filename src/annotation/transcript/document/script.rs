@@ -33,6 +33,20 @@ pub struct Utterance {
     pub text: String,
 }
 
+/// A word with its speaker, as an editor shows and changes it.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Spoken {
+    /// With the space before it, if it has one.
+    pub text: String,
+    /// On the player's clock.
+    pub span: Span,
+    /// Their label.
+    pub speaker: String,
+    /// Whether it is the last of a cue.
+    pub ends_cue: bool,
+}
+
 /// Of a run, which is never empty.
 pub fn utterance(run: &[Said]) -> Utterance {
     let text: String = run.iter().map(|said| printable(&said.word.text)).collect();

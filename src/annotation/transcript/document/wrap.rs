@@ -7,6 +7,9 @@ use crate::annotation::transcript::words::{ends_clause, ends_sentence};
 use unicode_linebreak::linebreaks;
 use unicode_width::UnicodeWidthChar;
 
+/// In bytes: three Chinese letters and a mark. More than that is a phrase, which may be broken.
+const LONGEST_WORD: usize = 12;
+
 /// What a cue must fit.
 pub struct Frame {
     pub width: usize,
@@ -89,12 +92,14 @@ impl Frame {
         let is_wide = |letter: Option<char>| {
             letter.is_some_and(|own| own.width() == Some(2) && own < '\u{1f000}' && !is_hangul(own))
         };
-        let is_break = |&at: &usize| {
-            at == text.len()
-                || text[..at].ends_with(' ')
-                || is_wide(text[..at].chars().next_back())
-                || is_wide(text[at..].chars().next())
+        let is_in_word = |at: usize| {
+            let word = words.get(words.partition_point(|word| word.0.end <= at));
+            word.is_some_and(|(bytes, _)| bytes.start < at && bytes.len() <= LONGEST_WORD)
         };
+        let is_between_wide = |at: usize| {
+            (is_wide(text[..at].chars().next_back()) || is_wide(text[at..].chars().next())) && !is_in_word(at)
+        };
+        let is_break = |&at: &usize| at == text.len() || text[..at].ends_with(' ') || is_between_wide(at);
         let mut start = 0;
         let piece = |end: usize| {
             let (first, own) = (start, &text[std::mem::replace(&mut start, end)..end]);

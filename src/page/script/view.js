@@ -13,6 +13,7 @@ const timeAt = (clientX) => (clientX - tracks.getBoundingClientRect().left) / sc
 
 function drawPlots() {
   const [style, width] = [getComputedStyle(tracks), scroller.clientWidth];
+  /** @type {Omit<View, "height">} */
   const view = { start: scroller.scrollLeft / scale(), scale: scale(), width, colour: (property) => style.getPropertyValue(property) };
   const heights = plots.map(([canvas]) => canvas.parentElement.clientHeight);
   plots.forEach(([canvas, plot], i) => {
@@ -36,7 +37,6 @@ function showTime(follow = false) {
   if (follow && !isInView(time)) scrollToPixel(x - scroller.clientWidth / 10);
   byId("playhead").style.transform = `translateX(${x}px)`;
   byId("clock").textContent = `${clock(time, 1)} / ${clock(data.duration, 1)}`;
-  byId("split").disabled = !canSplit(time);
   showSpoken(time);
 }
 
@@ -69,10 +69,10 @@ function watchView() {
   };
   new ResizeObserver(() => {
     viewWidth = scroller.clientWidth;
-    if (!viewWidth) return;
+    if (!viewWidth || closing.signal.aborted) return;
     scroller.scrollLeft = viewStart * scale();
     drawPlots();
     showTime();
   }).observe(scroller);
-  matchMedia("(prefers-color-scheme: dark)").onchange = drawPlots;
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawPlots, { signal: closing.signal });
 }

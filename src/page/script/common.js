@@ -1,13 +1,18 @@
-// What the other scripts share. They are joined into one module, and put users' text in the page only as text.
+// What the other scripts share. They put users' text in the page only as text.
 
+/** @type {(id: string) => any} */
 const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
 const duration = Math.max(data.duration, 0.001);
-const [player, scroller, tracks] = ["player", "scroller", "tracks"].map(byId);
+/** @type {HTMLAudioElement} */
+const player = byId("player");
+/** @type {HTMLElement[]} */
+const [scroller, tracks, pane] = ["scroller", "tracks", "words"].map(byId);
+/** Ends the listeners outside the editor when it is closed. */
+const closing = new AbortController();
 /** A turn under this confidence is drawn as doubtful, and a count under this probability is a guess. */
 const [DOUBTFUL, SURE] = [0.5, 0.6];
 
-/** @type {(tag: string, properties?: object, ...children: (Node | string)[]) => HTMLElement} */
+/** @type {<K extends keyof HTMLElementTagNameMap>(tag: K, properties?: object, ...children: (Node | string)[]) => HTMLElementTagNameMap[K]} */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -25,13 +30,7 @@ function clock(seconds, decimals = 0) {
 /** @type {(fraction: number | null, decimals?: number) => string} */
 const percent = (fraction, decimals = 0) => (fraction === null ? "–" : `${(100 * fraction).toFixed(decimals)}%`);
 
-/** The first place in rising `values` that holds `least` or more. @type {(values: number[], least: number) => number} */
-function firstFrom(values, least) {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (values[middle] < least) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+/** @type {(message: string) => void} */
+function tell(message) {
+  byId("review").textContent = byId("review").title = message;
 }

@@ -25,10 +25,12 @@ function drawRuler(pen, { start, scale, width, height, colour }) {
 
 /** @type {Plot} */
 function drawWaveform(pen, { start, scale, width, height, colour }) {
-  const inks = new Array(Math.ceil(width)).fill(colour("--soft"));
-  const colours = new Map([...state.speakers].map(([key, speaker]) => [key, colour(speaker.colour)]));
+  const inks = Array.from({ length: Math.ceil(width) }, () => "").fill(colour("--soft"));
+  const colours = new Map(Object.entries(steps.work.speakers).map(([key, speaker]) => [key, colour(speaker.colour)]));
+  /** @type {(time: number) => number} */
   const column = (time) => Math.max(0, Math.round((time - start) * scale));
-  for (const turn of state.turns) inks.fill(colours.get(turn.speaker), column(turn.start), column(turn.end));
+  for (const turn of steps.work.turns) inks.fill(colours.get(turn.speaker), column(turn.start), column(turn.end));
+  /** @type {(x: number) => number} */
   const place = (x) => Math.floor((start + x / scale) / data.waveform.step);
   inks.forEach((ink, x) => {
     let peak = peaks[place(x)] ?? 0;
@@ -44,6 +46,7 @@ const [lowest, highest] = data.curve.scores.reduce(([low, high], score) => [Math
 /** @type {Plot} */
 function drawCurve(pen, { start, scale, width, height, colour }) {
   const { times, scores } = data.curve;
+  /** @type {((value: number) => number)[]} */
   const [x, y] = [(time) => (time - start) * scale, (score) => 10 + ((highest - score) / (highest - lowest)) * (height - 14)];
   const end = Math.min(firstFrom(times, start + width / scale) + 1, times.length);
   pen.beginPath();

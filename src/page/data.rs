@@ -1,28 +1,13 @@
-//! One HTML page to listen to a result and correct it. It works from disk, and its policy forbids other sites.
+//! What the editor is given, as JSON. `script/types.d.ts` describes it.
 
-use super::playback::Playback;
-use crate::annotation::text::markup;
-use crate::annotation::{Faults, Format, Protocol, Span, Timeline, Utterance};
-use crate::tasks::formats::json::seconds;
-use crate::{Diarization, Result};
+use super::Waveform;
+use crate::annotation::json::seconds;
+use crate::annotation::{Faults, Format, Protocol, Span, Spoken, Timeline};
+use crate::{Diarization, Result, Warning};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::time::Duration;
 
-const PAGE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: [&str; 10] = [
-    include_str!("script/common.js"),
-    include_str!("script/edits.js"),
-    include_str!("script/plots.js"),
-    include_str!("script/tables.js"),
-    include_str!("script/view.js"),
-    include_str!("script/player.js"),
-    include_str!("script/lanes.js"),
-    include_str!("script/words.js"),
-    include_str!("script/review.js"),
-    include_str!("script/page.js"),
-];
 /// The usual collar, for a second DER beside the one that the marks show.
 const COLLAR: Duration = Duration::from_millis(250);
 
@@ -35,36 +20,43 @@ pub enum Count {
     Forced,
     /// With the turns.
     Given,
+    /// Two speakers were given one name.
+    Merged,
 }
 
-pub struct Report<'a> {
+pub struct Content<'a> {
     pub id: &'a str,
     pub found: &'a Diarization,
     pub count: Count,
     pub reference: Option<&'a Timeline>,
-    pub words: Option<Vec<Utterance>>,
-    pub warnings: Vec<String>,
-    pub waveform: Value,
-    pub playback: Playback,
+    pub words: &'a [Spoken],
+    /// The turns that a person has checked.
+    pub checked: &'a [Span],
+    /// Beside those of the result.
+    pub warnings: &'a [Warning],
+    pub waveform: &'a Waveform,
+    /// How a linked recording is known again, or null.
+    pub audio: Value,
 }
 
-impl Report<'_> {
-    pub fn html(&self) -> Result<String> {
+impl Content<'_> {
+    pub fn json(&self) -> Result<String> {
         let mut data: Value = self.found.to_text(Format::Json, self.id).parse().expect("it is JSON");
         data["changes"] = self.found.changes.iter().map(|change| seconds(change.time)).collect();
-        data["waveform"] = self.waveform.clone();
+        data["waveform"] = self.waveform.json();
         data["count"] = json!(self.count);
-        data["warnings"] = json!(self.warnings);
-        data["audio"] = self.playback.identity()?;
-        let cue = |Utterance { span, speaker, text, .. }: &Utterance| json!({"start": seconds(span.start), "end": seconds(span.end), "speaker": speaker, "text": text});
-        data["words"] = self.words.iter().flatten().map(cue).collect();
+        data["warnings"] =
+            self.found.warnings.iter().chain(self.warnings).map(|own| own.explain(&Reader).to_string()).collect();
+        data["audio"] = self.audio.clone();
+        data["checked"] = self.checked.iter().map(|span| json!([seconds(span.start), seconds(span.end)])).collect();
         data["reference"] = self.reference.map(|reference| self.against(reference)).transpose()?.into();
-        // The curve of a long recording would take many times its size as a value.
+        // The curve and the words of a long recording would take many times their size as values.
         #[derive(Serialize)]
-        struct Data {
+        struct Data<'a> {
             #[serde(flatten)]
             rest: Value,
             curve: Curve,
+            words: Vec<(&'a str, f64, f64, &'a str, bool)>,
         }
         #[derive(Serialize)]
         struct Curve {
@@ -73,19 +65,12 @@ impl Report<'_> {
         }
         let tests = self.found.curve.iter().flat_map(|curve| &curve.scores);
         let (times, scores) = tests.map(|test| (seconds(test.time), test.score.round() as i64)).unzip();
-        let data =
-            serde_json::to_string(&Data { rest: data, curve: Curve { times, scores } }).expect("every key is text");
-        let source = self.playback.url();
-        // Filled in one pass, so that a name cannot pass for a place to fill.
-        let part = |(index, part): (usize, &str)| match (index % 2, part) {
-            (1, "title") => markup(self.id),
-            (1, "style") => STYLE.into(),
-            (1, "script") => SCRIPT.join("\n"),
-            (1, "data") => data.replace('<', "\\u003c"),
-            (1, "source") => source.as_ref().map_or(String::new(), |source| format!("src=\"{source}\"")),
-            _ => part.into(),
-        };
-        Ok(PAGE.split("%%").enumerate().map(part).collect())
+        let words = self
+            .words
+            .iter()
+            .map(|own| (&*own.text, seconds(own.span.start), seconds(own.span.end), &*own.speaker, own.ends_cue));
+        let data = Data { rest: data, curve: Curve { times, scores }, words: words.collect() };
+        Ok(serde_json::to_string(&data).expect("every key is text"))
     }
 
     fn against(&self, reference: &Timeline) -> Result<Value> {
@@ -114,5 +99,22 @@ impl Report<'_> {
             "faults": {"miss": spans(&faults.miss), "false_alarm": spans(&faults.false_alarm), "confusion": spans(&faults.confusion)},
             "rates": [rates(Duration::ZERO)?, rates(COLLAR)?],
         }))
+    }
+}
+
+/// The page's reader may know neither flags nor keywords.
+pub struct Reader;
+
+impl crate::Vocabulary for Reader {
+    fn name(&self, parameter: &str) -> String {
+        parameter.replace('_', " ")
+    }
+
+    fn given(&self, parameter: &str, value: Option<&str>) -> String {
+        format!("{} set{}", self.mention(parameter), value.map_or(String::new(), |value| format!(" to {value}")))
+    }
+
+    fn mention(&self, parameter: &str) -> String {
+        format!("the option “{}”", self.name(parameter))
     }
 }

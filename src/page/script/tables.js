@@ -11,8 +11,8 @@ function fillTable(table, rows) {
 /** Also gives the number of people who talk. @type {() => number} */
 function showTalk() {
   const talk = new Map();
-  for (const { start, end, speaker } of state.turns) {
-    const { name, colour } = state.speakers.get(speaker);
+  for (const { start, end, speaker } of steps.work.turns) {
+    const { name, colour } = steps.work.speakers[speaker];
     const { seconds, turns } = talk.get(name) ?? { seconds: 0, turns: 0 };
     talk.set(name, { seconds: seconds + end - start, turns: turns + 1, colour });
   }
@@ -26,6 +26,7 @@ function showTalk() {
 function countBasis(count) {
   if (count !== data.speakers) return ["after your corrections", false];
   if (data.count === "given") return ["as in the turns given", false];
+  if (data.count === "merged") return ["after two were given one name", false];
   if (data.count === "forced") return ["forced, not estimated", false];
   const chance = data.posterior.find(({ speakers }) => speakers === count).probability;
   const basis = `probability ${chance.toFixed(2)}${data.count === "bounded" ? " within the bounds given" : ""}`;
@@ -38,15 +39,17 @@ function showTables() {
   const headline = element(isGuess ? "mark" : "span", {}, count ? `${count} ${count === 1 ? "speaker" : "speakers"} (${basis})` : "Nobody speaks");
   const facts = [`${clock(data.duration)} long`, data.telephone && "telephone band"];
   const likely = data.posterior.filter(({ probability }) => probability >= 0.001);
-  const isEstimated = data.count === "found" || data.count === "bounded";
+  const isEstimated = (data.count === "found" || data.count === "bounded") && count === data.speakers;
+  byId("not-estimated").textContent = `${count}, ${basis}. Such a count has no probability.`;
   if (isEstimated) fillTable("posterior", likely.map(({ speakers, probability }) => [String(speakers), probability.toFixed(3), bar(probability)]));
   [byId("posterior").hidden, byId("not-estimated").hidden] = [!isEstimated, isEstimated];
   if (data.reference) {
-    const row = (rates) => ["der", "miss", "false_alarm", "confusion"].map((key) => percent(rates[key], 2));
+    /** @type {(rates: Rates) => string[]} */
+    const row = (rates) => [rates.der, rates.miss, rates.false_alarm, rates.confusion].map((rate) => percent(rate, 2));
     fillTable("rates", data.reference.rates.map((rates) => [rates.collar ? `±${rates.collar} s` : "None", ...row(rates)]));
     byId("against").hidden = false;
     const [strict, forgiving] = data.reference.rates.map((rates) => percent(rates.der, 2));
-    facts.push(`DER ${strict}, or ${forgiving} with a collar${state.turns === data.turns ? "" : ", before your corrections"}`);
+    facts.push(`DER ${strict}, or ${forgiving} with a collar${steps.work === first ? "" : ", before your corrections"}`);
   }
   byId("headline").replaceChildren(headline, ...facts.filter(Boolean).map((fact) => ` · ${fact}`));
 }
