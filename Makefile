@@ -19,7 +19,7 @@ TOOLED = PYTHONPATH=$(SHARED)/tools $(PYTHON) -B
 SCORE = $(PYTHON) $(SHARED)/tools/score.py $(SETS)
 
 .PHONY: build test lint dist web corpus eval eval-live eval-names eval-networks model judge occasions quantise tune
-.PHONY: bench bench-corpus bench-documents bench-link bench-live bench-long bench-python ray-test slurm-test
+.PHONY: bench bench-corpus bench-growth bench-link bench-live bench-long bench-python bench-web ray-test slurm-test
 
 build:
 	cargo build --release
@@ -128,27 +128,31 @@ TUNE = $(TOOLED) scripts/training/tune.py $(JUDGE) target/tune
 SEEDS = --seeds target/sets1 target/sets2 --left-out target/sets
 tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
 	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 $(SEEDS)
-	$(TUNE) count:30 unheard report --spread 0.025 $(SEEDS)
-	$(TUNE) opinion:80 opinion:60 unheard report --model $(CAMPPLUS) $(SEEDS)
+	$(TUNE) count:35 unheard report --spread 0.03 $(SEEDS)
+	$(TUNE) opinion:60 unheard report --spread 0.06 --model $(CAMPPLUS) $(SEEDS)
 	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev $(SEEDS)
 
 $(CAMPPLUS): | build
 	cp "$$($(WHOSPOKE) fetch embedding)" $@
 
-bench: corpus build $(SETS)/.prepared
-	@$(PYTHON) scripts/benchmarks/speed.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py
+bench: corpus build $(CAMPPLUS) $(SETS)/.prepared
+	@$(PYTHON) scripts/benchmarks/speed.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/tools/baseline.py $(CAMPPLUS)
 
 bench-long: corpus build $(SETS)/.prepared
 	@$(TOOLED) scripts/benchmarks/long.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SHARED)/corpus
 
-bench-documents: corpus build $(SETS)/.prepared
-	@$(PYTHON) -B scripts/benchmarks/documents.py $(WHOSPOKE) $(SETS)/hour/hour.wav
+bench-growth: corpus build $(SETS)/.prepared
+	@$(PYTHON) -B scripts/benchmarks/growth.py $(WHOSPOKE) $(SETS)/hour/hour.wav
 
 bench-live: corpus build $(SETS)/.prepared
 	@$(PYTHON) -B scripts/benchmarks/live.py $(WHOSPOKE) $(SETS)/hour/hour.wav
 
 bench-python: corpus dist $(SETS)/.prepared
 	@$(PACKAGING)/bin/python scripts/benchmarks/package.py $(WHOSPOKE) $(SETS)/hour/hour.wav
+
+bench-web: corpus build web $(SETS)/.prepared
+	$(PYTHON) -m pip install --quiet playwright
+	@$(PYTHON) scripts/benchmarks/browser.py $(WHOSPOKE) $(SETS)/hour/hour.wav $(SETS)/real
 
 ray-test: dist
 	$(PACKAGING)/bin/pip install --quiet 'ray[data]'

@@ -14,4 +14,5 @@ fi
 export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128 --remap-path-prefix=$HOME=~ --remap-path-prefix=$(dirname "$PWD")=."
 cargo build --locked --release --target $target
 cargo run --locked --package bindings -- "$CARGO_TARGET_DIR/$target/release/whospoke_web.wasm" "$CARGO_TARGET_DIR/bindings"
+cp package/package.json "$CARGO_TARGET_DIR/bindings/module"
 node assemble.mjs "$CARGO_TARGET_DIR/bindings" ../dist

@@ -86,7 +86,7 @@ class Diarization:
         return result(_native.rename(fields(self), dict(names)), self.id)
 
     def to_text(self, format: str = "rttm", id: str | None = None) -> str:
-        """A whole file as the command writes it: rttm, json, csv, audacity, textgrid, eaf, vtt, srt, reaper or audition."""
+        """A whole file in any format of the command, such as rttm, json, csv, textgrid, eaf, srt or reaper."""
         return _native.write(fields(self), format, id or self.id)
 
     def to_rttm(self, id: str | None = None) -> str:

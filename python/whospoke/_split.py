@@ -55,5 +55,10 @@ def split(
         raise ValueError(f"manifest is {manifest!r}; give 'nemo' or 'kaldi'")
     lengths = {"min_length": min_length, "max_length": max_length}
     check_numbers(False, **lengths)
-    clips = lengths | {"per_turn": per_turn, "full_length": full_length, "clean": clean, "kaldi": manifest and manifest == "kaldi"}
+    clips = lengths | {
+        "per_turn": per_turn,
+        "full_length": full_length,
+        "clean": clean,
+        "kaldi": manifest and manifest == "kaldi",
+    }
     return [Clip(*clip) for clip in _native.split(request(audio, **options), _audio.path(output), clips)]

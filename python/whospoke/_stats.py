@@ -24,7 +24,7 @@ class Talk:
     longest: float
     """The seconds of their longest turn."""
     interruptions: int | None
-    """How many of their turns start inside a turn of someone else. None if no turns overlap, since then we cannot tell."""
+    """How many of their turns start inside someone else's. None if no turns overlap, since then we cannot tell."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,7 +76,15 @@ class Comparison:
     """The probability of one person, if one and two were equally likely beforehand."""
 
 
-def compare(a: Audio, b: Audio, sample_rate: int | None = None, *, channel: Literal["mix"] | int = "mix", accurate: bool = False, embedding_model: File | None = None) -> Comparison:
+def compare(
+    a: Audio,
+    b: Audio,
+    sample_rate: int | None = None,
+    *,
+    channel: Literal["mix"] | int = "mix",
+    accurate: bool = False,
+    embedding_model: File | None = None,
+) -> Comparison:
     """Says whether two recordings, each of one person, are of the same one. It is not for authentication.
 
     Args:

@@ -79,7 +79,14 @@ class ProgressHook:
     def __exit__(self, *_: object) -> None:
         self._show("\r" + " " * 20 + "\r" if self.transient else "\n")
 
-    def __call__(self, step_name: str, step_artifact: Any, file: Any = None, total: int | None = None, completed: int | None = None) -> None:
+    def __call__(
+        self,
+        step_name: str,
+        step_artifact: Any,
+        file: Any = None,
+        total: int | None = None,
+        completed: int | None = None,
+    ) -> None:
         self._show(f"\r{step_name} {completed / total if completed is not None and total else 1:4.0%}")
 
     def _show(self, text: str) -> None:
@@ -112,7 +119,7 @@ class Pipeline:
         """
         name = os.path.basename(str(checkpoint or keywords.get("checkpoint_path") or ""))
         if OTHER_TASKS.search(name) and "diarization" not in name.lower():
-            raise ValueError(f"{name} is no pipeline for speaker diarization, which is all that whospoke stands in for; load it with pyannote.audio")
+            raise ValueError(f"{name} is no pipeline for speaker diarization; load it with pyannote.audio")
         return cls(**{key: value for key, value in keywords.items() if key in KEYWORDS})
 
     def to(self, device: Any) -> Pipeline:
@@ -165,12 +172,18 @@ class Pipeline:
 
     apply = __call__
 
-    def diarized(self, file: Mapping[str, Any], counts: Mapping[str, Any], hook: Callable[..., object] | None) -> Diarization:
+    def diarized(
+        self, file: Mapping[str, Any], counts: Mapping[str, Any], hook: Callable[..., object] | None
+    ) -> Diarization:
         """As in pyannote, a count of 0 is none."""
         options = dict(self.options)
         exact, least, most = (counts[key] or None for key in ("num_speakers", "min_speakers", "max_speakers"))
         if exact or least or most:
-            options |= {"speakers": exact, "min_speakers": None if exact else least, "max_speakers": None if exact else most}
+            options |= {
+                "speakers": exact,
+                "min_speakers": None if exact else least,
+                "max_speakers": None if exact else most,
+            }
         if file.get("channel") is not None:
             options["channel"] = file["channel"] + 1
         if hook is not None:

@@ -9,14 +9,17 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-SETS = "real talks worn magazine field moods broadcast meeting phone count short interview".split()
+SETS = ["real", "talks", "worn", "magazine", "field", "moods", "broadcast", "meeting", "phone", "count", "short"]
+SETS += ["interview"]
 # A reply is a turn of at most so many seconds that nobody talks over.
 BRIEF = 1.5
 Turn = tuple[float, float, str]
 
 
 def turns(path: Path) -> list[Turn]:
-    return [(float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in map(str.split, path.read_text().splitlines())]
+    return [
+        (float(row[3]), float(row[3]) + float(row[4]), row[7]) for row in map(str.split, path.read_text().splitlines())
+    ]
 
 
 def shared(a: Turn, b: Turn) -> float:
@@ -41,9 +44,13 @@ def main(binary: str, sets: Path, results: Path) -> None:
     for name in SETS:
         words: list[str | Path] = [binary, "score", "--ref", sets / name, "--hyp", results / name, "--collar", "0"]
         rates.append(100 * json.loads(subprocess.check_output([*words, "--format", "json"]))["total"]["der"])
-        right += [own for path in (sets / name).glob("*.rttm") for own in replies(turns(path), turns(results / name / path.name))]
+        right += [
+            own
+            for path in (sets / name).glob("*.rttm")
+            for own in replies(turns(path), turns(results / name / path.name))
+        ]
     print(results.name, *(f"{name} {rate:.1f}" for name, rate in zip(SETS, rates, strict=True)), sep="   ")
-    print(f"The mean is {sum(rates) / len(rates):.1f}. Of {len(right)} brief replies, {sum(right) / len(right):.0%} are right.")
+    print(f"Mean {sum(rates) / len(rates):.1f}. Of {len(right)} brief replies, {sum(right) / len(right):.0%} are right")
 
 
 if __name__ == "__main__":

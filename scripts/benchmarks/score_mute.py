@@ -50,9 +50,11 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
         for folder in map(Path, sys.argv[2:]):
-            rows = np.array([measure(sys.argv[1], wav, Path(scratch, "out.wav")) for wav in sorted(folder.glob("*.wav"))])
+            rows = np.array(
+                [measure(sys.argv[1], wav, Path(scratch, "out.wav")) for wav in sorted(folder.glob("*.wav"))]
+            )
             own, muted, listed, others, lost = rows.sum(0)
             print(
                 f"{folder.name}: {muted / own:.1%} of the main speaker is muted ({np.min(rows[:, 1] / rows[:, 0]):.0%} "
-                f"in the worst file), {listed / own:.1%} with the places to check, and {lost / others:.1%} of the others"
+                f"in the worst file), {listed / own:.1%} with the places to check; {lost / others:.1%} of the others"
             )

@@ -1,6 +1,6 @@
 """Speed, memory and each stage's share on one long file, beside the baseline in the same run.
 
-speed.py BINARY FILE.wav BASELINE.py      needs ffmpeg, and downloads the overlap model
+speed.py BINARY FILE.wav BASELINE.py CAMPPLUS.onnx      needs ffmpeg, and downloads the overlap model
 """
 
 import json
@@ -69,7 +69,7 @@ def converted(audio: str, target: Path, rate: int) -> str:
     return str(target)
 
 
-def main(binary: str, audio: str, baseline: str) -> None:
+def main(binary: str, audio: str, baseline: str, campplus: str) -> None:
     with wave.open(audio) as header:
         seconds = header.getnframes() / header.getframerate()
     cores, tables = os.cpu_count() or 1, {}
@@ -89,6 +89,7 @@ def main(binary: str, audio: str, baseline: str) -> None:
             "48 kHz stereo WAV": (converted(audio, Path(folder, "48.wav"), 48000), []),
             **{f"stereo {name}": (path, []) for name, path in coded.items()},
             "--overlap": (audio, ["--overlap"]),
+            "--accurate": (audio, ["--accurate", "--embedding-model", campplus]),
         }
         for name, (path, flags) in cases.items():
             # A shared machine's speed drifts, so each row has its own baseline.
@@ -136,6 +137,6 @@ def main(binary: str, audio: str, baseline: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) != 5:
         sys.exit(__doc__)
     main(*sys.argv[1:])

@@ -111,7 +111,9 @@ def main(binary: Path, folder: Path) -> None:
     with (folder / "turns.txt").open("w") as turns:
         for who, text in TURNS:
             start = len(words) / 2
-            words += [{"word": own, "start": start + i / 2, "end": start + i / 2 + 0.4} for i, own in enumerate(text.split())]
+            words += [
+                {"word": own, "start": start + i / 2, "end": start + i / 2 + 0.4} for i, own in enumerate(text.split())
+            ]
             print(start, len(words) / 2, who, sep="\t", file=turns)
     (folder / "talk.json").write_text(json.dumps({"words": words}))
     (folder / "talk.wav").touch()
@@ -123,7 +125,10 @@ def main(binary: Path, folder: Path) -> None:
     assert [len(eaf.get_annotation_data_for_tier(who)) for who in dict(TURNS)] == [2, 2, 1, 1]
     # pympi saves it as ELAN does, with ids and an order of its own.
     eaf.to_file(str(folder / "saved.eaf"))
-    both = [subprocess.check_output([binary, "convert", own, "--format", "audacity"], cwd=folder) for own in ("turns.txt", "saved.eaf")]
+    both = [
+        subprocess.check_output([binary, "convert", own, "--format", "audacity"], cwd=folder)
+        for own in ("turns.txt", "saved.eaf")
+    ]
     assert both[0] == both[1]
     print(f"{len(words)} words come back with their speakers from {len(READERS)} documents.")
 

@@ -9,6 +9,7 @@ from browsers import Browser
 PLAYER = "document.getElementById('player')"
 LENGTH = 50.622
 TURNS = [(1, 6, "S1"), (5, 12, "S2"), (14, 20, "S3"), (20.5, 20.7, "S2"), (22, 30, "S1"), (30, 46, "S2")]
+FIRST_WORDS = ["a", "b", "café", "d", "e", "f"]
 Turns = list[tuple[float, float, str]]
 
 
@@ -36,7 +37,7 @@ class Editor:
 
     def __init__(self, browser: Browser, binary: str, folder: Path) -> None:
         self.browser, self.binary, self.folder = browser, binary, folder
-        spoken = [{"word": f" {own}", "start": 14 + i, "end": 14.9 + i} for i, own in enumerate("a b café d e f".split())]
+        spoken = [{"word": f" {own}", "start": 14 + i, "end": 14.9 + i} for i, own in enumerate(FIRST_WORDS)]
         spoken += [{"word": " So.", "start": 30 + i / 2, "end": 30.4 + i / 2} for i in range(32)]
         (folder / "spoken.json").write_text(json.dumps({"words": spoken}))
         (folder / "edit.txt").write_text("".join(f"{start}\t{end}\t{who}\n" for start, end, who in TURNS))
@@ -174,7 +175,9 @@ class Editor:
         browser.wait("document.querySelectorAll('.turn.checked').length === 2")
         assert self.saved() == corrected
         self.open("--turns", work.name, "--transcript", work.name)
-        assert self.count(".turn.checked") == 2 and self.saved() == corrected and self.rows()[0].startswith("S1 0:14 a b")
+        assert (
+            self.count(".turn.checked") == 2 and self.saved() == corrected and self.rows()[0].startswith("S1 0:14 a b")
+        )
 
     def try_following_the_words(self) -> None:
         browser = self.open()
@@ -191,7 +194,9 @@ class Editor:
         (self.folder / "late.srt").write_text("1\n00:09:00,000 --> 00:09:01,000\nHello\n")
         browser = self.open("--name", "S1=Ann", "--name", "S2=Ann", "--transcript", "late.srt", "--ref", "edit.txt")
         assert browser.text("#headline").startswith("2 speakers (after two were given one name)")
-        assert browser.ask("document.getElementById('posterior').hidden") and "far from any" in browser.text("#warnings")
+        assert browser.ask("document.getElementById('posterior').hidden") and "far from any" in browser.text(
+            "#warnings"
+        )
         browser.type("e", "e")
         assert self.count(".fault .visited") == 2
 
@@ -202,9 +207,14 @@ class Editor:
         page = (self.folder / "edit.html").read_text().replace("&", "&amp;").replace('"', "&quot;")
         (self.folder / "narrow.html").write_text(f'<iframe width=390 height=800 srcdoc="{page}"></iframe>')
         browser.open((self.folder / "narrow.html").as_uri())
-        boxes = "[...frames[0].document.querySelectorAll({!r})].map(own => own.getBoundingClientRect()).filter(box => box.width)"
+        boxes = "[...frames[0].document.querySelectorAll({!r})]"
+        boxes += ".map(own => own.getBoundingClientRect()).filter(box => box.width)"
         browser.wait(f"{boxes.format('.turn')}.length > 0")
-        [lanes, words, controls] = (browser.ask(f"{boxes.format(own)}[0].toJSON()") for own in ("#tracks", "#words", "#controls"))
+        [lanes, words, controls] = (
+            browser.ask(f"{boxes.format(own)}[0].toJSON()") for own in ("#tracks", "#words", "#controls")
+        )
         assert lanes["top"] < words["top"] < controls["top"] and controls["height"] < 120, (lanes, words, controls)
-        assert browser.ask(f"{boxes.format('button, input, .track.speaker')}.every(box => box.height >= 44 && box.width >= 44)")
+        assert browser.ask(
+            f"{boxes.format('button, input, .track.speaker')}.every(box => box.height >= 44 && box.width >= 44)"
+        )
         assert browser.ask("frames[0].document.documentElement.scrollWidth <= 390")

@@ -119,7 +119,7 @@ def check_corrections(browser: Browser, pages: Pages) -> None:
     seek(browser, 15.5)
     browser.press("s")
     browser.press("2")
-    assert browser.text("#words").startswith("S2 ")
+    assert browser.text("#words").split()[2:4] == ["Hello", "S2"]
     browser.click(turn(22))
     browser.drag(browser.point(".handle.end"), browser.point("#tracks", 40 / 50.622))
     end = float(browser.ask("document.querySelector('.selected').dataset.end"))

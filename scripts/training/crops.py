@@ -66,7 +66,7 @@ def band_limits(rng: Generator, count: int) -> Tensor:
 
 
 def cut(rng: Generator, bank: NDArray[np.generic], count: int) -> NDArray[np.generic]:
-    return bank[rng.integers(len(bank) - FRAMES, size=(count, 1)) + np.arange(FRAMES)]
+    return np.asarray(bank[rng.integers(len(bank) - FRAMES, size=(count, 1)) + np.arange(FRAMES)])
 
 
 class Crops:

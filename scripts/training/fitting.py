@@ -45,7 +45,7 @@ def fit(
     schedule: tuple[int, float],
     extra: Tensor | None = None,
 ) -> None:
-    """`loss` is given the step, and `schedule` has the steps and the learning rate. `extra` is trained, but not kept."""
+    """`loss` gets the step, and `schedule` has the steps and the learning rate. `extra` is trained, but not kept."""
     (steps, rate), first, others = schedule, 0, [] if extra is None else [extra]
     matrices = [p for p in network.parameters() if p.ndim > 1 and len(p) > 6]
     others += [p for p in network.parameters() if p.ndim == 1 or len(p) <= 6]

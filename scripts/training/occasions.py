@@ -26,7 +26,7 @@ WEIGHTS, TUNING = FRONTEND / "embedding/occasions.bin", FRONTEND / "tuning.json"
 SHRINKAGE = 0.05
 # The share of two people's pairs that are taken to share their microphone, room and noise.
 SAME_CHANNEL = 0.3
-# Nobody asks whether a man and a girl are one person. "Someone else" is from this share of people, who sound most alike.
+# Nobody asks whether a man and a girl are one person. "Someone else" is from this share, who sound most alike.
 ALIKE = 1 / 3
 # Each constant's start and bounds.
 CONSTANTS = {
@@ -110,7 +110,9 @@ def calibrated(takes: Takes) -> dict[str, float]:
     people /= np.linalg.norm(people, axis=1, keepdims=True)
     likeness, cosines = people @ people.T, takes.embeddings @ takes.embeddings.T
     are_two &= likeness >= np.quantile(likeness[are_two], 1 - ALIKE)
-    kinds = [np.nonzero(np.triu(own)) for own in (is_one & ~is_one_day, are_two & is_one_channel, are_two & ~is_one_channel)]
+    kinds = [
+        np.nonzero(np.triu(own)) for own in (is_one & ~is_one_day, are_two & is_one_channel, are_two & ~is_one_channel)
+    ]
     pairs = [(takes.conditions[:, np.array(own)], cosines[own]) for own in kinds]
 
     def loss(constants: Array) -> float:
@@ -122,7 +124,7 @@ def calibrated(takes: Takes) -> dict[str, float]:
     same, near, far = (log_ratios(*own, constants) for own in pairs)
     print(
         f"{len(same)} pairs of one person on two days: equal error rate {equal_error(same, far)[0]:.1%}, missed "
-        f"{np.mean(same < 0):.1%}. Two alike are accepted in {np.mean(far > 0):.1%}, and on one channel {np.mean(near > 0):.1%}."
+        f"{np.mean(same < 0):.1%}. Two alike pass in {np.mean(far > 0):.1%}, on one channel {np.mean(near > 0):.1%}."
     )
     return {name: float(f"{value:.3g}") for name, value in zip(CONSTANTS, constants, strict=True)}
 

@@ -1,4 +1,4 @@
-"""The constants that each stage of the tuner fits, with their ranges. One that starts above 0 is searched on a log scale."""
+"""The constants of each stage of the tuner, with their ranges. One that starts above 0 is searched on a log scale."""
 
 Ranges = dict[str, dict[str, tuple[float, float]]]
 

@@ -37,15 +37,28 @@ def compare(judge: list[str], readers: list[Path], work: Path) -> None:
 
 
 def names(binary: list[str], source: Path, readers: list[Path], work: Path) -> None:
-    """Each reader is the one known person: beside the real recordings, and beside themself on another day's telephone."""
-    real, absent, kept = sorted((source / "real").glob("*.flac")), [], []
+    """Each reader is the one known person: for the real recordings, and for their own call on another day."""
+    real = sorted((source / "real").glob("*.flac"))
+    absent: list[bool] = []
+    kept: list[bool] = []
     for reader in readers:
-        days, folder = [corpus.read(day)[: SAMPLE_SECONDS * RATE] for day in sorted(reader.iterdir())], work / reader.name
+        days, folder = (
+            [corpus.read(day)[: SAMPLE_SECONDS * RATE] for day in sorted(reader.iterdir())],
+            work / reader.name,
+        )
         (folder / "voices").mkdir(parents=True)
         soundfile.write(folder / "voices/Ann.wav", days[0], RATE)
         line = sosfilt(butter(8, [300, 3400], "band", fs=RATE, output="sos"), days[1])[::2]
         soundfile.write(folder / "call.wav", line * 0.8 / np.abs(line).max(), RATE // 2, "ULAW")
-        words: list[str | Path] = [*binary, "--voices", folder / "voices", "--format", "json", "-q", folder / "call.wav"]
+        words: list[str | Path] = [
+            *binary,
+            "--voices",
+            folder / "voices",
+            "--format",
+            "json",
+            "-q",
+            folder / "call.wav",
+        ]
         for found in map(json.loads, subprocess.check_output([*words, *real], text=True).splitlines()):
             (kept if found["id"] == "call" else absent).append(any(own["speaker"] == "Ann" for own in found["talk"]))
     print(f"an absent person is named in {sum(absent)} of {len(absent)} trials")

@@ -46,7 +46,9 @@ def through(channel: int, sound: Floats, rooms: list[Floats], noises: list[Float
     bed = np.resize(np.roll(noise, len(sound)), len(sound))
     sound = sound + bed * sound.std() / (bed.std() + 1e-9) * 10 ** (-decibels / 20)
     if is_narrow:
-        sound = sosfilt(butter(8, [rng.uniform(60, 330), rng.uniform(3200, 3700)], "band", fs=RATE, output="sos"), sound)[::2]
+        sound = sosfilt(
+            butter(8, [rng.uniform(60, 330), rng.uniform(3200, 3700)], "band", fs=RATE, output="sos"), sound
+        )[::2]
     return np.asarray(sound * 0.8 / np.abs(sound).max(), "f4"), RATE // (1 + int(is_narrow))
 
 
@@ -56,7 +58,10 @@ def render_speakers(speakers: list[Path], source: Path, work: Path, plan: Plan) 
     noises = corpus.training_sounds(source, "noise")
     noises += [sounds.coloured_noise(np.random.default_rng(i), 10 * RATE) for i in range(len(noises))]
     for speaker in speakers:
-        rng, days = np.random.default_rng(list(speaker.name.encode())), list(map(corpus.read, sorted(speaker.iterdir())))
+        rng, days = (
+            np.random.default_rng(list(speaker.name.encode())),
+            list(map(corpus.read, sorted(speaker.iterdir()))),
+        )
         parts = days if len(days) > 1 else np.array_split(days[0], 2)
         for take in range((plan.several if len(days) > 1 else plan.once) * (len(parts[0]) >= SECONDS[0] * RATE)):
             part, channel = parts[take % len(parts)], int(rng.integers(plan.channels))

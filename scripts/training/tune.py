@@ -107,7 +107,7 @@ def moved(verdicts: list[Verdict]) -> float:
     """The share of the perturbed copies whose count is not that of their original."""
     clean = {Path(v.case.audio).stem: v.count for v in verdicts if v.case.version == "clean"}
     copies = [v.count != clean[Path(v.case.audio).stem] for v in verdicts if v.case.version != "clean"]
-    return float(np.mean(copies or [0]))
+    return float(np.mean(copies or [False]))
 
 
 def count_loss(groups: dict[str, list[Verdict]]) -> float:

@@ -1,11 +1,11 @@
 // JavaScript's manners for the engine. `index.d.ts` describes each call.
 
-import * as engine from "./engine.js";
+import start, * as engine from "./engine.js";
 
 const url = new URL("engine_bg.wasm", import.meta.url);
 // The name is not a literal, so that a bundler for browsers leaves it alone.
 const files = "node:fs/promises";
-await engine.default({ module_or_path: url.protocol === "file:" ? (await import(/* webpackIgnore: true */ /* @vite-ignore */ files)).readFile(url) : url });
+await start({ module_or_path: url.protocol === "file:" ? (await import(/* webpackIgnore: true */ /* @vite-ignore */ files)).readFile(url) : url });
 
 /** @type {(given: unknown) => Promise<Uint8Array>} */
 async function bytesOf(given) {

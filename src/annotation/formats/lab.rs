@@ -10,7 +10,7 @@
 //! # Ok::<(), whospoke::Error>(())
 //! ```
 
-use super::MOST_MEBIBYTES;
+use super::line::MOST_MEBIBYTES;
 use super::line::{Line, is_numeral, records};
 use crate::Result;
 use crate::annotation::text::{decode, with_line_feeds};

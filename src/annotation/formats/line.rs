@@ -6,6 +6,9 @@ use crate::{Error, Result};
 use std::fmt::Display;
 use std::time::Duration;
 
+/// Of a file of turns or regions.
+pub const MOST_MEBIBYTES: u32 = 512;
+
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub number: usize,

@@ -22,11 +22,10 @@ use super::Timeline;
 use super::span::Track;
 use super::text::{Decoded, decode, field, with_line_feeds};
 use crate::{Error, Result};
+use line::MOST_MEBIBYTES;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
-
-const MOST_MEBIBYTES: u32 = 512;
 
 /// A file format for turns. Each can be written and read, and holds times to the millisecond.
 ///

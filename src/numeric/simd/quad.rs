@@ -1,6 +1,8 @@
 //! Four products of bytes in each lane, summed: the one step of a convolution that each processor does its own way.
 
-use fearless_simd::{Level, i8x64, i16x32, i32x16, prelude::*};
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use fearless_simd::Level;
+use fearless_simd::{i8x64, i16x32, i32x16, prelude::*};
 
 /// Four signed bytes for each of 16 columns.
 pub type Quads<S> = i8x64<S>;

@@ -1,6 +1,6 @@
 """How the time and the memory of `label`, `split --full-length` and `mute` grow from one hour to ten.
 
-documents.py BINARY HOUR.wav      needs 25 GB of disk where files cannot have holes
+growth.py BINARY HOUR.wav      needs 25 GB of disk where files cannot have holes
 """
 
 import json
@@ -29,7 +29,9 @@ def write(hour: Path, folder: Path, hours: int) -> None:
 
     def segment(start: int) -> str:
         times = [start + i / WORDS_A_SECOND for i in range(5 * WORDS_A_SECOND)]
-        words = [{"word": " words", "start": round(at, 2), "end": round(at + 0.3, 2), "probability": 1 / 3} for at in times]
+        words = [
+            {"word": " words", "start": round(at, 2), "end": round(at + 0.3, 2), "probability": 1 / 3} for at in times
+        ]
         return json.dumps({"start": start, "end": start + 5, "text": " words" * len(words), "words": words})
 
     (folder / "talk.json").write_text(f'{{"segments": [{", ".join(map(segment, starts))}]}}')
@@ -41,7 +43,9 @@ def cost(binary: Path, line: str, folder: Path, runs: int) -> tuple[float, float
     for _ in range(runs):
         shutil.rmtree(folder / "out", ignore_errors=True)
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.check_call(["/usr/bin/time", "-f%M", "-opeak", binary, *line.split(), "-qj1"], cwd=folder, stdout=subprocess.DEVNULL)
+        subprocess.check_call(
+            ["/usr/bin/time", "-f%M", "-opeak", binary, *line.split(), "-qj1"], cwd=folder, stdout=subprocess.DEVNULL
+        )
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
     return min(seconds), int((folder / "peak").read_text()) / 1000
@@ -61,4 +65,6 @@ if __name__ == "__main__":
             costs.append([cost(Path(sys.argv[1]).resolve(), line, Path(scratch), runs) for line, runs in lines.items()])
     print(f"The transcripts have {sizes[0]:.1f} and {sizes[1]:.1f} MB.")
     for command, one, ten in zip(lines, *costs, strict=True):
-        print(f"{command:85}{ten[0]:6.2f} s, {ten[0] / one[0]:4.1f} times an hour's; {one[1]:4.0f} and {ten[1]:4.0f} MB")
+        print(
+            f"{command:85}{ten[0]:6.2f} s, {ten[0] / one[0]:4.1f} times an hour's; {one[1]:4.0f} and {ten[1]:4.0f} MB"
+        )
