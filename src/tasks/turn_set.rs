@@ -97,7 +97,7 @@ impl TurnSet {
         Self { is_smoothed: true, ..self }
     }
 
-    fn are_exact(&self, id: &str) -> bool {
+    pub(super) fn are_exact(&self, id: &str) -> bool {
         !self.is_smoothed && self.all.get(id).is_some_and(|(path, _)| path != "-" && !is_as_found(path))
     }
 

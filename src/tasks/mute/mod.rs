@@ -7,7 +7,7 @@ pub use plan::Doubt;
 use super::cut::{Cutter, Placing};
 use super::output::{OutputFile, Standing, is_among};
 use super::run::{Done, Job, Run};
-use super::{Batch, Observer, has_extension};
+use super::{Batch, Observer, TurnSet, has_extension};
 use crate::annotation::text::field;
 use crate::annotation::{Span, Timeline};
 use crate::audio::Channel;
@@ -86,13 +86,17 @@ impl Batch<'_> {
         // A pass of its own, so that the labels stay those of `diarize`.
         let Options { channel, audio_stream, cancel, .. } = job.options.clone();
         let listener = Diarizer::new(Settings { fast_overlap: true, ..Settings::default() })?;
-        let mut overlap = listener
+        let mut unclear = listener
             .diarize_audio(&audio, &Options { channel, audio_stream, cancel, ..Options::default() })?
             .timeline
             .overlap();
-        overlap.extend(found.timeline.overlap());
+        unclear.extend(found.timeline.overlap());
+        let is_exact = |given: &TurnSet| given.id_named(&job.input.name()).is_ok_and(|id| given.are_exact(id));
+        if !self.turns.as_ref().map_or(job.options.turns.is_some(), is_exact) {
+            unclear.extend(plan::unsure(&found.timeline, &found.confidence));
+        }
         let spans =
-            plan::spans(&found.timeline, &speakers, &overlap, found.duration + std::time::Duration::from_millis(1));
+            plan::spans(&found.timeline, &speakers, &unclear, found.duration + std::time::Duration::from_millis(1));
 
         let placing = if muting.bleep { Placing::Bleeped } else { Placing::Silenced };
         let mut cutter = Cutter::new(track, Channel::Split, [&spans[..]].into_iter(), (placing, None))?;

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 /// A turn is muted this far into another's, and this far where we heard nobody.
 const MARGIN: Duration = Duration::from_millis(500);
-const REACH: Duration = Duration::from_secs(2);
+const REACH: Duration = Duration::from_secs(3);
 /// Less than this is not left between two muted stretches.
 const SLIVER: Duration = Duration::from_millis(500);
-/// Where two talk at once, the second is known poorly. It is muted if the person speaks this near.
+/// Where we cannot tell who speaks, it is muted if the person speaks this near.
 const PRESENT: Duration = Duration::from_secs(20);
-/// Under this confidence, another's turn may be the person's.
-const UNSURE: f64 = 0.5;
+/// Under these confidences, another's turn counts as such a place, and is listed if it is left in.
+const UNSURE: f64 = 0.6;
+const DOUBTFUL: f64 = 0.7;
 
 /// A place that was left in, but where a muted person may be heard.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,8 +34,8 @@ fn touches(spans: &[Span], span: &Span) -> bool {
     spans.get(spans.partition_point(|own| own.end <= span.start)).is_some_and(|own| own.start < span.end)
 }
 
-/// For the speakers that are `muted`, by their numbers. `overlap` is where two were heard at once.
-pub fn spans(timeline: &Timeline, muted: &[bool], overlap: &[Span], end: Duration) -> Vec<Span> {
+/// For the speakers that are `muted`, by their numbers. `unclear` is where anyone may speak.
+pub fn spans(timeline: &Timeline, muted: &[bool], unclear: &[Span], end: Duration) -> Vec<Span> {
     let of = |wanted: bool| {
         support(
             timeline.turns().iter().filter(|turn| muted[turn.speaker] == wanted).map(|turn| turn.span()),
@@ -52,8 +53,18 @@ pub fn spans(timeline: &Timeline, muted: &[bool], overlap: &[Span], end: Duratio
         let (near, far) = (widened(turn, MARGIN), widened(turn, REACH));
         before.clamp(far.start, near.start)..after.clamp(near.end, far.end)
     };
-    let shared = overlap.iter().filter(|span| touches(&own, &widened(span, PRESENT))).map(|span| widened(span, MARGIN));
+    let shared = unclear.iter().filter(|span| touches(&own, &widened(span, PRESENT))).map(|span| widened(span, MARGIN));
     support(own.iter().map(reaching).chain(shared).map(|span| span.start..span.end.min(end)), SLIVER)
+}
+
+/// The turns that may well be someone else's.
+pub fn unsure(timeline: &Timeline, confidence: &[f64]) -> Vec<Span> {
+    timeline
+        .tracks()
+        .zip(confidence)
+        .filter(|(_, confidence)| **confidence < UNSURE)
+        .map(|((span, _), _)| span)
+        .collect()
 }
 
 /// The least sure come first.
@@ -62,7 +73,7 @@ pub fn doubts(timeline: &Timeline, confidence: &[f64], muted: &[Span]) -> Vec<Do
         muted.get(muted.partition_point(|own| own.end < span.end)).is_none_or(|own| own.start > span.start)
     };
     let unsure =
-        timeline.tracks().zip(confidence).filter(|((span, _), confidence)| **confidence < UNSURE && is_left(span));
+        timeline.tracks().zip(confidence).filter(|((span, _), confidence)| **confidence < DOUBTFUL && is_left(span));
     let mut all = Vec::from_iter(unsure.map(|((span, speaker), &confidence)| Doubt {
         span,
         speaker: speaker.into(),

@@ -7,7 +7,7 @@ use super::output::{keep_inputs, save};
 use super::run::{Done, Job, Run};
 use super::{Batch, Observer, TurnSet};
 use crate::Result;
-use crate::annotation::Transcript;
+use crate::annotation::{Names, Transcript};
 use crate::page::{self, Content, Count};
 use playback::Playback;
 use sound::Sound;
@@ -34,7 +34,7 @@ impl Batch<'_> {
         keep_inputs(output, extras.transcript.iter().map(|(path, _)| path))?;
         let run = Run::of_one(self, observer)?;
         run.check_output(output, extras.reference.iter().flat_map(TurnSet::files))?;
-        let html = run.rereading()?.only(|job| self.page(job.with_turns()?, output, extras))?;
+        let html = run.rereading()?.only(|job| self.page(job, output, extras))?;
         (output != "-").then(|| save(output, &html, self.force)).transpose().map(|_| html)
     }
 
@@ -42,6 +42,9 @@ impl Batch<'_> {
         let reference = extras.reference.as_ref().map(|turns| turns.named(&job.input.name())).transpose()?;
         job.options.explain = true;
         let names = std::mem::take(&mut job.options.names);
+        let own = |turns: &TurnSet| turns.speakers(turns.id_named(&job.input.name())?, &Names::default());
+        let given = self.turns.as_ref().map(own).transpose()?;
+        job.options.turns = given.as_ref().map(|given| given.timeline.clone()).or(job.options.turns);
         let unnamed = job.diarize()?;
         let mut found = unnamed.rename(|label| names.of(label));
         found.warnings.extend(names.strays([&unnamed.timeline]));
@@ -49,14 +52,11 @@ impl Batch<'_> {
             let doubt = given.mismatch(job.input, found.duration)?;
             found.warnings.extend(doubt.map(|doubt| doubt.in_file(&given.root)));
         }
-        let (mut notices, mut speakers, mut checked) = (Vec::new(), found.speakers(), Vec::new());
-        if let Some(given) = &self.turns {
-            let own = given.speakers(given.id_named(&job.input.name())?, &names)?;
-            // The page saves a turn that was checked as certain.
-            checked
-                .extend(own.confidence.into_iter().filter(|(_, confidence)| *confidence >= 1.0).map(|(span, _)| span));
-            speakers.are_exact = own.are_exact;
-        }
+        let (mut notices, mut speakers) = (Vec::new(), found.speakers());
+        speakers.are_exact = given.as_ref().is_some_and(|given| given.are_exact);
+        // The page saves a turn that was checked as certain.
+        let sure = given.into_iter().flat_map(|given| given.confidence).filter(|(_, confidence)| *confidence >= 1.0);
+        let checked = Vec::from_iter(sure.map(|(span, _)| span));
         let words = extras.transcript.as_ref().map(|(path, transcript)| {
             let words = transcript.words(&speakers, |warning| notices.push(warning.in_file(path)));
             words.map_err(|error| error.in_file(path))
