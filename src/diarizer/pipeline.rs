@@ -28,6 +28,7 @@ fn diarize_by<M: Method>(audio: &(impl Summarise + ?Sized), request: &Request, t
     let gaps = if tracks.is_empty() { signals.first().map(|signal| signal.gaps.clone()) } else { None };
 
     let of_signal = |summary: Summary, request: &Request| {
+        let tuning = &if request.own.is_some() { tuning.on_a_channel() } else { *tuning };
         let nobody = Diarization::of_turns(request.turns.cloned().unwrap_or_default(), summary.duration);
         propose::<M>(summary, audio, request, tuning)?.map_or(Ok(nobody), |own| conclude(&own, request, tuning))
     };

@@ -116,7 +116,7 @@ pub fn split(
     tuning: &Tuning,
 ) -> Vec<Vec<usize>> {
     let Some(opinion) = opinion.filter(|_| request.turns.is_none()) else { return starts.to_vec() };
-    let spread = tuning.opinion_spread.on(telephone, request.settings.cluster_penalty.unwrap_or(1.0) as f32);
+    let spread = tuning.opinion_spread.on(telephone);
     starts.par_iter().map(|labels| opinion.split(labels, spread, tuning.opinion)).collect()
 }
 

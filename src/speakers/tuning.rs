@@ -7,6 +7,9 @@ use crate::frontend::speech::{Detection, TwoStateHmm};
 use serde::Deserialize;
 use std::sync::LazyLock;
 
+/// The odds against each further person on a microphone, where there are several.
+const ALONE: f32 = 3.0;
+
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tuning {
@@ -37,6 +40,14 @@ impl Tuning {
         static BUILT_IN: LazyLock<Tuning> =
             LazyLock::new(|| serde_json::from_str(TUNING).expect("the stored constants fit the code"));
         &BUILT_IN
+    }
+
+    /// For one microphone among several. It is usually one person's, who pauses whenever the others speak.
+    pub(crate) fn on_a_channel(mut self) -> Self {
+        for own in [&mut self.count, &mut self.opinion_count] {
+            (own.speaker_cost, own.after_pause) = (own.speaker_cost + own.temperature as f32 * ALONE.ln(), 0.0);
+        }
+        self
     }
 
     pub(crate) fn counting(&self, has_opinion: bool) -> Counting {

@@ -19,8 +19,8 @@ const STARTS: [f64; 3] = [1.0, 1.4, 2.0];
 /// The most steps of resegmentation between the merges of the search, and at the end.
 const SEARCH_STEPS: usize = 1;
 const FINAL_STEPS: usize = 3;
-/// In nats for each speaker. A high penalty leaves the voices no say, so the prior has to favour fewer.
-const PENALTY_COST: f32 = 2.0;
+/// What a penalty λ adds to the cost of each person, times λ − 1.
+const PENALTY_COST: f32 = 3.0;
 
 /// The blocks as people are told apart by them, and with more of their surroundings taken away for the clusters.
 pub struct EmbeddedBlocks {
@@ -51,7 +51,7 @@ pub struct EmbeddingSpeakers<'a> {
 }
 
 impl<'a> EmbeddingSpeakers<'a> {
-    /// `penalty` multiplies the variation that one person may have, and raises the cost of each speaker.
+    /// `penalty` multiplies the variation that one cluster may have, and raises the cost of each person.
     pub fn new(
         (grid, blocks): (&'a Grid, &'a EmbeddedBlocks),
         opinion: Option<&'a Opinion>,
@@ -69,7 +69,7 @@ impl<'a> EmbeddingSpeakers<'a> {
             tuning,
             counting,
             spreads: [tuning.embedding_spread, tuning.cepstral_spread, tuning.opinion_spread]
-                .map(|spread| spread.in_noise(clarity).on(blocks.telephone, penalty)),
+                .map(|spread| spread.in_noise(clarity).on(blocks.telephone)),
             plda: tuning.plda.scaled(penalty).scaled(tuning.search.variance_scale),
             cost: Cost {
                 each: counting.speaker_cost

@@ -37,9 +37,9 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// With the variances for this line, and multiplied by a `penalty` that makes a new speaker harder to prove.
-    pub fn on(self, telephone: bool, penalty: f32) -> Self {
-        self.scaled(penalty * if telephone { self.telephone } else { 1.0 })
+    /// With the variances for this line.
+    pub fn on(self, telephone: bool) -> Self {
+        self.scaled(if telephone { self.telephone } else { 1.0 })
     }
 
     /// `clarity` is the mean weight of the recording's blocks, from 0 to 1.
