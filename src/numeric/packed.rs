@@ -7,38 +7,47 @@ pub const PAGE: usize = 512;
 
 /// Within a page, each column's range is cut into 255 steps, and with `fine` each of those into 255 more.
 #[derive(Clone, Default)]
-pub struct Packed<const N: usize>(Vec<Page<N>>);
+pub struct Packed<const N: usize> {
+    pages: Vec<Page<N>>,
+    // In one piece each, which goes back to the system when it is freed.
+    coarse: Vec<[u8; N]>,
+    fine: Vec<[i8; N]>,
+}
 
 #[derive(Clone)]
 struct Page<const N: usize> {
     /// Each column's lowest value, and its step.
     scale: [[f32; N]; 2],
-    /// Both are empty where all rows are the same, so that hours of digital silence take no room.
-    coarse: Box<[[u8; N]]>,
-    fine: Box<[[i8; N]]>,
+    /// Where its rows begin. None if all are the same, so that hours of digital silence take no room.
+    first: Option<usize>,
 }
 
 impl<const N: usize> Packed<N> {
     /// Adds at most a page. Only the last may be short.
     pub fn push(&mut self, rows: &[[f32; N]], is_fine: bool) {
-        let length = if rows.iter().all(|row| *row == rows[0]) { 0 } else { rows.len() };
-        let (mut coarse, mut fine) = (vec![[0; N]; length], vec![[0; N]; if is_fine { length } else { 0 }]);
-        let scale = vectorised!(pack(rows, &mut coarse, &mut fine));
-        self.0.push(Page { scale, coarse: coarse.into(), fine: fine.into() });
+        let (first, is_kept) = (self.coarse.len(), rows.iter().any(|row| *row != rows[0]));
+        self.coarse.resize(first + if is_kept { rows.len() } else { 0 }, [0; N]);
+        self.fine.resize(if is_fine { self.coarse.len() } else { 0 }, [0; N]);
+        let (coarse, fine) = (&mut self.coarse[first..], self.fine.get_mut(first..).unwrap_or_default());
+        self.pages.push(Page { scale: vectorised!(pack(rows, coarse, fine)), first: is_kept.then_some(first) });
     }
 
     pub fn append(&mut self, later: &Self) {
-        self.0.extend_from_slice(&later.0);
+        let moved = |page: &Page<N>| Page { first: page.first.map(|first| first + self.coarse.len()), ..*page };
+        self.pages.extend(later.pages.iter().map(moved));
+        self.coarse.extend_from_slice(&later.coarse);
+        self.fine.extend_from_slice(&later.fine);
     }
 
     #[inline(always)]
     pub fn row(&self, index: usize) -> [f32; N] {
-        let (Page { scale: [lowest, step], coarse, fine }, mut row) = (&self.0[index / PAGE], [0.0; N]);
-        let coarse = coarse.get(index % PAGE).unwrap_or(&[0; N]);
+        let (Page { scale: [lowest, step], first }, mut row) = (&self.pages[index / PAGE], [0.0; N]);
+        let Some(place) = first.map(|first| first + index % PAGE) else { return *lowest };
+        let coarse = &self.coarse[place];
         for i in 0..N {
             row[i] = lowest[i] + step[i] * f32::from(coarse[i]);
         }
-        if let Some(fine) = fine.get(index % PAGE) {
+        if let Some(fine) = self.fine.get(place) {
             for i in 0..N {
                 row[i] += step[i] / 254.0 * f32::from(fine[i]);
             }

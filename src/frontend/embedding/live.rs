@@ -27,7 +27,7 @@ impl LiveEmbeddings {
         self.outputs
             .extend(self.network.push(vectorised!(input(log_mel, frames, &levels)), has_ended.then_some(length)));
         let embeddings = Embeddings::of_outputs(&self.outputs);
-        self.outputs.drain(..embeddings.0.len() * 2 * DIMENSIONS);
+        self.outputs.drain(..embeddings.places.len() * 2 * DIMENSIONS);
         embeddings
     }
 }

@@ -54,7 +54,11 @@ impl Step {
 
 /// The steps that were skipped as silence take no room.
 #[derive(Clone, Default)]
-pub struct Embeddings(Vec<Option<Box<Step>>>);
+pub struct Embeddings {
+    /// Of each step among those that are kept.
+    places: Vec<Option<u32>>,
+    kept: Vec<Step>,
+}
 
 impl Embeddings {
     /// Of these frames, which begin on a step. `log_mel` and `activity` have their [`CONTEXT`], as far as the recording
@@ -67,14 +71,13 @@ impl Embeddings {
             everywhere || moments.iter().any(|moment| moment.speech > SILENT)
         };
         let steps = frames.start / STEP..frames.end.div_ceil(STEP);
-        let (wanted, mut embeddings) =
-            (Vec::from_iter(steps.clone().filter(may_speak)), Vec::with_capacity(steps.len()));
+        let (wanted, mut embeddings) = (Vec::from_iter(steps.clone().filter(may_speak)), Self::default());
         for run in wanted.chunk_by(|a, b| b - a <= LEAST_SKIP) {
-            embeddings.resize(run[0] - steps.start, None);
-            embeddings.extend(Self::at_levels(log_mel, run[0]..run[run.len() - 1] + 1, &levels).0);
+            embeddings.places.resize(run[0] - steps.start, None);
+            embeddings.extend(&Self::at_levels(log_mel, run[0]..run[run.len() - 1] + 1, &levels));
         }
-        embeddings.resize(steps.len(), None);
-        Self(embeddings)
+        embeddings.places.resize(steps.len(), None);
+        embeddings
     }
 
     /// With a level for every step of `log_mel`.
@@ -86,18 +89,25 @@ impl Embeddings {
     fn of_outputs(outputs: &[f32]) -> Self {
         let mut steps = Vec::with_capacity(outputs.len() / (2 * DIMENSIONS));
         vectorised!(for pair in outputs.as_chunks().0 {
-            steps.push(Some(Box::new(Step::new(pair))));
+            steps.push(Step::new(pair));
         });
-        Self(steps)
+        Self::of_steps(steps)
+    }
+
+    fn of_steps(kept: Vec<Step>) -> Self {
+        Self { places: (0..kept.len() as u32).map(Some).collect(), kept }
     }
 
     pub fn extend(&mut self, later: &Self) {
-        self.0.extend_from_slice(&later.0);
+        self.places.extend(later.places.iter().map(|place| place.map(|place| place + self.kept.len() as u32)));
+        self.kept.extend_from_slice(&later.kept);
     }
 
     /// Drops this many of the first frames, which are whole steps.
     pub fn forget(&mut self, frames: usize) {
-        self.0.drain(..frames / STEP);
+        let count = self.places.drain(..frames / STEP).flatten().count();
+        self.kept.drain(..count);
+        self.places.iter_mut().flatten().for_each(|place| *place -= count as u32);
     }
 
     /// The sum over `frames` of their steps' embeddings.
@@ -105,7 +115,7 @@ impl Embeddings {
         let (mut total, mut frame) = ([0.0; DIMENSIONS], frames.start);
         vectorised!(while frame < frames.end {
             let count = frames.end.min((frame / STEP + 1) * STEP) - frame;
-            if let Some(Step { unit, bytes }) = self.0[frame / STEP].as_deref() {
+            if let Some(Step { unit, bytes }) = self.places[frame / STEP].map(|place| &self.kept[place as usize]) {
                 total.iter_mut().zip(bytes).for_each(|(total, &byte)| *total += count as f32 * unit * f32::from(byte));
             }
             frame += count;
@@ -158,7 +168,7 @@ mod tests {
     #[test]
     fn a_sum_takes_each_frames_step() {
         let embeddings =
-            Embeddings([1.0, 10.0, 100.0].map(|unit| Some(Box::new(Step { unit, bytes: [1; DIMENSIONS] }))).to_vec());
+            Embeddings::of_steps([1.0, 10.0, 100.0].map(|unit| Step { unit, bytes: [1; DIMENSIONS] }).to_vec());
         assert_eq!(embeddings.sum(6..19)[0], 2.0 + 80.0 + 300.0);
     }
 }
