@@ -2,7 +2,7 @@
 SHARED ?= ../shared
 SEED ?= 0
 VENV ?= target/venv
-DELAYS ?= 1 2 5 30
+DELAYS ?= 2 30
 NETWORKS ?= activity embedding
 # The embedding model of --accurate. It is fetched unless this names a copy.
 CAMPPLUS ?= target/campplus.onnx
