@@ -183,10 +183,10 @@ fn a_proxy_is_used_or_refused_and_passed_by_only_under_no_proxy() {
 #[ignore = "downloads the overlap model"]
 fn first_uses_at_once_leave_one_sound_copy_and_a_damaged_one_is_replaced() {
     let folder = Folder::new();
-    let model = std::fs::read(folder.ok("fetch -q").trim()).unwrap();
+    let model = std::fs::read(folder.ok("fetch overlap -q").trim()).unwrap();
     let hub = Hub::new("200 OK", model.len(), model.clone());
     let runs = std::thread::scope(|scope| {
-        [(); 6].map(|()| scope.spawn(|| hub.run(&folder, "fetch", "0"))).map(|run| run.join().unwrap())
+        [(); 6].map(|()| scope.spawn(|| hub.run(&folder, "fetch overlap", "0"))).map(|run| run.join().unwrap())
     });
     assert!(runs.iter().all(|run| run.status == 0 && std::fs::read(folder.path(run.stdout.trim())).unwrap() == model));
     assert!(runs.iter().any(|run| run.stderr.contains("downloading the overlap model (6 MB)")));

@@ -1,5 +1,7 @@
 //! JSON as Python and C++ write it, which a strict parser refuses.
 
+use std::borrow::Cow;
+
 /// Numbers that JSON lacks. They travel as strings behind this mark, and are written back as they were.
 const NOT_FINITE: [&str; 7] = ["NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf"];
 const MARK: &str = "\\u0000";
@@ -32,48 +34,44 @@ pub fn restored(text: String) -> String {
     parts.next().map(str::to_owned).into_iter().chain(parts.map(restore)).collect()
 }
 
-pub fn strict(mut rest: &str) -> String {
-    let (mut strict, mut is_quoted) = (String::with_capacity(rest.len()), false);
-    while let Some(first) = rest.chars().next() {
-        let mut length = first.len_utf8();
-        match first {
+/// Text that is strict already is not copied.
+pub fn strict(text: &str) -> Cow<'_, str> {
+    let (mut strict, mut copied, mut at, mut is_quoted) = (String::new(), 0, 0, false);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        // So many bytes are passed, and this takes their place.
+        let (length, new): (usize, Option<String>) = match first {
             '"' => {
                 is_quoted = !is_quoted;
-                strict.push(first);
+                (1, None)
             }
-            '\\' if is_quoted => {
-                let (unit, next) = (escaped_unit(rest), rest.get(6..).and_then(escaped_unit));
-                let kept = match (unit, next) {
-                    (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => Some(12),
-                    (Some(0xd800..0xe000), _) => None,
-                    _ => Some(1 + rest[1..].chars().next().map_or(0, char::len_utf8)),
-                };
+            '\\' if is_quoted => match (escaped_unit(rest), rest.get(6..).and_then(escaped_unit)) {
+                (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
                 // Half of a letter, as a surrogate on its own.
-                strict += kept.map_or("\u{fffd}", |kept| &rest[..kept]);
-                length = kept.unwrap_or(6);
-            }
+                (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}".into())),
+                _ => (1 + rest[1..].chars().next().map_or(0, char::len_utf8), None),
+            },
             // whisper.cpp leaves these as they are.
-            '\0'..' ' if is_quoted => strict += &format!("\\u{:04x}", u32::from(first)),
-            ',' if !is_quoted && rest[1..].trim_start().starts_with([']', '}']) => strict.push(' '),
+            '\0'..' ' if is_quoted => (1, Some(format!("\\u{:04x}", u32::from(first)))),
+            ',' if !is_quoted && rest[1..].trim_start().starts_with([']', '}']) => (1, Some(" ".into())),
             '[' if !is_quoted && numbers(rest) > Some(LONGEST_LIST) => {
                 let end = numbers(rest).unwrap_or(1);
-                strict.extend(["\"", MARK].into_iter().chain(rest[..end].split_ascii_whitespace()).chain(["\""]));
-                length = end;
+                (end, Some(["\"", MARK].into_iter().chain(rest[..end].split_ascii_whitespace()).chain(["\""]).collect()))
             }
             'N' | 'I' | 'n' | 'i' | '-' if !is_quoted => {
-                match NOT_FINITE.iter().find(|&number| rest.starts_with(number)) {
-                    Some(number) => {
-                        strict += &format!("\"{MARK}{number}\"");
-                        length = number.len();
-                    }
-                    None => strict.push(first),
-                }
+                let number = NOT_FINITE.iter().find(|&number| rest.starts_with(number));
+                number.map_or((1, None), |number| (number.len(), Some(format!("\"{MARK}{number}\""))))
             }
-            _ => strict.push(first),
+            _ => (first.len_utf8(), None),
+        };
+        if let Some(new) = new {
+            strict.reserve(text.len() - copied);
+            strict.extend([&text[copied..at], &new]);
+            copied = at + length;
         }
-        rest = &rest[length..];
+        at += length;
     }
-    strict
+    if copied == 0 { text.into() } else { (strict + &text[copied..]).into() }
 }
 
 /// The UTF-16 unit of the `\uXXXX` that `text` starts with.

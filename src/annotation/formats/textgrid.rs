@@ -8,6 +8,9 @@ use crate::annotation::text::seconds;
 use crate::{Error, Result};
 use std::time::Duration;
 
+/// Room for an interval, so that a long grid does not move as it grows.
+const INTERVAL_BYTES: usize = 150;
+
 pub fn write(timeline: &Timeline, duration: Duration) -> String {
     // A turn without text would pass for a pause.
     let tiers = tiers::of_turns(timeline, |name| if name.trim().is_empty() { "_" } else { name });
@@ -26,6 +29,7 @@ pub fn grid(mut tiers: Vec<Tier>, duration: Duration) -> String {
         seconds(end),
         tiers.len()
     );
+    grid.reserve(tiers.iter().map(|tier| 2 * tier.intervals.len() * INTERVAL_BYTES).sum());
     for (place, tier) in tiers.into_iter().enumerate() {
         let name = tier.name.replace('"', "\"\"");
         // A tier has no gaps, so the time between is empty intervals.

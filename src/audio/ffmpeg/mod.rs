@@ -9,7 +9,7 @@ use super::Source;
 use super::containers::{Choice, Demuxer, Ending, Opened, Packet, check_stated, matroska};
 use super::pipe::KEPT;
 use super::source::OnDisk;
-use super::time::{Nanos, SECOND};
+use super::time::{Nanos, SECOND, nanos};
 use crate::{Error, Result, Warning};
 use listing::Listing;
 use process::Process;
@@ -82,14 +82,17 @@ pub fn open(source: &mut Source, cause: &str) -> Result<Opened> {
         .into_iter()
         .find_map(|(words, bits)| description.contains(words).then_some(bits));
     let (stated, has_others) = (listing.duration, listing.sounds.len() > 1 || listing.picture.is_some());
-    let demuxer =
-        Box::new(Ffmpeg { process, output: opened.demuxer, stated, has_others, reached: 0, source: source.again() });
+    let channels = opened.parameters.channels.as_ref().map_or(1, |channels| channels.count() as u32);
+    let byte_rate = opened.parameters.sample_rate.unwrap_or(1).saturating_mul(4 * channels).max(1);
+    let (output, source) = (opened.demuxer, source.again());
+    let demuxer = Box::new(Ffmpeg { process, output, byte_rate, stated, has_others, reached: 0, source });
     Ok(Opened { demuxer, stated, warnings: choice.notice.into_iter().collect(), ..opened })
 }
 
 struct Ffmpeg {
     process: Process,
     output: Box<dyn Demuxer>,
+    byte_rate: u32,
     stated: Option<Nanos>,
     /// The file's length is that of its longest stream, which may then be another.
     has_others: bool,
@@ -108,7 +111,8 @@ fn furthest(source: &mut Source) -> Option<Nanos> {
 impl Demuxer for Ffmpeg {
     fn next(&mut self) -> Result<Option<Packet>> {
         let packet = self.output.next()?;
-        if let Some(time) = packet.as_ref().and_then(|packet| packet.time).filter(|&time| time > self.reached) {
+        let end = |packet: &Packet| Some(packet.time? + nanos(packet.data.len() as u64, self.byte_rate));
+        if let Some(time) = packet.as_ref().and_then(end).filter(|&time| time > self.reached) {
             let share = |duration: Nanos| (time - self.reached) as f64 / duration.max(1) as f64;
             self.source.progress.advance(self.stated.map_or(0.0, share));
             self.reached = time;

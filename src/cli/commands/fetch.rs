@@ -21,9 +21,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let path = self.model.unwrap_or(Model::Overlap).fetch(self.quiet)?;
+        print(&format!("{}\n", path.display()))?;
         if self.model.is_none() {
             Model::Embedding.fetch(self.quiet)?;
         }
-        Ok(print(&format!("{}\n", path.display()))?)
+        Ok(())
     }
 }

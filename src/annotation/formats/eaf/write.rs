@@ -28,6 +28,9 @@ const END: &str = r#"    <LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_
 </ANNOTATION_DOCUMENT>
 "#;
 
+/// Room for a slot and its half of an annotation. They are not indented, which would add a third.
+const SLOT_BYTES: usize = 200;
+
 /// The annotations are empty, so one that is moved to another tier names nobody else.
 pub fn write(timeline: &Timeline) -> String {
     document(&tiers::of_turns(timeline, |_| ""), None)
@@ -43,12 +46,13 @@ pub fn document(tiers: &[Tier], media: Option<&Media>) -> String {
         );
     }
     let edges = tiers.iter().flat_map(|tier| &tier.intervals).flat_map(|(span, _)| [span.start, span.end]);
-    let mut slots: Vec<(u128, usize)> = edges.map(|time| time.as_millis()).zip(1..).collect();
+    let mut slots: Vec<(u64, usize)> = edges.map(|time| time.as_millis() as u64).zip(1..).collect();
     slots.sort_unstable();
+    xml.reserve(slots.len() * SLOT_BYTES);
     _ = writeln!(xml, r#"        <PROPERTY NAME="lastUsedAnnotationId">{}</PROPERTY>"#, slots.len() / 2);
     xml += "    </HEADER>\n    <TIME_ORDER>\n";
     for (time, slot) in slots {
-        _ = writeln!(xml, r#"        <TIME_SLOT TIME_SLOT_ID="ts{slot}" TIME_VALUE="{time}"/>"#);
+        _ = writeln!(xml, r#"<TIME_SLOT TIME_SLOT_ID="ts{slot}" TIME_VALUE="{time}"/>"#);
     }
     xml += "    </TIME_ORDER>\n";
     let mut numbers = 1usize..;
@@ -65,11 +69,8 @@ pub fn document(tiers: &[Tier], media: Option<&Media>) -> String {
             let (start, end, value) = (2 * number - 1, 2 * number, text(value));
             _ = writeln!(
                 xml,
-                r#"        <ANNOTATION>
-            <ALIGNABLE_ANNOTATION ANNOTATION_ID="a{number}" TIME_SLOT_REF1="ts{start}" TIME_SLOT_REF2="ts{end}">
-                <ANNOTATION_VALUE>{value}</ANNOTATION_VALUE>
-            </ALIGNABLE_ANNOTATION>
-        </ANNOTATION>"#
+                r#"<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{number}" TIME_SLOT_REF1="ts{start}" TIME_SLOT_REF2="ts{end}">
+<ANNOTATION_VALUE>{value}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"#
             );
         }
         xml += "    </TIER>\n";

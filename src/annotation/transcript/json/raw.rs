@@ -39,13 +39,15 @@ pub fn parsed(value: &str) -> Result<Value> {
 
 pub struct Edits<'a> {
     text: &'a str,
-    /// What takes the place of each range of bytes.
-    runs: Vec<(Range<usize>, String)>,
+    new: String,
+    /// Each range of the text's bytes, and the range of the new ones that takes its place.
+    runs: Vec<[Range<usize>; 2]>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, runs: Vec::new() }
+        // Room that is never used costs no memory, while a string that grows leaves its old places behind.
+        Self { text, new: String::with_capacity(2 * text.len()), runs: Vec::new() }
     }
 
     /// Puts the `new` values in the place of the `old` one, which is a part of the text, and lays them out like it.
@@ -58,24 +60,16 @@ impl<'a> Edits<'a> {
             |value: &Value| if is_indented { format!("{value:#}").replace('\n', &line_end) } else { value.to_string() };
         let joint =
             format!("{}{}", if is_in_list { "," } else { "" }, if is_indented || !is_in_list { &line_end } else { "" });
-        let new = new.iter().map(written).collect::<Vec<_>>().join(&joint);
-        let between = |run: &Range<usize>| {
-            self.text.get(run.end..start).filter(|own| own.chars().all(|c| c == ',' || c.is_whitespace()))
-        };
-        match self.runs.last_mut().and_then(|(run, text)| Some((between(run)?, run, text))) {
-            Some((between, run, text)) => {
-                text.extend([between, &new]);
-                run.end = start + old.len();
-            }
-            None => self.runs.push((start..start + old.len(), new)),
-        }
+        let first = self.new.len();
+        self.new += &new.iter().map(written).collect::<Vec<_>>().join(&joint);
+        self.runs.push([start..start + old.len(), first..self.new.len()]);
     }
 
     pub fn finish(mut self) -> String {
-        self.runs.sort_by_key(|(run, _)| run.start);
-        let (mut text, mut copied) = (String::new(), 0);
-        for (run, new) in self.runs {
-            text.extend([&self.text[std::mem::replace(&mut copied, run.end)..run.start], &new]);
+        self.runs.sort_by_key(|[old, _]| old.start);
+        let (mut text, mut copied) = (String::with_capacity(self.text.len() + self.new.len() + 1), 0);
+        for [old, new] in self.runs {
+            text.extend([&self.text[std::mem::replace(&mut copied, old.end)..old.start], &self.new[new]]);
         }
         text + &self.text[copied..] + if self.text.ends_with('\n') { "" } else { "\n" }
     }
