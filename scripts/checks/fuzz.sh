@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 seconds=${1:-300}
 work=$PWD/target/fuzz
-# There is no unsafe code for a sanitiser to watch, so stable Rust will do.
+# Our only unsafe code touches no memory, so stable Rust will do.
 cargo fuzz build --fuzz-dir .fuzz --sanitizer none --debug-assertions --codegen-units 16 --target-dir "$work"
 programs=$(dirname "$work"/*/release/turns)
 
@@ -14,7 +14,7 @@ seed() { mkdir -p "$work/corpus/$1" && cp "${@:2}" "$work/corpus/$1"; }
 seed containers-pcm fixtures/formats/*.{wav,aiff,caf} fixtures/clock/*.caf
 seed containers-mp4 fixtures/{formats,clock}/*.{mp4,m4a} fixtures/clock/*.mov
 seed containers-matroska fixtures/{formats,clock}/*.{mka,webm} fixtures/clock/*.mkv
-seed containers-frames fixtures/{formats,clock}/*.{mp3,aac,ogg,opus,flac}
+seed containers-frames fixtures/{formats,clock}/*.{mp3,aac,ogg,opus,flac} fixtures/narrow/*
 mkdir -p "$work"/corpus/{turns,transcripts,counts} .fuzz/artifacts
 for format in rttm json csv txt textgrid vtt srt; do
     target/debug/whospoke convert fixtures/conversation.rttm --format $format >"$work/corpus/turns/$format"

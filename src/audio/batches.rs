@@ -19,7 +19,7 @@ const SETTLING: usize = 3;
 const RESERVOIR: usize = 511;
 /// The most bytes of an MP3 frame that are not part of that.
 const SIDE_INFORMATION: usize = 38;
-/// Where the codec may mix, one batch in so many keeps its channels, which is enough to notice that they cancel.
+/// Where the codec may mix, one batch in so many keeps its channels, and more at the start, to notice that they cancel.
 const UNMIXED: usize = 16;
 
 /// A packet that has been decoded.
@@ -27,6 +27,7 @@ const UNMIXED: usize = 16;
 pub struct Sound {
     pub packet: Packet,
     pub rate: u32,
+    pub coded_rate: u32,
     pub planes: Vec<Vec<f32>>,
     pub damage: Option<&'static str>,
 }
@@ -73,7 +74,8 @@ impl Batches {
 
     fn start(&mut self, demuxer: &mut dyn Demuxer) {
         let (parameters, earlier) = (self.parameters.clone(), self.earlier.clone());
-        let wanted = Wanted { mix: self.wanted.mix && !self.count.is_multiple_of(UNMIXED), ..self.wanted };
+        let keeps_channels = self.count.is_power_of_two() || self.count.is_multiple_of(UNMIXED);
+        let wanted = Wanted { mix: self.wanted.mix && !keeps_channels, ..self.wanted };
         let (mut spare, mut sounds, mut samples, mut error) =
             (std::mem::take(&mut self.current.0), Vec::new(), 0, None);
         (self.count, self.next) = (self.count + 1, 0);
@@ -94,7 +96,7 @@ impl Batches {
                 earlier.iter().try_for_each(|packet| codec.decode(packet, &mut unheard).map(drop))?;
                 sounds.iter_mut().try_for_each(|sound| {
                     sound.damage = codec.decode(&sound.packet, &mut sound.planes)?;
-                    (sound.rate, done) = (codec.rate, done + 1);
+                    (sound.rate, sound.coded_rate, done) = (codec.rate, codec.coded_rate(), done + 1);
                     Ok(())
                 })
             });

@@ -48,7 +48,11 @@ impl Mixer {
             }
             (Channel::One(channel), _) if planes.len() == self.channels => Ok(&planes[channel - 1..channel]),
             (Channel::Split, _) if planes.len() == self.channels => Ok(planes),
-            (Channel::Mix, [_]) => Ok(planes),
+            (Channel::Mix, [mix]) => {
+                let energy = energy(mix);
+                self.energies = self.energies.map(|sum| sum + energy);
+                Ok(planes)
+            }
             _ => {
                 // Where the layout has changed, no channel is the one that it was, so each signal takes them all.
                 self.most = self.most.max(planes.len());
@@ -70,9 +74,7 @@ impl Mixer {
                 mix.iter_mut().zip(plane).for_each(|(mean, sample)| *mean += sample * share);
             }
         });
-        // A sparse look is enough to notice that a whole file cancels.
-        let energy = |plane: &Vec<f32>| plane.iter().step_by(61).map(|&x| f64::from(x).powi(2)).sum::<f64>();
-        self.energies[0] += planes.iter().map(energy).sum::<f64>() * f64::from(share * share);
+        self.energies[0] += planes.iter().map(|plane| energy(plane)).sum::<f64>() * f64::from(share * share);
         self.energies[1] += energy(mix);
         (1..count).for_each(|_| self.mix.push(self.mix[0].clone()));
     }
@@ -86,4 +88,9 @@ impl Mixer {
         Ok((most > channels)
             .then(|| Warning::content(format!("its channels go from {channels} to {most}, and were mixed from there"))))
     }
+}
+
+/// A sparse look is enough to notice that a whole file cancels.
+fn energy(plane: &[f32]) -> f64 {
+    plane.iter().step_by(61).map(|&x| f64::from(x).powi(2)).sum()
 }

@@ -2,6 +2,7 @@
 
 use super::bytes::CUT_HEADER;
 use super::containers::{Packet, Parameters, mpeg, not_built_in, parameters};
+use super::narrow::Narrow;
 use super::opus::{self, Opus};
 use super::{MOST_CHANNELS, RATE};
 use crate::numeric::simd::vectorised;
@@ -17,7 +18,7 @@ use symphonia::core::units::{Duration, Timestamp};
 /// What a caller can do with, where a codec is quicker for it.
 #[derive(Clone, Copy, Default)]
 pub struct Wanted {
-    /// Samples at the rate of analysis, and as late as the decoder likes.
+    /// No more than the band of analysis, and as late as the decoder likes.
     pub analysis: bool,
     /// The mean of the channels.
     pub mix: bool,
@@ -38,6 +39,7 @@ enum Kind {
     Plain,
     /// With room for a frame, interleaved. Symphonia takes a third longer.
     Mp3(Box<(nanomp3_core::Decoder, [f32; MAX_SAMPLES_PER_FRAME])>),
+    Narrow(Narrow),
     Opus(Opus),
     Symphonia(Box<dyn AudioDecoder>),
 }
@@ -62,6 +64,10 @@ impl Codec {
             return Err(Error::Undecodable(format!("its {channels} channels are past the limit of {MOST_CHANNELS}")));
         }
         let (mut rate, mut bits) = (parameters.sample_rate, parameters.bits_per_sample);
+        if let Some((narrow, rate)) = wanted.analysis.then(|| Narrow::new(&parameters, channels, wanted.mix)).flatten()
+        {
+            return Ok(Self { kind: Kind::Narrow(narrow), parameters, wanted, rate, bits });
+        }
         let kind = match parameters.codec {
             CODEC_ID_PCM_S16LE if (1..=2).contains(&channels) => Kind::Plain,
             CODEC_ID_MP3 => Kind::Mp3(Box::new((Default::default(), [0.0; MAX_SAMPLES_PER_FRAME]))),
@@ -81,6 +87,15 @@ impl Codec {
 
     pub fn channels(&self) -> usize {
         count(&self.parameters)
+    }
+
+    /// That by which its packets count their samples.
+    pub fn coded_rate(&self) -> u32 {
+        match self.kind {
+            Kind::Narrow(_) => 2 * self.rate,
+            Kind::Opus(_) => opus::RATE,
+            _ => self.rate,
+        }
     }
 
     /// Whether decoding takes long enough to be shared among threads, and its packets are small.
@@ -127,6 +142,7 @@ impl Codec {
                 vectorised!(separate(&samples[..length * planes.len()], planes, |sample| sample));
                 self.rate = frame.sample_rate;
             }
+            Kind::Narrow(narrow) => return Ok(narrow.decode(&packet.data, planes).err()),
             Kind::Opus(opus) => return Ok(opus.decode(&packet.data, planes).err()),
             Kind::Symphonia(decoder) => {
                 match decoder.decode_ref(&PacketRef::new(
@@ -153,7 +169,7 @@ impl Codec {
         let (codec, rate, channels) = match (self.parameters.codec, packet) {
             (CODEC_ID_MP2 | CODEC_ID_MP3, _) => mpeg::Header::of_mp3(packet)?.form,
             // The first three bits are 0 for a single channel, and 1 for a pair.
-            (CODEC_ID_AAC, [first @ ..0x40, ..]) => (CODEC_ID_AAC, self.rate, 1 + usize::from(first >> 5)),
+            (CODEC_ID_AAC, [first @ ..0x40, ..]) => (CODEC_ID_AAC, self.coded_rate(), 1 + usize::from(first >> 5)),
             _ => return None,
         };
         Some(parameters(codec, rate, channels as u64))

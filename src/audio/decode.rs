@@ -8,10 +8,9 @@ use super::containers::{self, Demuxer, Opened, Packet, Parameters, checked_for_s
 use super::guard::guarded;
 use super::packets::Packets;
 use super::time::{Nanos, duration, nanos, samples};
-use super::{Source, check_length, ffmpeg, opus};
+use super::{Source, check_length, ffmpeg};
 use crate::annotation::Span;
 use crate::{Error, Result, Warning};
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 
 /// A gap is handed out in pieces of this many samples.
 const SILENCE: usize = 8192;
@@ -25,8 +24,9 @@ pub struct Decoder {
     wanted: Wanted,
     /// Where they take the codec's place.
     batches: Option<Batches>,
-    /// Of the last packet.
+    /// Of the last packet's samples, and that by which its container counts them.
     rate: u32,
+    coded_rate: u32,
     /// Of a sample at the start. Lossy codecs state none.
     bits: Option<u32>,
     clock: Clock,
@@ -70,6 +70,7 @@ impl Decoder {
             demuxer: Some(opened.demuxer),
             bits: codec.bits.or(opened.bits),
             rate: codec.rate,
+            coded_rate: codec.coded_rate(),
             codec,
             wanted,
             batches,
@@ -115,9 +116,7 @@ impl Decoder {
                 self.loss.get_or_insert(0);
             }
             if let Some(damage) = damage {
-                let is_opus = self.codec.parameters.codec == CODEC_ID_OPUS;
-                let rate = if is_opus { opus::RATE } else { self.rate };
-                let length = if packet.samples > 0 { nanos(packet.samples, rate) } else { self.last_length };
+                let length = if packet.samples > 0 { nanos(packet.samples, self.coded_rate) } else { self.last_length };
                 *self.loss.get_or_insert(0) += (length - packet.front).max(0);
                 self.damage = Some(damage);
             } else if self.place(&packet)? {
@@ -142,12 +141,12 @@ impl Decoder {
         if let Some(batches) = &mut self.batches {
             let Some(sound) = batches.next(demuxer)? else { return Ok(None) };
             std::mem::swap(&mut self.planes, &mut sound.planes);
-            self.rate = sound.rate;
+            (self.rate, self.coded_rate) = (sound.rate, sound.coded_rate);
             return Ok(Some((std::mem::take(&mut sound.packet), sound.damage)));
         }
         let Some(packet) = demuxer.next()? else { return Ok(None) };
         let damage = self.codec.decode(&packet, &mut self.planes)?;
-        self.rate = self.codec.rate;
+        (self.rate, self.coded_rate) = (self.codec.rate, self.codec.coded_rate());
         Ok(Some((packet, damage)))
     }
 

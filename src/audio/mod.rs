@@ -31,6 +31,7 @@ mod extensions;
 mod ffmpeg;
 mod filter;
 mod guard;
+mod narrow;
 mod opus;
 mod packets;
 mod pipe;

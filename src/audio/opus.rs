@@ -2,13 +2,11 @@
 
 use super::bytes::Fields;
 use crate::{Error, Result};
-use opus_rs::OpusDecoder;
-use opus_rs::multistream::split_self_delimited;
+use opus_pure::OpusDecoder;
+use opus_pure::packet::samples_per_frame;
 
 /// Opus is played at this rate, though it can be decoded straight to a few lower ones.
 pub const RATE: u32 = 48_000;
-/// In milliseconds.
-const LONGEST_FRAME: usize = 60;
 /// For 3 to 8 channels in Vorbis's order, where each channel of a WAV is found.
 const SURROUND: [&[usize]; 6] = [
     &[0, 2, 1],
@@ -20,6 +18,7 @@ const SURROUND: [&[usize]; 6] = [
 ];
 
 type Damage = &'static str;
+const MALFORMED: Damage = "an Opus packet is malformed";
 
 pub struct Opus {
     streams: Vec<Stream>,
@@ -31,8 +30,6 @@ pub struct Opus {
 struct Stream {
     decoder: OpusDecoder,
     width: usize,
-    /// The samples of the longest frame.
-    room: usize,
     /// Of the last packet, interleaved.
     samples: Vec<f32>,
 }
@@ -59,7 +56,7 @@ impl Opus {
         let stream = |index: usize| {
             let width = if index < pairs { 2 } else { 1 };
             let decoder = OpusDecoder::new(rate as i32, width).map_err(|_| unknown())?;
-            Ok(Stream { decoder, width, room: rate as usize * LONGEST_FRAME / 1000, samples: Vec::new() })
+            Ok(Stream { decoder, width, samples: Vec::new() })
         };
         let place = |coded: usize| if coded < 2 * pairs { (coded / 2, coded % 2) } else { (coded - pairs, 0) };
         let channels = mapping.iter().map(|&coded| Some(place(coded.into())).filter(|place| place.0 < streams));
@@ -67,13 +64,11 @@ impl Opus {
     }
 
     pub fn decode(&mut self, mut packet: &[u8], planes: &mut Vec<Vec<f32>>) -> std::result::Result<(), Damage> {
-        let (last, mut scratch) = (self.streams.len() - 1, Vec::new());
-        for stream in &mut self.streams[..last] {
-            let (own, size) = split_self_delimited(packet, &mut scratch)?;
-            stream.decode(own)?;
-            packet = &packet[size..];
+        let last = self.streams.len() - 1;
+        for (number, stream) in self.streams.iter_mut().enumerate() {
+            let mode = packet.first().ok_or(MALFORMED)? & !3;
+            stream.decode(mode, &frames(&mut packet, number < last).ok_or(MALFORMED)?).or(Err(MALFORMED))?;
         }
-        self.streams[last].decode(packet)?;
         let length = self.streams[last].samples.len() / self.streams[last].width;
         planes.resize(self.channels.len(), Vec::new());
         for (plane, &channel) in planes.iter_mut().zip(&self.channels) {
@@ -89,46 +84,49 @@ impl Opus {
 }
 
 impl Stream {
-    /// Frame by frame, because the decoder conceals an empty frame as libopus does only if that is a packet by itself.
-    fn decode(&mut self, packet: &[u8]) -> std::result::Result<(), Damage> {
-        self.samples.clear();
-        for frame in frames(packet).ok_or("an Opus packet is malformed")? {
-            let alone = [&[packet[0] & !3][..], if frame.len() > 1 { frame } else { &[] }].concat();
-            let start = self.samples.len();
-            self.samples.resize(start + self.room * self.width, 0.0);
-            let length = self.decoder.decode(&alone, self.room, &mut self.samples[start..])?;
-            self.samples.truncate(start + length * self.width);
+    /// Frame by frame, since libopus conceals one of a byte or none, and the crate must be told to.
+    fn decode(&mut self, mode: u8, frames: &[&[u8]]) -> opus_pure::Result<()> {
+        let length = samples_per_frame(&[mode], self.decoder.sample_rate())?;
+        self.samples.resize(frames.len() * length * self.width, 0.0);
+        for (frame, samples) in frames.iter().zip(self.samples.chunks_mut(length * self.width)) {
+            let alone = if frame.len() > 1 { [&[mode], *frame].concat() } else { Vec::new() };
+            self.decoder.decode(&alone, length, samples)?;
         }
         Ok(())
     }
 }
 
-/// The frames of a packet, by section 3.2 of RFC 6716.
-fn frames(mut packet: &[u8]) -> Option<Vec<&[u8]>> {
+/// Takes the frames of a packet, by section 3.2 of RFC 6716. If others follow, it `is_delimited` as in its appendix B.
+fn frames<'a>(packet: &mut &'a [u8], is_delimited: bool) -> Option<Vec<&'a [u8]>> {
     let byte = |packet: &mut &[u8]| packet.split_off_first().map(|&byte| usize::from(byte));
-    let (count, has_sizes, mut is_padded) = match byte(&mut packet)? & 3 {
+    let size =
+        |packet: &mut &[u8]| byte(packet).and_then(|low| Some(low + if low >= 252 { 4 * byte(packet)? } else { 0 }));
+    let (count, has_sizes, mut is_padded) = match byte(packet)? & 3 {
         0 => (1, false, false),
         code @ (1 | 2) => (2, code == 2, false),
-        _ => byte(&mut packet).map(|flags| (flags & 63, flags & 128 != 0, flags & 64 != 0))?,
+        _ => byte(packet).map(|flags| (flags & 63, flags & 128 != 0, flags & 64 != 0))?,
     };
+    let mut padding = 0;
     while is_padded {
-        let padding = byte(&mut packet)?;
-        packet = &packet[..packet.len().checked_sub(padding.min(254))?];
-        is_padded = padding == 255;
+        let more = byte(packet)?;
+        (padding, is_padded) = (padding + more.min(254), more == 255);
     }
-    let mut sizes = vec![packet.len().checked_div(count)?; count - 1];
-    for size in sizes.iter_mut().filter(|_| has_sizes) {
-        *size = byte(&mut packet)?;
-        *size += if *size >= 252 { 4 * byte(&mut packet)? } else { 0 };
-    }
-    let mut frames: Vec<&[u8]> = sizes.into_iter().map(|size| packet.split_off(..size)).collect::<Option<_>>()?;
-    frames.push(packet);
-    Some(frames)
+    let stated = if has_sizes { count.checked_sub(1)? } else { 0 };
+    let mut sizes: Vec<usize> = (0..stated).map(|_| size(packet)).collect::<Option<_>>()?;
+    let rest = match is_delimited {
+        true => size(packet)?,
+        false => packet.len().checked_sub(padding + sizes.iter().sum::<usize>())?.checked_div(count - stated)?,
+    };
+    sizes.resize(count, rest);
+    let frames = sizes.into_iter().map(|size| packet.split_off(..size)).collect();
+    packet.split_off(..padding).and(frames)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::frames;
+    fn frames(mut packet: &[u8]) -> Option<Vec<&[u8]>> {
+        super::frames(&mut packet, false)
+    }
 
     #[test]
     fn each_kind_of_packet_is_split_into_its_frames() {
@@ -138,5 +136,12 @@ mod tests {
         assert_eq!(frames(b"\x0b\xc3\x02\x00\x01abc..").unwrap(), [&b""[..], b"a", b"bc"]);
         assert_eq!(frames(b"\x0b\x41\x02..").unwrap(), [b""]);
         assert_eq!([&b""[..], b"\x0b\x00", b"\x0a\x05a", b"\x0b\x41\x09"].map(frames), [None, None, None, None]);
+    }
+
+    #[test]
+    fn a_delimited_packet_leaves_the_next_one() {
+        let mut packets = &b"\x08\x01a\x09\x02bcde\x0a\x01\x02fgh\x0b\x42\x02\x01ij..rest"[..];
+        let found = [(); 4].map(|()| super::frames(&mut packets, true).unwrap().join(&b' '));
+        assert_eq!((found, packets), (["a", "bc de", "f gh", "i j"].map(Vec::from), &b"rest"[..]));
     }
 }

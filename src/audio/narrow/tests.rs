@@ -1,0 +1,151 @@
+//! Full decoders give the right answers.
+
+use crate::audio::codec::{Codec, Wanted};
+use crate::audio::containers::{Packet, Parameters, of_source};
+use crate::audio::resample::Resampler;
+use crate::audio::{RATE, Source};
+use crate::testing::seeded;
+use proptest::prelude::*;
+use std::path::Path;
+
+fn packets(path: impl AsRef<Path>) -> (Parameters, Vec<Packet>) {
+    let mut opened = of_source(&mut Source::open(path.as_ref()).unwrap()).unwrap();
+    (opened.parameters, std::iter::from_fn(|| opened.demuxer.next().unwrap()).collect())
+}
+
+fn decoded(parameters: &Parameters, packets: &[Packet], wanted: Wanted) -> Vec<Vec<f32>> {
+    let (mut codec, mut planes, mut all) = (Codec::new(parameters.clone(), wanted).unwrap(), Vec::new(), Vec::new());
+    for packet in packets {
+        assert_eq!(codec.decode(packet, &mut planes).unwrap(), None);
+        all.resize(planes.len(), Vec::new());
+        all.iter_mut().zip(&planes).for_each(|(all, plane)| all.extend(plane));
+    }
+    all
+}
+
+fn resampled(samples: &[f32], rate: u32, target: u32) -> Vec<f32> {
+    let (mut resampler, mut output) = (Resampler::new(rate, target).unwrap(), Vec::new());
+    resampler.push(samples, rate, &mut output).unwrap();
+    resampler.finish(&mut output);
+    output
+}
+
+fn power(samples: impl Iterator<Item = f32>) -> f32 {
+    samples.map(|sample| sample * sample).sum()
+}
+
+/// Each channel and then the mix at the rate of analysis, from the `full` channels and from our decoder.
+fn both_ways(mut full: Vec<Vec<f32>>, parameters: &Parameters, packets: &[Packet]) -> Vec<[Vec<f32>; 2]> {
+    let narrow = [false, true].map(|mix| decoded(parameters, packets, Wanted { analysis: true, mix })).concat();
+    full.push(full[0].iter().zip(&full[full.len() - 1]).map(|(left, right)| (left + right) / 2.0).collect());
+    assert!(full.len() == narrow.len() && full[0].len() == 2 * narrow[0].len());
+    // Our samples of AAC stand between two of the full rate.
+    let (rate, early) = (parameters.sample_rate.unwrap(), usize::from(parameters.codec == super::CODEC_ID_AAC));
+    let both = |(full, narrow): (&Vec<f32>, &Vec<f32>)| {
+        [resampled(&resampled(full, rate, 2 * rate)[early..], 2 * rate, RATE), resampled(narrow, rate / 2, RATE)]
+    };
+    full.iter().zip(&narrow).map(both).collect()
+}
+
+/// The largest error of those, as a share of its power.
+fn error_from(full: Vec<Vec<f32>>, parameters: &Parameters, packets: &[Packet]) -> f32 {
+    let share = |[full, narrow]: [Vec<f32>; 2]| {
+        power(full.iter().zip(narrow).map(|(full, narrow)| full - narrow)) / power(full.into_iter())
+    };
+    both_ways(full, parameters, packets).into_iter().map(share).max_by(f32::total_cmp).unwrap()
+}
+
+fn error(parameters: &Parameters, packets: &[Packet]) -> f32 {
+    error_from(decoded(parameters, packets, Wanted::default()), parameters, packets)
+}
+
+/// Of MP3, only rounding differs. AAC's windows of half the size leave a little aliasing.
+const MOST_ERROR: [(&str, f32); 2] = [("mp3", 1e-8), ("aac", 1e-5)];
+
+#[test]
+fn each_channel_and_the_mix_are_those_of_the_full_decoder() {
+    for (extension, most) in MOST_ERROR {
+        let (parameters, packets) = packets(format!("fixtures/narrow/pair.{extension}"));
+        let error = error(&parameters, &packets);
+        assert!(error < most, "{extension}: {error}");
+    }
+}
+
+/// No encoder at hand makes these, so the bits that say so are set afterwards.
+#[test]
+fn mp3_may_have_intensity_stereo_and_mixed_blocks() {
+    let (parameters, plain) = packets("fixtures/narrow/pair.mp3");
+    let (mut intense, mut mixed) = (plain.clone(), plain.clone());
+    intense.iter_mut().for_each(|packet| packet.data[3] |= 0x10);
+    for Packet { data, .. } in &mut mixed {
+        for switch in (0..4).map(|granule| 32 + 20 + 59 * granule + 33) {
+            if data[switch / 8] & (0x80 >> (switch % 8)) != 0 {
+                data[(switch + 3) / 8] |= 0x80 >> ((switch + 3) % 8);
+            }
+        }
+    }
+    let full = |packets: &[Packet]| decoded(&parameters, packets, Wanted::default());
+    for (name, packets) in [("intensity", intense), ("mixed", mixed)] {
+        let error = error(&parameters, &packets);
+        assert!(error < 1e-8 && full(&packets) != full(&plain), "{name}: {error}");
+    }
+}
+
+fn ffmpeg(line: &str, file: &Path) -> Vec<u8> {
+    let words = line.split(' ').map(|word| if word == "FILE" { file } else { Path::new(word) });
+    let run = std::process::Command::new("ffmpeg").arg("-y").args(words).output().unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    run.stdout
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn they_are_ffmpegs_with_each_tool_of_its_encoders() {
+    let folder = tempfile::tempdir().unwrap();
+    let sounds = "amovie=fixtures/conversation.wav,atrim=0:8,aresample=48000,aformat=channel_layouts=mono[a];\
+        aevalsrc=(random(0)-0.5)*(0.01+exp(-90*mod(t\\,0.37)))+0.1*sin(9000*t*t):d=8:s=48000:c=mono[b];\
+        [a][b]join=channel_layout=stereo,pan=stereo|c0=c0+0.6*c1|c1=0.7*c0+0.2*c1";
+    let mp3 = ["-b:a 48k", "-b:a 320k", "-q:a 4 -joint_stereo 0", "-q:a 7 -ac 1"];
+    let aac = ["-b:a 48k", "-b:a 320k", "-b:a 128k -aac_ms 1", "-b:a 96k -aac_coder fast", "-b:a 64k -ac 1"];
+    for ((extension, most), options) in MOST_ERROR.into_iter().zip([&mp3[..], &aac]) {
+        for (options, rate) in options.iter().flat_map(|own| super::RATES.map(|rate| (own, rate))) {
+            // Each decoder makes its own noise for the bands that are coded as that.
+            let path = folder.path().join("file").with_extension(extension);
+            ffmpeg(&format!("-f lavfi -i {sounds} {options} -ar {rate} -aac_pns 0 -write_xing 0 FILE"), &path);
+            let ((parameters, packets), bytes) = (packets(&path), ffmpeg("-i FILE -f f32le -", &path));
+            let count = parameters.channels.as_ref().unwrap().count();
+            let plane =
+                |channel| bytes.as_chunks().0[channel..].iter().step_by(count).map(|own| f32::from_le_bytes(*own));
+            let error = error_from((0..count).map(|channel| plane(channel).collect()).collect(), &parameters, &packets);
+            assert!(error < most, "{extension} {options} at {rate} Hz: {error}");
+        }
+    }
+}
+
+#[test]
+fn aac_that_is_coded_as_noise_has_the_full_decoders_power() {
+    let (parameters, packets) = packets("fixtures/narrow/hiss.aac");
+    let [full, narrow] = both_ways(decoded(&parameters, &packets, Wanted::default()), &parameters, &packets).remove(0);
+    let differing = power(full.iter().zip(&narrow).map(|(full, narrow)| full - narrow));
+    let [full, narrow] = [full, narrow].map(|samples| power(samples.into_iter()));
+    assert!((narrow / full - 1.0).abs() < 0.01 && differing > full / 10.0, "{narrow} and {differing} of {full}");
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+    #[test]
+    fn damaged_packets_are_refused_or_give_samples(kind in 0..2usize, mix: bool, seed: u64, spacing in 3..200usize) {
+        let (parameters, mut packets) = packets(format!("fixtures/narrow/pair.{}", MOST_ERROR[kind].0));
+        let (mut codec, mut planes) = (Codec::new(parameters, Wanted { analysis: true, mix }).unwrap(), Vec::new());
+        let mut random = (0u64..).map(|place| xxhash_rust::xxh3::xxh3_64_with_seed(&place.to_le_bytes(), seed) as usize);
+        for packet in &mut packets {
+            // The header says which decoder it is for.
+            let bytes = packet.data.iter_mut().skip(3 * (1 - kind)).zip(&mut random);
+            bytes.filter(|(_, own)| own.is_multiple_of(spacing)).for_each(|(byte, own)| *byte = (own >> 16) as u8);
+            packet.data.truncate(random.next().unwrap() % 4000);
+            if codec.decode(packet, &mut planes).unwrap().is_none() {
+                prop_assert!(planes.iter().flatten().all(|sample| sample.is_finite()));
+            }
+        }
+    }
+}
