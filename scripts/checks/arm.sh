@@ -26,6 +26,9 @@ cargo test --locked --target $target --lib --test models
 cargo test --locked --target $target --test product -- formats:: library:: "$@"
 
 "$WHOSPOKE_UNDER_TEST" diarize fixtures/conversation.wav >target/arm/arm.rttm
+# That processor has `sdot`, and this one does not.
+qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/$target/debug/whospoke" \
+    diarize fixtures/conversation.wav | cmp - target/arm/arm.rttm
 paste -d' ' target/arm/native.rttm target/arm/arm.rttm | awk '
     function far(a, b) { return a - b > 0.0205 || b - a > 0.0205 }
     NF != 20 || $8 != $18 || far($4, $14) || far($4 + $5, $14 + $15) { print "These turns differ: " $0; failed = 1 }

@@ -46,9 +46,15 @@ impl Step {
     /// The mean of two outputs of the network.
     #[inline(always)]
     fn new(pair: &[f32; 2 * DIMENSIONS]) -> Self {
-        let mean: Embedding = std::array::from_fn(|i| (pair[i] + pair[DIMENSIONS + i]) / 2.0);
+        let ((first, second), mut mean, mut bytes) = (pair.split_at(DIMENSIONS), [0.0; DIMENSIONS], [0; DIMENSIONS]);
+        for ((mean, first), second) in mean.iter_mut().zip(first).zip(second) {
+            *mean = (first + second) / 2.0;
+        }
         let unit = largest_magnitude(&mean).max(1e-20) / 127.0;
-        Self { unit, bytes: std::array::from_fn(|i| rounded(mean[i] * unit.recip()) as i8) }
+        for (byte, mean) in bytes.iter_mut().zip(&mean) {
+            *byte = rounded(mean * unit.recip()) as i8;
+        }
+        Self { unit, bytes }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A layer of a network as a product of bytes. The sums are exact, so every processor gives the same outputs.
 
+use super::dot::Dot;
 use super::quad::{Partial, Quads};
 use fearless_simd::{Level, dispatch, f32x16, i8x16, i32x16, prelude::*};
 
@@ -84,16 +85,18 @@ impl Convolution {
 
     /// Inputs are at most [`LARGEST`]. Bytes are written in whole groups of 16 columns.
     pub fn apply(&self, input: &[u8], places: &[Place], output: Output) {
-        self.apply_at(Level::new(), input, places, output);
+        self.apply_at(Level::new(), Dot::detected(), input, places, output);
     }
 
-    fn apply_at(&self, level: Level, input: &[u8], places: &[Place], mut output: Output) {
+    fn apply_at(&self, level: Level, dot: Option<Dot>, input: &[u8], places: &[Place], mut output: Output) {
+        let output = &mut output;
         // Each shape of tile fills its processor's registers.
-        dispatch!(level, simd => match lanes(simd) {
-            16 if self.groups.len().is_multiple_of(2) => self.tiles::<_, 8, 2>(simd, input, places, &mut output),
-            16 => self.tiles::<_, 8, 1>(simd, input, places, &mut output),
-            8 => self.tiles::<_, 6, 1>(simd, input, places, &mut output),
-            _ => self.tiles::<_, 2, 1>(simd, input, places, &mut output),
+        dispatch!(level, simd => match (lanes(simd), dot) {
+            (16, _) if self.groups.len().is_multiple_of(2) => self.tiles::<_, 8, 2>(simd, None, input, places, output),
+            (16, _) => self.tiles::<_, 8, 1>(simd, None, input, places, output),
+            (lanes, Some(dot)) if lanes == Dot::LANES => self.tiles::<_, 6, 1>(simd, Some(dot), input, places, output),
+            (8, _) => self.tiles::<_, 6, 1>(simd, None, input, places, output),
+            _ => self.tiles::<_, 2, 1>(simd, None, input, places, output),
         });
     }
 
@@ -101,6 +104,7 @@ impl Convolution {
     fn tiles<S: Simd, const ROWS: usize, const GROUPS: usize>(
         &self,
         simd: S,
+        dot: Option<Dot>,
         input: &[u8],
         places: &[Place],
         output: &mut Output,
@@ -114,7 +118,7 @@ impl Convolution {
                 (rows[i], targets[i]) = (&input[source..][..extent], target);
             }
             for (index, groups) in self.groups.as_chunks::<GROUPS>().0.iter().enumerate() {
-                let sums = self.sums(simd, rows, groups);
+                let sums = self.sums(simd, dot, rows, groups);
                 for g in 0..GROUPS {
                     let first = (index * GROUPS + g) * GROUP;
                     groups[g].finish(simd, &sums[g], targets, first, self.columns - first, output);
@@ -127,12 +131,13 @@ impl Convolution {
     fn sums<S: Simd, const ROWS: usize, const GROUPS: usize>(
         &self,
         simd: S,
+        dot: Option<Dot>,
         rows: [&[u8]; ROWS],
         groups: &[Group; GROUPS],
     ) -> [[i32x16<S>; ROWS]; GROUPS] {
         let mut sums = [[i32x16::splat(simd, 0); ROWS]; GROUPS];
-        // AVX-512 sums in 32 bits from the start.
-        let run = if lanes(simd) == 16 { self.offsets.len() } else { self.run };
+        // A dot product sums in 32 bits from the start.
+        let run = if lanes(simd) == 16 || dot.is_some() { self.offsets.len() } else { self.run };
         let mut first = 0;
         while first < self.offsets.len() {
             let offsets = &self.offsets[first..self.offsets.len().min(first + run)];
@@ -146,13 +151,13 @@ impl Convolution {
                 for i in 0..ROWS {
                     let quad = rows[i][offset..offset + 4].as_chunks().0[0];
                     for g in 0..GROUPS {
-                        partial[g][i] = partial[g][i].add(simd, quad, Quads::from_slice(simd, &weights[g][k].0));
+                        partial[g][i] = partial[g][i].add(simd, dot, quad, Quads::from_slice(simd, &weights[g][k].0));
                     }
                 }
             }
             for g in 0..GROUPS {
                 for i in 0..ROWS {
-                    sums[g][i] += partial[g][i].total(simd);
+                    sums[g][i] += partial[g][i].total(simd, dot);
                 }
             }
             first += run;
@@ -248,17 +253,17 @@ mod tests {
             let (floats, mut bytes): (Vec<f32>, Vec<u8>) = (0..rows * count).map(literal).unzip();
             let skipped = is_residual.then_some(&input[..]);
             bytes.iter_mut().zip(skipped.unwrap_or(&[])).for_each(|(byte, more)| *byte = LARGEST.min(*byte + more));
-            for level in levels() {
+            for (level, dot) in levels().into_iter().flat_map(|level| [(level, None), (level, Dot::detected())]) {
                 let (mut found_floats, mut found_bytes) = (vec![f32::NAN; floats.len()], vec![255; bytes.len()]);
-                convolution.apply_at(level, &input, &places, Output::Floats(&mut found_floats));
-                convolution.apply_at(level, &input, &places, Output::Bytes { values: &mut found_bytes, skipped });
+                convolution.apply_at(level, dot, &input, &places, Output::Floats(&mut found_floats));
+                convolution.apply_at(level, dot, &input, &places, Output::Bytes { values: &mut found_bytes, skipped });
                 prop_assert_eq!((&found_floats, &found_bytes), (&floats, &bytes));
             }
             // The tile of AVX-512, which few machines that test have.
             if groups % 2 == 0 {
                 let mut found = vec![f32::NAN; floats.len()];
                 let mut output = Output::Floats(&mut found);
-                dispatch!(Level::new(), simd => convolution.tiles::<_, 8, 2>(simd, &input, &places, &mut output));
+                dispatch!(Level::new(), simd => convolution.tiles::<_, 8, 2>(simd, None, &input, &places, &mut output));
                 prop_assert_eq!(found, floats);
             }
         }
@@ -272,7 +277,7 @@ mod tests {
             let signed: Vec<i8> = weights(15).into_iter().map(|weight| sign * weight).collect();
             let mut found = [0.0];
             let convolution = Convolution::new(&[0], 160, &signed, &[PLAIN]).unwrap();
-            convolution.apply_at(level, &[LARGEST; 160], &[(0, 0)], Output::Floats(&mut found));
+            convolution.apply_at(level, None, &[LARGEST; 160], &[(0, 0)], Output::Floats(&mut found));
             assert_eq!(found[0], f32::from(sign) * 4.0 * 258.0 * 127.0);
         }
         assert!(Convolution::new(&[0], 160, &weights(16), &[PLAIN]).is_none());

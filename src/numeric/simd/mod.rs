@@ -5,6 +5,7 @@
 
 pub mod convolution;
 mod determinant;
+mod dot;
 pub mod fourier;
 mod math;
 mod matrix;

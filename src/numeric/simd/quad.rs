@@ -1,5 +1,6 @@
 //! Four products of bytes in each lane, summed: the one step of a convolution that each processor does its own way.
 
+use super::dot::Dot;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use fearless_simd::Level;
 use fearless_simd::{i8x64, i16x32, i32x16, prelude::*};
@@ -20,8 +21,11 @@ impl<S: Simd> Partial<S> {
     }
 
     #[inline(always)]
-    pub fn add(self, simd: S, quad: [u8; 4], weights: Quads<S>) -> Self {
+    pub fn add(self, simd: S, dot: Option<Dot>, quad: [u8; 4], weights: Quads<S>) -> Self {
         let (Self([sums, more]), inputs) = (self, i32x16::splat(simd, i32::from_ne_bytes(quad)));
+        if let Some(dot) = dot {
+            return Self([dot.add(sums.bitcast(), inputs, weights).bitcast(), more]);
+        }
         match simd.level() {
             #[cfg(target_arch = "x86_64")]
             Level::Avx512(token) => {
@@ -46,9 +50,10 @@ impl<S: Simd> Partial<S> {
     }
 
     #[inline(always)]
-    pub fn total(self, simd: S) -> i32x16<S> {
+    pub fn total(self, simd: S, dot: Option<Dot>) -> i32x16<S> {
         let Self([sums, _more]) = self;
         match simd.level() {
+            _ if dot.is_some() => sums.bitcast(),
             #[cfg(target_arch = "x86_64")]
             Level::Avx512(_) => sums.bitcast(),
             #[cfg(target_arch = "aarch64")]
