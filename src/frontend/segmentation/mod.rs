@@ -5,6 +5,8 @@
 #[cfg(feature = "overlap")]
 mod model;
 mod segmenter;
+#[cfg(feature = "overlap")]
+mod sincnet;
 mod window;
 
 #[cfg(feature = "overlap")]
