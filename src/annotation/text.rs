@@ -128,8 +128,12 @@ impl Decoded {
             return Err(too_large(most_mebibytes));
         }
         let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
-        let (text, has_mark) = (text.into(), encoding_rs::Encoding::for_bom(&bytes).is_some());
-        Ok(Self { text, has_mark, lossy: is_lossy.then_some(bytes) })
+        let has_mark = encoding_rs::Encoding::for_bom(&bytes).is_some();
+        Ok(match has_mark || is_lossy {
+            true => Self { text: text.into(), has_mark, lossy: is_lossy.then_some(bytes) },
+            // A long transcript is not copied.
+            false => Self { text: String::from_utf8(bytes).expect("none was lost"), has_mark, lossy: None },
+        })
     }
 
     pub(super) fn is_lossy(&self) -> bool {

@@ -56,7 +56,10 @@ pub fn strict(text: &str) -> Cow<'_, str> {
             ',' if !is_quoted && rest[1..].trim_start().starts_with([']', '}']) => (1, Some(" ".into())),
             '[' if !is_quoted && numbers(rest) > Some(LONGEST_LIST) => {
                 let end = numbers(rest).unwrap_or(1);
-                (end, Some(["\"", MARK].into_iter().chain(rest[..end].split_ascii_whitespace()).chain(["\""]).collect()))
+                (
+                    end,
+                    Some(["\"", MARK].into_iter().chain(rest[..end].split_ascii_whitespace()).chain(["\""]).collect()),
+                )
             }
             'N' | 'I' | 'n' | 'i' | '-' if !is_quoted => {
                 let number = NOT_FINITE.iter().find(|&number| rest.starts_with(number));
