@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 REPEATS = 3
+# sherpa-onnx takes the same time for each second, and too long for the whole file.
+PEER_SECONDS = 300
 CODECS = {"MP3": "mp3", "AAC": "m4a", "Opus": "opus"}
 WEIGHTS = Path(__file__).parents[2] / "src/frontend"
 
@@ -49,8 +51,8 @@ def processor() -> str:
         facts = dict(re.findall(r"(?m)^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
         numbers = [f"{key} {facts[key]}" for key in ("cpu family", "model", "CPU part") if key in facts]
         flags = facts.get("flags", facts.get("Features", "")).split()
-        vectors = [flag for flag in ("avx2", "avx512_vnni", "asimd") if flag in flags]
-        return ", ".join([facts.get("model name", platform.machine()), *numbers, *vectors])
+        vectors = [flag for flag in ("avx512_vnni", "avx_vnni", "avx2", "asimddp", "asimd") if flag in flags]
+        return ", ".join([facts.get("model name", platform.machine()), *numbers, *(f"by {own}" for own in vectors[:1])])
 
 
 def products_a_second(network: str) -> float:
@@ -72,7 +74,7 @@ def converted(audio: str, target: Path, rate: int) -> str:
 def main(binary: str, audio: str, baseline: str, campplus: str) -> None:
     with wave.open(audio) as header:
         seconds = header.getnframes() / header.getframerate()
-    cores, tables = os.cpu_count() or 1, {}
+    cores, tables, speeds = os.cpu_count() or 1, {}, {}
     print(processor())
     print(f"{seconds / 60:.0f} minutes of audio, best of {REPEATS}, in CPU time on one thread")
     print(f"{'':24}{'x real time':>12}{'baseline':>10}{'x baseline':>12}{'peak MB':>9}{f'gain on {cores} cores':>18}")
@@ -99,26 +101,19 @@ def main(binary: str, audio: str, baseline: str, campplus: str) -> None:
             speed, memory = seconds / min(c.cpu for c in alone), max(c.megabytes for c in alone + together)
             gain = min(c.wall for c in alone) / min(c.wall for c in together)
             print(f"{name:24}{speed:12.0f}{base:10.0f}{speed / base:12.2f}{memory:9.0f}{gain:18.2f}", flush=True)
-            tables[name] = stages(binary, path, flags)
+            tables[name], speeds[name] = stages(binary, path, flags), speed
+
+        start, peer = str(Path(folder, "start.wav")), str(Path(__file__).with_name("peer.py"))
+        subprocess.check_call(["ffmpeg", "-v", "error", "-t", str(PEER_SECONDS), "-i", audio, start])
+        overlap = subprocess.check_output([binary, "fetch", "overlap"], text=True).strip()
+        theirs = min(seconds, PEER_SECONDS) / run([sys.executable, peer, start, overlap, campplus]).cpu
+        ratio = speeds["--accurate"] / theirs
+        print(f"\nsherpa-onnx runs at {theirs:.1f} times real time, and --accurate {ratio:.0f} times as fast.")
 
         print("\nWhat a codec adds to the WAV's time, over ffmpeg's time to decode it to 16 kHz mono:")
         for name, path in coded.items():
-            ffmpeg = [
-                "ffmpeg",
-                "-v",
-                "error",
-                "-threads",
-                "1",
-                "-i",
-                path,
-                "-ar",
-                "16000",
-                "-ac",
-                "1",
-                "-f",
-                "null",
-                "-",
-            ]
+            ffmpeg = ["ffmpeg", "-v", "error", "-threads", "1", "-i", path]
+            ffmpeg += ["-ar", "16000", "-ac", "1", "-f", "null", "-"]
             commands = [*([binary, "diarize", own, "--quiet", "--jobs", "1"] for own in (audio, path)), ffmpeg]
             rounds = [[run(command).cpu for command in commands] for _ in range(REPEATS)]
             plain, ours, theirs = map(min, zip(*rounds, strict=True))
