@@ -121,7 +121,12 @@ def check_corrections(browser: Browser, pages: Pages) -> None:
     browser.press("2")
     assert browser.text("#words").split()[2:4] == ["Hello", "S2"]
     browser.click(turn(22))
-    browser.drag(browser.point(".handle.end"), browser.point("#tracks", 40 / 50.622))
+    # An edge moves as far as the pointer does, wherever its handle is held.
+    (x, y), way = (
+        browser.point(".handle.end"),
+        browser.point("#tracks", 40 / 50.622)[0] - browser.point(".selected", 1)[0],
+    )
+    browser.drag((x, y), (x + way, y))
     end = float(browser.ask("document.querySelector('.selected').dataset.end"))
     assert abs(end - 40) < 0.2, end
     browser.press("Control", "z")

@@ -1,40 +1,24 @@
 //! Decodes the commonest MP3 and AAC for analysis, which needs only what lies under 8 kHz, and mostly only the mix.
 //!
 //! The upper lines are not read where the format allows it, the channels are mixed as spectra, and the synthesis runs at
-//! half the rate. No crate has a setting for that, and it is three quarters of the work. The crates decode all else.
+//! half the rate. No crate has a setting for that. The crates decode all else.
 
 mod aac;
 mod bits;
 mod huffman;
 mod mp3;
+mod scale;
 #[cfg(test)]
 mod tests;
 
 use super::containers::Parameters;
 use crate::numeric::simd::vectorised;
-use std::sync::LazyLock;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
-
-type Damage = &'static str;
 
 /// Slower files have little to leave out.
 const RATES: [u32; 2] = [44_100, 48_000];
 /// Damage that passes for a frame can have any level.
 const LOUDEST: f32 = 16.0;
-
-/// Both formats store a line as the power ¾ of its size.
-static SIZES: LazyLock<Box<[f32; 1 << 14]>> = LazyLock::new(|| {
-    let sizes: Box<[f32]> =
-        (0..1 << 14).map(|stored| f64::from(stored) * f64::from(stored).cbrt()).map(|size| size as f32).collect();
-    sizes.try_into().expect("it has that length")
-});
-
-/// And a gain in quarters of an octave.
-#[inline(always)]
-fn gain(quarters: i32) -> f32 {
-    const STEPS: [f32; 4] = [1.0, 1.189_207_1, std::f32::consts::SQRT_2, 1.681_792_8];
-    STEPS[(quarters & 3) as usize] * f32::from_bits((((quarters >> 2).clamp(-100, 100) + 127) as u32) << 23)
-}
 
 pub enum Narrow {
     Mp3(Box<mp3::Decoder>),
@@ -54,7 +38,7 @@ impl Narrow {
     }
 
     /// Fills a plane for each channel, or one for their mean.
-    pub fn decode(&mut self, packet: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), Damage> {
+    pub fn decode(&mut self, packet: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), &'static str> {
         match self {
             Self::Mp3(decoder) => decoder.decode(packet, planes)?,
             Self::Aac(decoder) => decoder.decode(packet, planes)?,

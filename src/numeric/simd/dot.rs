@@ -5,8 +5,7 @@
 //! processor has it. The test of `convolution` holds it against the literal sum.
 #![allow(unsafe_code)]
 
-use super::quad::Quads;
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::{i8x64, i32x16, prelude::*};
 
 #[derive(Clone, Copy)]
 pub struct Dot(());
@@ -27,7 +26,7 @@ impl Dot {
 
     /// Adds to each lane the products of its four inputs, which are under 128, with its four weights.
     #[inline(always)]
-    pub fn add<S: Simd>(self, sums: i32x16<S>, inputs: i32x16<S>, weights: Quads<S>) -> i32x16<S> {
+    pub fn add<S: Simd>(self, sums: i32x16<S>, inputs: i32x16<S>, weights: i8x64<S>) -> i32x16<S> {
         let (simd, mut sums, inputs): (S, [i32; 16], [i32; 16]) = (sums.simd, sums.into(), inputs.into());
         let weights: [i32; 16] = weights.bitcast::<i32x16<S>>().into();
         for i in 0..16 / Self::LANES {

@@ -5,7 +5,7 @@ use super::shaping::Filter;
 use super::synthesis::Window;
 use crate::audio::narrow::bits::Bits;
 use crate::audio::narrow::huffman::Codebook;
-use crate::audio::narrow::{SIZES, gain};
+use crate::audio::narrow::scale::{SIZES, gain};
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 

@@ -6,12 +6,11 @@ mod shaping;
 mod synthesis;
 
 use super::bits::Bits;
-use super::{Damage, RATES};
 use channel::Channel;
 use layout::Layout;
 use synthesis::Synthesis;
 
-const MALFORMED: Damage = "an AAC frame is malformed";
+const MALFORMED: &str = "an AAC frame is malformed";
 /// The kinds of element.
 const SINGLE: usize = 0;
 const PAIR: usize = 1;
@@ -32,7 +31,7 @@ pub struct Decoder {
 impl Decoder {
     /// None unless `config`, if there is one, says plain AAC-LC with this rate and these channels.
     pub fn new(config: Option<&[u8]>, rate: u32, channels: usize, mix: bool) -> Option<Self> {
-        let (index, shaped_bands) = if rate == RATES[0] { (4, 42) } else { (3, 40) };
+        let (index, shaped_bands) = if rate == 44_100 { (4, 42) } else { (3, 40) };
         let plain = (2 << 11 | index << 7 | (channels as u16) << 3).to_be_bytes();
         config.is_none_or(|config| config.starts_with(&plain)).then(|| Self {
             shaped_bands,
@@ -43,7 +42,7 @@ impl Decoder {
         })
     }
 
-    pub fn decode(&mut self, frame: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), Damage> {
+    pub fn decode(&mut self, frame: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), &'static str> {
         self.read(&mut Bits::new(frame)).ok_or(MALFORMED)?;
         self.channels.iter_mut().for_each(|channel| channel.shape_noise(self.shaped_bands));
         let scale = if self.mix { 1.0 / self.channels.len() as f32 } else { 1.0 };

@@ -2,11 +2,13 @@
 
 use crate::audio::narrow::bits::Bits;
 use crate::audio::narrow::huffman::Codebook;
-use crate::audio::narrow::{SIZES, gain};
+use crate::audio::narrow::scale::{SIZES, gain};
 use std::ops::Range;
 use std::sync::LazyLock;
 
 pub const LINES: usize = 576;
+/// The lines that are read. They reach past 9 kHz, and end with a band of short blocks.
+pub const KEPT: usize = 252;
 
 /// The widths of the bands at 44.1 and 48 kHz (table B.8).
 const LONG: [[usize; 22]; 2] = [

@@ -5,13 +5,10 @@ mod stereo;
 mod synthesis;
 
 use super::bits::Bits;
-use super::{Damage, RATES};
-use granule::{Bands, Granule, LINES, Scalefactors};
+use granule::{Bands, Granule, KEPT, LINES, Scalefactors};
 use synthesis::Synthesis;
 
-const MALFORMED: Damage = "an MP3 frame is malformed";
-/// The lines that are read. They reach past 9 kHz, and end with a band of short blocks.
-const KEPT: usize = 252;
+const MALFORMED: &str = "an MP3 frame is malformed";
 /// The most bytes of earlier frames that one can begin in.
 const RESERVOIR: usize = 511;
 
@@ -26,11 +23,11 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn new(rate: u32, mix: bool) -> Self {
-        let rate = usize::from(rate == RATES[1]);
+        let rate = usize::from(rate == 48_000);
         Self { rate, bands: Bands::new(rate), mix, main_data: Vec::new(), channels: Default::default() }
     }
 
-    pub fn decode(&mut self, frame: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), Damage> {
+    pub fn decode(&mut self, frame: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), &'static str> {
         let mut bits = Bits::new(frame);
         let [start, is_unchecked, _, rate, _, mode, joint, _] = [15, 1, 4, 2, 2, 2, 2, 4].map(|count| bits.take(count));
         if start != 0x7ffd || rate != self.rate {

@@ -1,7 +1,6 @@
 //! From a jointly coded pair to its left and right.
 
-use super::KEPT;
-use super::granule::{Band, LINES, Scalefactors};
+use super::granule::{Band, KEPT, LINES, Scalefactors};
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
 /// The position that says a band has none.

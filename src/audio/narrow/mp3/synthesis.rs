@@ -1,7 +1,6 @@
 //! From the lines of the lower 16 subbands to every other sample. Both transforms are products with a matrix.
 
-use super::KEPT;
-use super::granule::{Band, Block, LINES};
+use super::granule::{Band, Block, KEPT, LINES};
 use crate::numeric::simd::{Matrix, vectorised};
 use std::f64::consts::PI;
 use std::sync::LazyLock;
