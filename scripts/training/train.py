@@ -56,7 +56,7 @@ def activity(source: Path, work: Path, seed: int, steps: int = 10_000) -> None:
     fit(network, loss, validate, work / "activity.pt", (steps, 8e-3))
 
 
-def embedding(source: Path, work: Path, seed: int, steps: int = 16_000) -> None:
+def embedding(source: Path, work: Path, seed: int, steps: int = 38_000) -> None:
     sounds = corpus.other_sounds(source, work / "cache", seed)
     crops = Crops(corpus.voices(source, work / "cache", "train", seed), sounds)
     judge = Crops(corpus.voices(source, work / "cache", "held-out", seed), sounds)
