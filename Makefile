@@ -125,11 +125,12 @@ occasions: corpus judge $(CAMPPLUS)
 
 # Seed 0, on which the figures are given, is never tuned on.
 TUNE = $(TOOLED) scripts/training/tune.py $(JUDGE) target/tune
-SEEDS = --seeds target/sets1 target/sets2 --left-out target/sets
-tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared
+SEEDS = --left-out target/sets --seeds target/sets1 target/sets2
+FIELDS = target/field5 target/field6 target/field7 target/field8
+tune: corpus judge $(CAMPPLUS) target/sets1/.prepared target/sets2/.prepared target/sets/.prepared $(FIELDS:=/.prepared)
 	$(TUNE) count:20 speech:4 clusters:16 count:40 overlap:4 $(SEEDS)
 	$(TUNE) count:35 unheard report --spread 0.03 $(SEEDS)
-	$(TUNE) opinion:60 unheard report --spread 0.06 --model $(CAMPPLUS) $(SEEDS)
+	$(TUNE) opinion:60 unheard report --spread 0.06 --model $(CAMPPLUS) $(SEEDS) $(FIELDS)
 	$(TUNE) live:12 --voices $(SHARED)/corpus/voices/dev $(SEEDS)
 
 $(CAMPPLUS): | build
@@ -175,6 +176,10 @@ corpus:
 $(VENV)/.installed: scripts/requirements.txt
 	python3 -m venv $(VENV)
 	$(PYTHON) -m pip install --quiet -r $<
+	@touch $@
+
+target/field%/.prepared: | corpus $(VENV)/.installed
+	$(PYTHON) $(SHARED)/tools/prepare.py $(@D) --seed $* --sets field
 	@touch $@
 
 target/%/.prepared: | corpus $(VENV)/.installed

@@ -180,7 +180,7 @@ impl Transcript {
         let is_anew = format != self.format() || layout.rewrites();
         let mut aligned = self.aligned(speakers, is_anew, warn)?;
         if is_anew {
-            return document::write(&aligned.said(speakers), speakers, format, layout);
+            return document::write(aligned.said(speakers), speakers, format, layout);
         }
         let Aligned { words, speakers, mut roster, .. } = aligned;
         roster.decide(
@@ -242,7 +242,7 @@ impl Transcript {
                 confidence,
             });
         }
-        document::write(&said, speakers, format, layout)
+        document::write(said, speakers, format, layout)
     }
 
     /// Whether anything in it has a speaker, even one that a program made up.

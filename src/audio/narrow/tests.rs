@@ -86,8 +86,9 @@ fn mp3_may_have_intensity_stereo_and_mixed_blocks() {
     }
     let full = |packets: &[Packet]| decoded(&parameters, packets, Wanted::default());
     for (name, packets) in [("intensity", intense), ("mixed", mixed)] {
+        // These sounds are garbled, and what the resampler lets through from above its band is 80 dB down.
         let error = error(&parameters, &packets);
-        assert!(error < 1e-8 && full(&packets) != full(&plain), "{name}: {error}");
+        assert!(error < 1e-7 && full(&packets) != full(&plain), "{name}: {error}");
     }
 }
 

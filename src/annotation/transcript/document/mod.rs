@@ -16,7 +16,8 @@ use super::{Speakers, TranscriptFormat};
 use crate::Result;
 use crate::annotation::formats::{eaf, textgrid};
 
-pub fn write(words: &[Said], speakers: &Speakers, format: TranscriptFormat, layout: &Layout) -> Result<Vec<u8>> {
+pub fn write(all: Vec<Said>, speakers: &Speakers, format: TranscriptFormat, layout: &Layout) -> Result<Vec<u8>> {
+    let words = &all[..];
     let text = match format {
         TranscriptFormat::Docx => return docx::write(words, &speakers.timeline, &layout.title),
         TranscriptFormat::Text => text::plain(words),
@@ -26,9 +27,9 @@ pub fn write(words: &[Said], speakers: &Speakers, format: TranscriptFormat, layo
         TranscriptFormat::Json => table::json(words),
         TranscriptFormat::Csv => table::csv(words, layout),
         TranscriptFormat::Podcast => table::podcast(words, layout),
-        TranscriptFormat::Eaf => eaf::document(&tiers::of(words), layout.media.as_ref()),
+        TranscriptFormat::Eaf => eaf::document(&tiers::of(all), layout.media.as_ref()),
         TranscriptFormat::TextGrid => {
-            textgrid::grid(tiers::of(words), speakers.duration.max(speakers.timeline.extent().end))
+            textgrid::grid(tiers::of(all), speakers.duration.max(speakers.timeline.extent().end))
         }
     };
     Ok(text.into_bytes())

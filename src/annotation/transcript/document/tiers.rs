@@ -9,9 +9,10 @@ use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(1);
 
-pub fn of(words: &[Said]) -> Vec<Tier> {
+/// It takes the words, so that their memory is free before the long text is made.
+pub fn of(words: Vec<Said>) -> Vec<Tier> {
     let (mut people, mut places) = (Vec::<Vec<&[Said]>>::new(), HashMap::new());
-    for run in cues(words) {
+    for run in cues(&words) {
         let place = *places.entry(run[0].speaker).or_insert(people.len());
         people.resize_with(people.len().max(place + 1), Vec::new);
         people[place].push(run);
