@@ -35,13 +35,7 @@ pub enum Error {
     /// The content was read, but cannot be used.
     Unusable(Explanation),
     /// A model could not be downloaded or stored.
-    #[non_exhaustive]
-    Fetch {
-        /// The one that takes a copy of the model, such as `overlap_model`.
-        parameter: &'static str,
-        /// What went wrong.
-        problem: Explanation,
-    },
+    Fetch(Download),
     /// An argument is out of range, or contradicts another.
     Invalid(Explanation),
     /// The caller cancelled the work.
@@ -171,6 +165,22 @@ pub enum OutputProblem {
     OneRecording,
 }
 
+/// A download that failed.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Download {
+    /// The one that takes a copy of the model, such as `overlap_model`.
+    pub parameter: &'static str,
+    /// What went wrong.
+    pub problem: Explanation,
+}
+
+impl std::fmt::Display for Download {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}", self.problem)
+    }
+}
+
 /// A result with this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -188,7 +198,7 @@ impl Error {
                 "if it plays elsewhere, export it from there, or convert it with `ffmpeg -i INPUT OUTPUT.wav`",
             ),
             Self::Unusable(problem) | Self::Invalid(problem) => problem.clone(),
-            Self::Fetch { parameter, problem: Explanation { cause, remedy } } => Explanation::new(
+            Self::Fetch(Download { parameter, problem: Explanation { cause, remedy } }) => Explanation::new(
                 format!("cannot fetch the {}: {cause}", parameter.replace('_', " ")),
                 format!(
                     "{}, or copy the file from another machine for {}",

@@ -71,7 +71,7 @@ pub use diarizer::{
     Change, ChangeCurve, Clustering, Count, Diarization, Diarizer, ListenOptions, Listener, LiveTurn, Options, Pair,
     Settings,
 };
-pub use error::{Error, OutputProblem, Refusal, Result, SettingProblem, check_setting};
+pub use error::{Download, Error, OutputProblem, Refusal, Result, SettingProblem, check_setting};
 pub use explanation::{Explanation, Vocabulary};
 pub use frontend::Recording;
 #[cfg(feature = "embedding")]

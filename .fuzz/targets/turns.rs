@@ -3,8 +3,18 @@
 
 use whospoke::annotation::{Format, Protocol, lab, uem};
 
-const FORMATS: [Format; 10] =
-    [Format::Rttm, Format::Json, Format::Csv, Format::Audacity, Format::TextGrid, Format::Vtt, Format::Srt, Format::Eaf, Format::Reaper, Format::Audition];
+const FORMATS: [Format; 10] = [
+    Format::Rttm,
+    Format::Json,
+    Format::Csv,
+    Format::Audacity,
+    Format::TextGrid,
+    Format::Vtt,
+    Format::Srt,
+    Format::Eaf,
+    Format::Reaper,
+    Format::Audition,
+];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = &*String::from_utf8_lossy(bytes);

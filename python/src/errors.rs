@@ -37,7 +37,7 @@ pub fn raised(error: Error) -> PyErr {
             None => PyOSError::new_err(message),
         },
         Error::Kept(_) => PyFileExistsError::new_err(message),
-        Error::Fetch { .. } => PyConnectionError::new_err(message),
+        Error::Fetch(_) => PyConnectionError::new_err(message),
         _ if error.is_about_arguments() => PyValueError::new_err(message),
         _ => InputError::new_err(message),
     }

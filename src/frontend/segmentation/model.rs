@@ -34,6 +34,9 @@ pub struct OverlapModel(Arc<Parts>);
 
 struct Parts(SincNet, Onnx);
 
+// No run changes the model, so a panic leaves it whole.
+impl std::panic::RefUnwindSafe for Parts {}
+
 impl OverlapModel {
     /// Loads a copy of `onnx/model.onnx` from the Hugging Face repository `onnx-community/pyannote-segmentation-3.0`.
     ///

@@ -17,7 +17,7 @@ impl Pinned {
     /// The path of a sound copy. If one must be downloaded, `progress` is told its URL, the bytes so far, and all.
     pub fn fetch(&self, progress: impl FnMut(&str, u64, u64)) -> Result<PathBuf> {
         self.fetch_in(&Environment::of_process(), progress)
-            .map_err(|problem| Error::Fetch { parameter: self.parameter, problem })
+            .map_err(|problem| Error::Fetch(crate::Download { parameter: self.parameter, problem }))
     }
 
     fn fetch_in(
