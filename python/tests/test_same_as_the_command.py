@@ -107,7 +107,7 @@ def test_split(corpus, tmp_path, binary, recwarn):
     clips = whospoke.split(corpus, tmp_path / "package", clean=True, max_length=3)
     written = files(tmp_path / "package")
     assert written == files(tmp_path / "command") and len(clips) > 6
-    without_clips = len(list(corpus.rglob("*.wav"))) - len({clip.path.parents[1] for clip in clips})
+    without_clips = len(list(corpus.rglob("*.wav"))) - len({clip.path.parent for clip in clips})
     assert ["no stretch is clean" in str(own.message) for own in recwarn] == [True] * without_clips
     assert {clip.path.relative_to(tmp_path / "package") for clip in clips} == {p for p in written if p.suffix == ".wav"}
 
