@@ -178,11 +178,7 @@ $(VENV)/.installed: scripts/requirements.txt
 	$(PYTHON) -m pip install --quiet -r $<
 	@touch $@
 
-target/field%/.prepared: | corpus $(VENV)/.installed
-	$(PYTHON) $(SHARED)/tools/prepare.py $(@D) --seed $* --sets field
-	@touch $@
-
 target/%/.prepared: | corpus $(VENV)/.installed
 	@command -v ffmpeg >/dev/null || { echo "Preparing the sets needs ffmpeg on the PATH." >&2; exit 1; }
-	$(PYTHON) $(SHARED)/tools/prepare.py $(@D) --seed $(or $(subst sets,,$*),0)
+	$(PYTHON) $(SHARED)/tools/prepare.py $(@D) --seed $(or $(subst field,,$(subst sets,,$*)),0) $(if $(findstring field,$*),--sets field)
 	@touch $@

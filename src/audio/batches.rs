@@ -4,6 +4,7 @@
 //! one run, and AAC and Opus nearly the same.
 
 use super::codec::{Codec, Wanted};
+use super::containers::mpeg::RESERVOIR;
 use super::containers::{Demuxer, Packet, Parameters};
 use super::guard::guarded;
 use crate::numeric::tasks::Tasks;
@@ -16,7 +17,6 @@ const MOST_PACKETS: usize = 256;
 const MOST_SAMPLES: u64 = 300_000;
 /// A codec hears so many packets first, and before them enough for MP3's reservoir of bits.
 const SETTLING: usize = 3;
-const RESERVOIR: usize = 511;
 /// The most bytes of an MP3 frame that are not part of that.
 const SIDE_INFORMATION: usize = 38;
 /// Where the codec may mix, one batch in so many keeps its channels, and more at the start, to notice that they cancel.

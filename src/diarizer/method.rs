@@ -11,6 +11,7 @@ use crate::speakers::cluster::{
 };
 use crate::speakers::tuning::{Transitions, Tuning};
 use crate::speakers::turns::Smoothing;
+use rayon::prelude::*;
 use std::mem::take;
 
 /// From this share of noisy speech, the result is in doubt.
@@ -73,10 +74,11 @@ impl Method for Elbo {
             (take(&mut summary.features), take(&mut summary.embeddings), &summary.activity);
         let means = CepstralMeans::new(&features.cepstra(&speech.frames, scaling), speech, activity);
         drop(features);
-        let observations = Observations { activity, embeddings: &embeddings, cepstral_means: Some(&means) };
-        let blocks = observations.of_blocks(grid, speech, tuning.blocks);
-        drop((embeddings, means));
-        EmbeddedBlocks::new(blocks, scaling.telephone, tuning.search)
+        let of_blocks = grid.blocks.par_iter().with_min_len(256).map(|block| means.mean(speech.span(block))).collect();
+        drop(means);
+        let blocks = Observations { activity, embeddings: &embeddings }.of_blocks(grid, speech, tuning.blocks);
+        drop(embeddings);
+        EmbeddedBlocks::new(blocks, of_blocks, scaling.telephone, tuning.search)
     }
 
     fn model<'a>(

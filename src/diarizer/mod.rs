@@ -5,6 +5,8 @@
 mod calls;
 mod channels;
 mod diarization;
+#[cfg(feature = "tasks")]
+mod doubled;
 mod enrolment;
 mod fingerprint;
 mod grounds;
@@ -22,6 +24,8 @@ pub mod study;
 
 pub use calls::Diarizer;
 pub use diarization::{Change, ChangeCurve, Count, Diarization, Pair};
+#[cfg(feature = "tasks")]
+pub(crate) use doubled::doubled;
 pub use listener::{ListenOptions, Listener, LiveTurn};
 pub use options::Options;
 pub use settings::{Clustering, Settings};

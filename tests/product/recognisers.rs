@@ -39,6 +39,8 @@ fn each_recognisers_words_get_their_speakers_and_keep_their_marks() {
         Vec::from_iter(tokens.iter().map(|own| json!({"word": own["text"], "start": own["start"], "end": own["end"]})));
     for transcript in [
         json!({"audio_duration": 9, "words": each(|text, start, end| json!({"text": text, "start": milliseconds(start), "end": milliseconds(end), "confidence": 0.9}))}),
+        json!({"audio_url": "a", "words": each(|text, start, end| json!({"text": text, "start": start * 1e3, "end": end * 1e3, "confidence": null}))}),
+        json!({"audio_url": "a", "words": each(|text, start, end| json!({"text": text, "start": (start * 1e3).to_string(), "end": (end * 1e3).to_string(), "confidence": 1}))}),
         json!({"timestamp": {"word": each(|word, start, end| json!({"word": word, "start_offset": 1, "start": start, "end": end}))}}),
         json!({"text": text, "sentences": [{"text": text, "tokens": tokens}]}),
         json!({"segments": [{"start": 1, "end": 8, "text": format!(" {text}"), "words": served}]}),

@@ -3,6 +3,7 @@
 use super::Track;
 use super::dialect::strict;
 use crate::annotation::span::from_seconds;
+use crate::annotation::text::composed;
 use crate::annotation::{Span, Timeline};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -152,7 +153,10 @@ pub(super) fn parse(text: &str, id: &str) -> Result<BTreeMap<String, Vec<Track>>
                 "give objects whose `turns` each have `start`, `end` and `speaker`",
             ),
         })?;
-        recordings.entry(own.unwrap_or_else(|| id.into())).or_default().extend(turns.into_iter().map(|turn| turn.0));
+        recordings
+            .entry(own.map_or_else(|| id.into(), |own| composed(&own)))
+            .or_default()
+            .extend(turns.into_iter().map(|turn| turn.0));
     }
     Ok(recordings)
 }

@@ -20,7 +20,7 @@ mod rttm;
 
 use super::Timeline;
 use super::span::Track;
-use super::text::{Decoded, decode, field, with_line_feeds};
+use super::text::{Decoded, composed, decode, field, with_line_feeds};
 use crate::{Error, Result};
 use line::MOST_MEBIBYTES;
 use std::collections::BTreeMap;
@@ -244,7 +244,7 @@ impl Timeline {
 
 fn by_id<T>(records: Vec<(String, T)>) -> BTreeMap<String, Vec<T>> {
     let mut recordings: BTreeMap<String, Vec<T>> = BTreeMap::new();
-    records.into_iter().for_each(|(id, record)| recordings.entry(id).or_default().push(record));
+    records.into_iter().for_each(|(id, record)| recordings.entry(composed(&id)).or_default().push(record));
     recordings
 }
 

@@ -3,7 +3,7 @@
 use super::Track;
 use super::line::{Line, number, records};
 use crate::Result;
-use crate::annotation::text::{field, lines, seconds};
+use crate::annotation::text::{composed, field, lines, seconds};
 use crate::annotation::{Marks, Span, Timeline};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -49,7 +49,7 @@ pub fn parse(text: &str) -> Result<BTreeMap<String, Timeline>> {
     check_names(&records, text)?;
     let mut recordings: BTreeMap<String, (Vec<Track>, Marks)> = BTreeMap::new();
     for Record { id, span, kind, .. } in records {
-        let (tracks, marks) = recordings.entry(id).or_default();
+        let (tracks, marks) = recordings.entry(composed(&id)).or_default();
         match kind {
             Kind::Speaker(name, _) => tracks.push((span, name)),
             Kind::Mark("NOSCORE") => marks.unscored.push(span),

@@ -84,6 +84,15 @@ fn files_as_other_programs_save_them_give_the_same_turns() {
 }
 
 #[test]
+fn a_recording_is_one_however_its_accents_are_stored() {
+    let csv = "id,start,end,speaker\nZo\u{eb},0,1,Ann\nZoe\u{308},1,2,Bo\n";
+    let rttm = "SPEAKER Zo\u{eb} 1 0 1 <NA> <NA> Ann <NA> <NA>\nSPEAKER Zoe\u{308} 1 1 1 <NA> <NA> Bo <NA> <NA>\n";
+    for (format, text) in [(Format::Csv, csv), (Format::Rttm, rttm)] {
+        assert_eq!(format.parse(text, "").unwrap()["Zo\u{eb}"].labels(), ["Ann", "Bo"]);
+    }
+}
+
+#[test]
 fn a_bad_line_is_named_by_its_number() {
     let grid = talk().to_text(Format::TextGrid, "t");
     for (format, text, line, words) in [

@@ -15,6 +15,8 @@ const BIT_RATES: [[u32; 14]; 3] = [
 ];
 const AAC_RATES: [u32; 13] =
     [96_000, 88_200, 64_000, 48_000, 44_100, 32_000, 24_000, 22_050, 16_000, 12_000, 11_025, 8_000, 7_350];
+/// The most bytes of earlier frames that a frame of MP3 can begin in.
+pub const RESERVOIR: usize = 511;
 /// Any bytes can look like one header. So many in a row are believed, and the bytes that hold them.
 const RUN: usize = 3;
 const RUN_BYTES: usize = RUN << 13;

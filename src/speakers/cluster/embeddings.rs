@@ -4,13 +4,13 @@ use super::grid::BLOCK;
 use super::group::group;
 use super::labels::{joined, labels_of};
 use super::model::{Emissions, Segmentation};
+use super::observations::{centred, total};
 use super::resegment::{ascend, log_prior};
 use super::{Grid, Opinion, Run, SpeakerModel, View, turns_of};
-use crate::frontend::embedding;
 use crate::frontend::features::{COEFFICIENTS, frames};
 use crate::numeric::simd::Matrix;
 use crate::selection::{Criterion, Fit, agglomerate};
-use crate::speakers::objective::{Cost, DIMENSIONS, Directions, Person, Plda, Speaker, Spread, Statistics};
+use crate::speakers::objective::{Cost, DIMENSIONS, Directions, Person, Plda, Speaker, Spread, Statistics, add_scaled};
 use crate::speakers::tuning::{Counting, Search, Tuning};
 use rayon::prelude::*;
 
@@ -22,18 +22,30 @@ const FINAL_STEPS: usize = 3;
 /// What a penalty λ adds to the cost of each person, times λ − 1.
 const PENALTY_COST: f32 = 3.0;
 
-/// The blocks as people are told apart by them, and with more of their surroundings taken away for the clusters.
+/// The blocks as people are told apart by them, and with some of their surroundings taken away for the clusters.
 pub struct EmbeddedBlocks {
     for_people: View,
+    /// Each block's [cepstral mean](crate::speakers::cepstral_means), less that of its surroundings, times its seconds.
+    cepstral: Vec<[f32; COEFFICIENTS]>,
     for_clusters: View,
     telephone: bool,
 }
 
 impl EmbeddedBlocks {
-    pub fn new(blocks: View, telephone: bool, search: Search) -> Self {
-        let reach = frames(search.reach) / BLOCK;
-        let for_clusters = blocks.adapted(0.0, search.centring, reach);
-        Self { for_people: blocks.adapted(1.0, 0.0, reach), for_clusters, telephone }
+    pub fn new(blocks: View, mut cepstral_means: Vec<[f32; COEFFICIENTS]>, telephone: bool, search: Search) -> Self {
+        let (reach, View { sums, seconds }) = (frames(search.reach) / BLOCK, &blocks);
+        cepstral_means.iter_mut().zip(seconds).for_each(|(own, seconds)| *own = own.map(|mean| seconds * mean));
+        let (cepstral, sums) = rayon::join(
+            || centred(&cepstral_means, seconds, 1.0, reach),
+            || centred(sums, seconds, search.centring, reach),
+        );
+        Self { for_clusters: View { sums, seconds: seconds.clone() }, for_people: blocks, cepstral, telephone }
+    }
+
+    fn cepstral_sum(&self, turns: &[Run]) -> [f32; COEFFICIENTS] {
+        let mut all = [0.0; COEFFICIENTS];
+        turns.iter().for_each(|turn| add_scaled(&mut all, &total(&self.cepstral[turn.clone()]), 1.0));
+        all
     }
 }
 
@@ -143,13 +155,13 @@ impl SpeakerModel for EmbeddingSpeakers<'_> {
     fn speaker(&self, turns: &[Run]) -> Person {
         let (Statistics { sum, seconds }, squares, scatter) = self.blocks.for_people.with_scatter(turns);
         let (seconds, squares) = (seconds.max(1e-3), squares.max(1e-6));
-        let ((voice, rest), [own, cepstral, second]) =
-            (sum.split_at(embedding::DIMENSIONS), self.spreads.map(|own| own.restless(scatter)));
+        let (rest, [own, cepstral, second]) =
+            (self.blocks.cepstral_sum(turns), self.spreads.map(|own| own.restless(scatter)));
         let Counting { embedding_dimensions, cepstral_dimensions, .. } = self.counting;
         let variance = |spread: Spread| spread.variance(seconds, squares);
         let mut kinds = vec![
-            Directions::of_direction(voice, variance(own), embedding_dimensions),
-            Directions::of_mean(&rest[..COEFFICIENTS], seconds.recip(), variance(cepstral), cepstral_dimensions),
+            Directions::of_direction(&sum, variance(own), embedding_dimensions),
+            Directions::of_mean(&rest, seconds.recip(), variance(cepstral), cepstral_dimensions),
         ];
         let dimensions = self.tuning.opinion.dimensions;
         kinds.extend(self.opinion.iter().map(|(opinion, _)| opinion.heard(turns).directions(second, dimensions)));
@@ -193,7 +205,8 @@ mod tests {
             std::array::from_fn(|i| voices[block / 10 % 3 * DIMENSIONS + i] + words[block * DIMENSIONS + i])
         };
         let view = View { sums: (0..grid.blocks.len()).map(sum).collect(), seconds: vec![0.2; grid.blocks.len()] };
-        (grid, EmbeddedBlocks::new(view, false, tuning.search))
+        let means = noise(seed ^ 1, grid.blocks.len() * COEFFICIENTS, 0.4).as_chunks().0.to_vec();
+        (grid, EmbeddedBlocks::new(view, means, false, tuning.search))
     }
 
     fn labellings() -> impl Strategy<Value = Vec<usize>> {

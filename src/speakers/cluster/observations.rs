@@ -1,12 +1,11 @@
-//! What each block says about its speaker: its embedding and its cepstral mean, weighted by how well it was heard.
+//! What each block says about its speaker: its embedding, weighted by how well it was heard.
 
 use super::{Grid, Run};
 use crate::frontend::activity::{Activity, HALF_STEP};
-use crate::frontend::embedding::{self, Embeddings};
-use crate::frontend::features::{COEFFICIENTS, FRAME_RATE};
+use crate::frontend::embedding::Embeddings;
+use crate::frontend::features::FRAME_RATE;
 use crate::frontend::speech::Speech;
 use crate::numeric::simd::vectorised;
-use crate::speakers::cepstral_means::CepstralMeans;
 use crate::speakers::objective::{DIMENSIONS, Statistics, Vector, dot, inner};
 use crate::speakers::tuning::Weighting;
 use rayon::prelude::*;
@@ -20,8 +19,6 @@ const LENGTH_REACH: usize = 3;
 pub struct Observations<'a> {
     pub activity: &'a Activity,
     pub embeddings: &'a Embeddings,
-    /// None where voices are compared across recordings.
-    pub cepstral_means: Option<&'a CepstralMeans>,
 }
 
 /// The [`Statistics`] of each block.
@@ -54,30 +51,19 @@ impl Observations<'_> {
     /// The embedding is not yet [normalised](normalising).
     pub fn of_frames(self, span: Range<usize>, weighting: Weighting) -> Statistics {
         let scale = weighting.of(self.activity, span.clone()) / FRAME_RATE as f32;
-        let (seconds, mut sum) = (scale * span.len() as f32, [0.0; DIMENSIONS]);
-        let (voice, rest) = sum.split_at_mut(embedding::DIMENSIONS);
-        voice.copy_from_slice(&self.embeddings.sum(span.clone()).map(|sum| scale * sum));
-        if let Some(cepstral_means) = self.cepstral_means {
-            rest[..COEFFICIENTS].copy_from_slice(&cepstral_means.mean(span).map(|mean| seconds * mean));
-        }
-        Statistics { sum, seconds }
+        Statistics { seconds: scale * span.len() as f32, sum: self.embeddings.sum(span).map(|sum| scale * sum) }
     }
 }
 
 /// Noise and echo shorten an embedding, so each is multiplied by this factor, from the `mean` of those around it.
 #[inline(always)]
-pub fn normalising(mut mean: Vector) -> f32 {
-    mean[embedding::DIMENSIONS..].fill(0.0);
-    (dot(&mean, &mean) / embedding::DIMENSIONS as f32).max(f32::EPSILON).sqrt().recip()
+pub fn normalising(mean: Vector) -> f32 {
+    (dot(&mean, &mean) / DIMENSIONS as f32).max(f32::EPSILON).sqrt().recip()
 }
 
 impl View {
     pub fn total(&self, blocks: Run) -> Statistics {
-        let mut sum = [0.0; DIMENSIONS];
-        vectorised!(for block in &self.sums[blocks.clone()] {
-            sum.iter_mut().zip(block).for_each(|(sum, value)| *sum += value);
-        });
-        Statistics { sum, seconds: self.seconds[blocks].iter().sum() }
+        Statistics { sum: total(&self.sums[blocks.clone()]), seconds: self.seconds[blocks].iter().sum() }
     }
 
     /// With the sum of the squares of the turns' seconds.
@@ -92,10 +78,7 @@ impl View {
 
     /// The same, and how far the turns' embeddings scatter around their mean, relative to its square.
     pub fn with_scatter(&self, turns: &[Run]) -> (Statistics, f32, f32) {
-        let square = |own: &Statistics| {
-            let voice = &own.sum[..embedding::DIMENSIONS];
-            inner(voice, voice) as f32 / own.seconds.max(f32::EPSILON)
-        };
+        let square = |own: &Statistics| inner(&own.sum, &own.sum) as f32 / own.seconds.max(f32::EPSILON);
         let (mut all, mut squares, mut apart) = (Statistics::EMPTY, 0.0, 0.0);
         for turn in turns.iter().map(|turn| self.total(turn.clone())) {
             all.add(&turn, 1.0);
@@ -105,46 +88,48 @@ impl View {
         (all, squares, scatter)
     }
 
-    /// Calls `visit` for each block, with the mean over `reach` blocks on each side of it.
-    #[inline(always)]
-    fn slide(&self, reach: usize, mut visit: impl FnMut(usize, Vector)) {
-        let (mut window, mut total, mut seconds) = (0..0, [0.0; DIMENSIONS], 0.0);
-        for block in 0..self.sums.len() {
-            let next = block.saturating_sub(reach)..self.sums.len().min(block + reach + 1);
-            for (moved, sign) in [(window.end..next.end, 1.0), (window.start..next.start, -1.0)] {
-                for other in moved {
-                    total.iter_mut().zip(&self.sums[other]).for_each(|(total, value)| *total += sign * value);
-                    seconds += f64::from(sign * self.seconds[other]);
-                }
-            }
-            window = next;
-            let scale = 1.0 / (seconds as f32).max(f32::EPSILON);
-            visit(block, total.map(|sum| scale * sum));
-        }
-    }
-
     fn normalised(mut self) -> Self {
         let mut scales = vec![0.0; self.sums.len()];
-        vectorised!(self.slide(LENGTH_REACH, |block, mean| scales[block] = normalising(mean)));
+        vectorised!(slide(&self.sums, &self.seconds, LENGTH_REACH, |block, mean| scales[block] = normalising(mean)));
         for (sum, scale) in self.sums.iter_mut().zip(scales) {
-            sum[..embedding::DIMENSIONS].iter_mut().for_each(|value| *value *= scale);
+            sum.iter_mut().for_each(|value| *value *= scale);
         }
         self
     }
+}
 
-    /// With the cepstral mean at this weight and less its mean over `reach` blocks on each side, and the embedding less the
-    /// share `centring` of its own. What neighbours have in common is the room or the line, and without it similar
-    /// voices point different ways.
-    pub fn adapted(&self, cepstral_means: f32, centring: f32, reach: usize) -> Self {
-        let by_part = |voice: f32, cepstral_means: f32| -> Vector {
-            std::array::from_fn(|i| if i < embedding::DIMENSIONS { voice } else { cepstral_means })
-        };
-        let (weights, shares, mut sums) =
-            (by_part(1.0, cepstral_means), by_part(centring, 1.0), Vec::with_capacity(self.sums.len()));
-        vectorised!(self.slide(reach, |block, mean| {
-            let (own, seconds) = (&self.sums[block], self.seconds[block]);
-            sums.push(std::array::from_fn(|i| weights[i] * (own[i] - seconds * shares[i] * mean[i])));
-        }));
-        Self { sums, seconds: self.seconds.clone() }
+pub fn total<const N: usize>(sums: &[[f32; N]]) -> [f32; N] {
+    let mut total = [0.0; N];
+    vectorised!(for block in sums {
+        total.iter_mut().zip(block).for_each(|(total, value)| *total += value);
+    });
+    total
+}
+
+/// Calls `visit` for each block, with the mean over `reach` blocks on each side of it.
+#[inline(always)]
+fn slide<const N: usize>(sums: &[[f32; N]], seconds: &[f32], reach: usize, mut visit: impl FnMut(usize, [f32; N])) {
+    let (mut window, mut total, mut length) = (0..0, [0.0; N], 0.0);
+    for block in 0..sums.len() {
+        let next = block.saturating_sub(reach)..sums.len().min(block + reach + 1);
+        for (moved, sign) in [(window.end..next.end, 1.0), (window.start..next.start, -1.0)] {
+            for other in moved {
+                total.iter_mut().zip(&sums[other]).for_each(|(total, value)| *total += sign * value);
+                length += f64::from(sign * seconds[other]);
+            }
+        }
+        window = next;
+        let scale = 1.0 / (length as f32).max(f32::EPSILON);
+        visit(block, total.map(|sum| scale * sum));
     }
+}
+
+/// Each block less this `share` of the mean over `reach` blocks on each side. What neighbours have in common is the room
+/// or the line, and without it similar voices point different ways.
+pub fn centred<const N: usize>(sums: &[[f32; N]], seconds: &[f32], share: f32, reach: usize) -> Vec<[f32; N]> {
+    let mut all = Vec::with_capacity(sums.len());
+    vectorised!(slide(sums, seconds, reach, |block, mean| {
+        all.push(std::array::from_fn(|i| sums[block][i] - seconds[block] * share * mean[i]));
+    }));
+    all
 }

@@ -72,7 +72,7 @@ impl Window {
     }
 
     fn block(&mut self, frames: Range<usize>, tuning: &Tuning) -> Block {
-        let heard = Observations { activity: &self.activity, embeddings: &self.embeddings, cepstral_means: None };
+        let heard = Observations { activity: &self.activity, embeddings: &self.embeddings };
         let (mut statistics, mut around) = (heard.of_frames(frames.clone(), tuning.blocks), Statistics::EMPTY);
         self.latest.truncate(LENGTH_REACH - 1);
         self.latest.push_front(statistics);

@@ -1,12 +1,10 @@
 //! What is summed over speech.
 
-use crate::frontend::embedding;
-use crate::frontend::features::COEFFICIENTS;
+pub use crate::frontend::embedding::DIMENSIONS;
 
-/// An embedding, then the [cepstral mean](crate::speakers::cepstral_means), then zeros that fill the last vector of lanes.
 pub type Vector = [f32; DIMENSIONS];
-pub const DIMENSIONS: usize = (embedding::DIMENSIONS + COEFFICIENTS).next_multiple_of(LANES);
 const LANES: usize = 24;
+const _: () = assert!(DIMENSIONS.is_multiple_of(LANES));
 
 /// The embeddings of some speech, summed over its `seconds`. Unclear speech counts for less in both.
 #[derive(Debug, Clone, Copy)]

@@ -28,7 +28,7 @@ enum Embeddings {
 impl BlockVoices {
     pub fn new(summary: &Summary, (grid, speech): (&Grid, &Speech), telephone: bool, tuning: &Tuning) -> Self {
         let Summary { activity, embeddings, .. } = summary;
-        let view = Observations { activity, embeddings, cepstral_means: None }.of_blocks(grid, speech, tuning.blocks);
+        let view = Observations { activity, embeddings }.of_blocks(grid, speech, tuning.blocks);
         let snr = grid.blocks.iter().map(|block| SNR.of(activity, speech.span(block))).collect();
         Self { embeddings: Embeddings::BuiltIn(view), snr, telephone }
     }

@@ -56,9 +56,8 @@ impl Voice {
     }
 
     /// From a sum of the built-in embeddings that is not centred.
-    pub(super) fn built_in(sum: &[f32], seconds: f32, conditions: Conditions) -> Self {
-        let sum: [f32; DIMENSIONS] = std::array::from_fn(|i| sum[i]);
-        Self::new(Self::model(), &embedding::across_occasions(sum), seconds, conditions)
+    pub(super) fn built_in(sum: &[f32; DIMENSIONS], seconds: f32, conditions: Conditions) -> Self {
+        Self::new(Self::model(), &embedding::across_occasions(*sum), seconds, conditions)
     }
 
     pub(crate) fn of_speaker(speaker: &Speaker, conditions: Conditions) -> Self {

@@ -11,7 +11,8 @@ use super::{Batch, Observer, TurnSet, has_extension};
 use crate::annotation::text::field;
 use crate::annotation::{Span, Timeline};
 use crate::audio::Channel;
-use crate::{Diarizer, Error, Options, OutputProblem, Result, Settings};
+use crate::diarizer::doubled;
+use crate::{Error, OutputProblem, Result};
 use std::path::Path;
 
 /// Who is muted, and how.
@@ -83,13 +84,7 @@ impl Batch<'_> {
         if let Some(given) = &self.turns {
             found.warnings.extend(given.mismatch(job.input, found.duration)?.map(|doubt| doubt.in_file(&given.root)));
         }
-        // A pass of its own, so that the labels stay those of `diarize`.
-        let Options { channel, audio_stream, cancel, .. } = job.options.clone();
-        let listener = Diarizer::new(Settings { fast_overlap: true, ..Settings::default() })?;
-        let mut unclear = listener
-            .diarize_audio(&audio, &Options { channel, audio_stream, cancel, ..Options::default() })?
-            .timeline
-            .overlap();
+        let mut unclear = doubled(&audio, &job.options)?;
         unclear.extend(found.timeline.overlap());
         let is_exact = |given: &TurnSet| given.id_named(&job.input.name()).is_ok_and(|id| given.are_exact(id));
         if !self.turns.as_ref().map_or(job.options.turns.is_some(), is_exact) {

@@ -9,44 +9,49 @@ use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(1);
 
-/// It takes the words, so that their memory is free before the long text is made.
+/// A name, the number of words and the text of each utterance, and the words.
+type Person<'a> = (&'a str, Vec<(usize, String)>, Vec<(Span, String)>);
+
+/// It takes the words, so that each is held only once.
 pub fn of(words: Vec<Said>) -> Vec<Tier> {
-    let (mut people, mut places) = (Vec::<Vec<&[Said]>>::new(), HashMap::new());
-    for run in cues(&words) {
+    let (mut people, mut places) = (Vec::<Person>::new(), HashMap::new());
+    let runs = Vec::from_iter(cues(&words).into_iter().map(|run| (run.len(), utterance(run).text)));
+    let mut words = words.into_iter();
+    for (count, text) in runs {
+        let run = Vec::from_iter(words.by_ref().take(count));
         let place = *places.entry(run[0].speaker).or_insert(people.len());
-        people.resize_with(people.len().max(place + 1), Vec::new);
-        people[place].push(run);
+        people.resize_with(people.len().max(place + 1), || (run[0].speaker, Vec::new(), Vec::new()));
+        people[place].1.push((count, text));
+        people[place].2.extend(run.chunks(1).map(utterance).map(|word| (in_milliseconds(&word.span), word.text)));
     }
     let mut taken = HashSet::new();
     let mut name = |wanted: &str| unused(&printable(wanted), |name| taken.insert(name.to_owned()));
-    let names: Vec<String> = people.iter().map(|runs| name(runs[0][0].speaker)).collect();
-    let both = |(runs, speaker): (Vec<&[Said]>, String)| {
-        let all = || runs.iter().copied().flatten();
-        let (spans, mut first) = (apart(all().map(|said| in_milliseconds(&said.word.span))), 0);
-        let whole = |run: &&[Said]| {
-            first += run.len();
-            (spans[first - run.len()].start..spans[first - 1].end, utterance(run).text)
+    let names: Vec<String> = people.iter().map(|own| name(own.0)).collect();
+    let mut tiers = Vec::new();
+    for ((_, runs, mut words), speaker) in people.into_iter().zip(names) {
+        set_apart(&mut words);
+        let mut first = 0;
+        let whole = |(count, text): (usize, String)| {
+            first += count;
+            (words[first - count].0.start..words[first - 1].0.end, text)
         };
-        let intervals = runs.iter().map(whole).collect();
-        let words = spans.iter().cloned().zip(all().map(|said| utterance(std::slice::from_ref(said)).text)).collect();
+        let intervals = runs.into_iter().map(whole).collect();
         let (below, parent) = (name(&format!("{speaker} - words")), Some(speaker.clone()));
-        [
-            Tier { name: speaker.clone(), speaker: speaker.clone(), parent: None, intervals },
-            Tier { name: below, speaker, parent, intervals: words },
-        ]
-    };
-    people.into_iter().zip(names).flat_map(both).collect()
+        tiers.push(Tier { name: speaker.clone(), speaker: speaker.clone(), parent: None, intervals });
+        tiers.push(Tier { name: below, speaker, parent, intervals: words });
+    }
+    tiers
 }
 
 /// Recognisers give words that overlap or have no length, and a tier takes neither.
-fn apart(spans: impl Iterator<Item = Span>) -> Vec<Span> {
-    let mut all: Vec<Span> = Vec::new();
-    for Span { mut start, end } in spans {
-        if let Some(last) = all.last_mut() {
-            start = start.max(last.start + TICK);
-            last.end = last.end.min(start);
+fn set_apart(words: &mut [(Span, String)]) {
+    let mut last: Option<&mut Span> = None;
+    for (span, _) in words {
+        if let Some(last) = last {
+            span.start = span.start.max(last.start + TICK);
+            last.end = last.end.min(span.start);
         }
-        all.push(start..end.max(start + TICK));
+        span.end = span.end.max(span.start + TICK);
+        last = Some(span);
     }
-    all
 }

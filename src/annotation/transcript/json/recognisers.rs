@@ -45,9 +45,14 @@ fn assembly_ai<'a>(roots: &[&'a str]) -> Option<Layout<'a>> {
     let root = only(roots)?;
     let paths = ["words/*", "utterances/*/words/*", "sentences/*/words/*", "paragraphs/*/words/*", "*/words/*", "*"];
     let (words, is_marked) = (first_of(root, &paths)?, has(root, "audio_duration") || has(root, "audio_url"));
-    let first = parsed(words[0]).ok()?;
-    let is_like = first["text"].is_string() && first["start"].is_u64() && first["confidence"].is_number();
-    (is_like && (is_marked || first.get("speaker").is_some())).then_some(())?;
+    // One word may lack a field, and a tool that saves the file again may write 500 as 500.0.
+    let first = Vec::from_iter(words.iter().take(20).filter_map(|item| parsed(item).ok()));
+    let is_like = |item: &Value| {
+        let is_own = is_marked || (item["start"].is_u64() && item.get("speaker").is_some());
+        is_own && item["text"].is_string() && item.get("confidence").is_some()
+    };
+    let is_fraction = |item: &Value| item["start"].as_f64().is_some_and(|time| time.fract() != 0.0);
+    (first.iter().any(is_like) && !first.iter().any(is_fraction)).then_some(())?;
     let repeated = if has(root, "words/0") { at(root, "utterances/*/words/*") } else { Vec::new() };
     Some(plain(words, repeated, |item| (word(&item["text"]), span(item, ["start", "end"], 1e-3))))
 }

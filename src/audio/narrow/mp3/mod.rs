@@ -5,12 +5,11 @@ mod stereo;
 mod synthesis;
 
 use super::bits::Bits;
+use crate::audio::containers::mpeg::RESERVOIR;
 use granule::{Bands, Granule, KEPT, LINES, Scalefactors};
 use synthesis::Synthesis;
 
 const MALFORMED: &str = "an MP3 frame is malformed";
-/// The most bytes of earlier frames that one can begin in.
-const RESERVOIR: usize = 511;
 
 pub struct Decoder {
     /// As the header numbers it.
