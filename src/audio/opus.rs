@@ -1,12 +1,17 @@
 //! Opus packets (RFC 6716), with any number of channels (RFC 7845).
 
 use super::bytes::Fields;
+use super::narrow::celt::Celt;
 use crate::{Error, Result};
-use opus_pure::OpusDecoder;
-use opus_pure::packet::samples_per_frame;
+use opus_rs::OpusDecoder;
+use std::collections::VecDeque;
 
 /// Opus is played at this rate, though it can be decoded straight to a few lower ones.
 pub const RATE: u32 = 48_000;
+/// In milliseconds.
+const LONGEST_FRAME: usize = 60;
+/// The frames that the full decoder hears before it takes over from the narrow one.
+const SETTLING: usize = 8;
 /// For 3 to 8 channels in Vorbis's order, where each channel of a WAV is found.
 const SURROUND: [&[usize]; 6] = [
     &[0, 2, 1],
@@ -29,7 +34,11 @@ pub struct Opus {
 
 struct Stream {
     decoder: OpusDecoder,
+    /// It takes the decoder's place until a frame comes that it cannot read. It keeps the latest ones, as packets.
+    narrow: Option<(Celt, VecDeque<Vec<u8>>)>,
     width: usize,
+    /// The samples of the longest frame.
+    room: usize,
     /// Of the last packet, interleaved.
     samples: Vec<f32>,
 }
@@ -56,7 +65,8 @@ impl Opus {
         let stream = |index: usize| {
             let width = if index < pairs { 2 } else { 1 };
             let decoder = OpusDecoder::new(rate as i32, width).map_err(|_| unknown())?;
-            Ok(Stream { decoder, width, samples: Vec::new() })
+            let narrow = (rate == super::RATE).then(|| (Celt::new(width), VecDeque::new()));
+            Ok(Stream { decoder, narrow, width, room: rate as usize * LONGEST_FRAME / 1000, samples: Vec::new() })
         };
         let place = |coded: usize| if coded < 2 * pairs { (coded / 2, coded % 2) } else { (coded - pairs, 0) };
         let channels = mapping.iter().map(|&coded| Some(place(coded.into())).filter(|place| place.0 < streams));
@@ -67,7 +77,7 @@ impl Opus {
         let last = self.streams.len() - 1;
         for (number, stream) in self.streams.iter_mut().enumerate() {
             let mode = packet.first().ok_or(MALFORMED)? & !3;
-            stream.decode(mode, &frames(&mut packet, number < last).ok_or(MALFORMED)?).or(Err(MALFORMED))?;
+            stream.decode(mode, &frames(&mut packet, number < last).ok_or(MALFORMED)?)?;
         }
         let length = self.streams[last].samples.len() / self.streams[last].width;
         planes.resize(self.channels.len(), Vec::new());
@@ -85,12 +95,23 @@ impl Opus {
 
 impl Stream {
     /// Frame by frame, since libopus conceals one of a byte or none, and the crate must be told to.
-    fn decode(&mut self, mode: u8, frames: &[&[u8]]) -> opus_pure::Result<()> {
-        let length = samples_per_frame(&[mode], self.decoder.sample_rate())?;
-        self.samples.resize(frames.len() * length * self.width, 0.0);
-        for (frame, samples) in frames.iter().zip(self.samples.chunks_mut(length * self.width)) {
-            let alone = if frame.len() > 1 { [&[mode], *frame].concat() } else { Vec::new() };
-            self.decoder.decode(&alone, length, samples)?;
+    fn decode(&mut self, mode: u8, frames: &[&[u8]]) -> std::result::Result<(), Damage> {
+        self.samples.clear();
+        for frame in frames {
+            let alone = [&[mode][..], if frame.len() > 1 { frame } else { &[] }].concat();
+            if let Some((celt, latest)) = self.narrow.as_mut().filter(|_| Celt::takes(mode, frame)) {
+                celt.decode(mode, frame, &mut self.samples);
+                latest.drain(..latest.len().saturating_sub(SETTLING - 1));
+                latest.push_back(alone);
+                continue;
+            }
+            let start = self.samples.len();
+            self.samples.resize(start + self.room * self.width, 0.0);
+            let mut length = 0;
+            for packet in self.narrow.take().into_iter().flat_map(|(_, latest)| latest).chain([alone]) {
+                length = self.decoder.decode(&packet, self.room, &mut self.samples[start..])?;
+            }
+            self.samples.truncate(start + length * self.width);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use crate::annotation::{Names, Span, Timeline};
 use crate::audio::{Audio, Channel, Source};
 use crate::frontend::pretrained::{CALIBRATED, Embedder};
 use crate::frontend::segmentation::Segmentation;
-use crate::frontend::{Needs, Pass, Recording};
+use crate::frontend::{Needs, Pass, Recording, Tap};
 use crate::progress::Progress;
 use crate::speakers::voice::{KnownVoices, Voice};
 use crate::{Result, Warning};
@@ -74,6 +74,9 @@ pub struct Options {
     /// Once any thread sets this, the call soon ends with [`Error::Cancelled`](crate::Error::Cancelled).
     /// Clones of these options share it.
     pub cancel: Arc<AtomicBool>,
+    /// For the page, which then need not decode again to play. It is not part of the API.
+    #[doc(hidden)]
+    pub tap: Option<Tap>,
 }
 
 impl Options {
@@ -118,7 +121,8 @@ impl Options {
     }
 
     pub(super) fn pass(&self, needs: Needs, progress: Progress) -> Pass {
-        Pass { channel: self.channel, audio_stream: self.audio_stream, needs, model: self.model(), progress }
+        let (model, tap) = (self.model(), self.tap.clone());
+        Pass { channel: self.channel, audio_stream: self.audio_stream, needs, model, tap, progress }
     }
 
     fn model(&self) -> Option<Arc<dyn Segmentation>> {

@@ -16,7 +16,7 @@ pub mod speech;
 pub mod stream;
 mod summary;
 
-pub use pass::{Pass, Summarise};
+pub use pass::{Pass, Summarise, Tap};
 pub use recording::Recording;
 pub use summary::{Needs, Summary};
 

@@ -13,12 +13,16 @@ use rayon::prelude::*;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// Is handed each signal's samples at 16 kHz, as they are read.
+pub type Tap = Arc<dyn Fn(&[f32]) + Send + Sync>;
+
 #[derive(Default)]
 pub struct Pass {
     pub channel: Channel,
     pub audio_stream: Option<usize>,
     pub needs: Needs,
     pub model: Option<Arc<dyn Segmentation>>,
+    pub tap: Option<Tap>,
     pub progress: Progress,
 }
 
@@ -63,6 +67,7 @@ impl Pass {
             kept: 0,
             frames: Tasks::default(),
             summariser: Summariser::new(Needs { activity: needs.activity || self.model.is_some(), ..needs }),
+            tap: self.tap.clone(),
             segmenter: self.model.clone().map(Segmenter::new),
         };
         let mut signals: Vec<Signal> = (0..reader.signals()).map(signal).collect();
@@ -91,11 +96,13 @@ struct Signal {
     kept: usize,
     frames: Tasks<LogMel>,
     summariser: Summariser,
+    tap: Option<Tap>,
     segmenter: Option<Segmenter>,
 }
 
 impl Signal {
     fn push(&mut self, block: &mut Vec<f32>) {
+        self.tap.iter().for_each(|tap| tap(&block[self.kept..]));
         self.segmenter.iter_mut().for_each(|segmenter| segmenter.push(&block[self.kept..], &self.summariser.activity));
         let mut samples = std::mem::replace(block, Vec::with_capacity(block.capacity()));
         block.extend_from_slice(&samples[(samples.len() + HOP).saturating_sub(FRAME) / HOP * HOP..]);

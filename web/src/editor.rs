@@ -1,19 +1,29 @@
 //! What the page that diarizes needs: the editor, its content and its audio, and documents from its work.
 
 use crate::options::{Choices, span, told};
-use crate::{Result, diarized, report, speakers};
+use crate::{Result, diarized, speakers};
 use js_sys::{Function, Int16Array};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::cell::RefCell;
+use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 use whospoke::Audio;
 use whospoke::annotation::text::field;
 use whospoke::annotation::{Spoken, Transcript, TranscriptFormat};
-use whospoke::audio::{Channel, RATE};
 use whospoke::page::{self, Content, Count, Waveform};
 
-/// Of the work. The rest is decoding again, to play and draw.
-const DIARIZING: f64 = 0.75;
+// JavaScript's functions are not `Send`, but there is only one thread.
+thread_local!(static SOUND: RefCell<Option<(Function, Waveform)>> = const { RefCell::new(None) });
+
+fn hear(samples: &[f32]) {
+    SOUND.with_borrow_mut(|sound| {
+        let Some((play, waveform)) = sound else { return };
+        let whole_numbers = Vec::from_iter(samples.iter().map(|sample| (sample * 32_767.0) as i16));
+        _ = play.call1(&JsValue::NULL, &Int16Array::from(&whole_numbers[..]));
+        waveform.push(samples);
+    });
+}
 
 /// Its markup, style and script, from which the page is built.
 #[wasm_bindgen(js_name = editorParts)]
@@ -55,7 +65,7 @@ pub fn editor_content(
     transcript: Option<Vec<u8>>,
     choices: &str,
     progress: Function,
-    play: &Function,
+    play: Function,
 ) -> Result<String> {
     let (audio, choices) = (Audio::from_bytes(audio).map_err(told)?, Choices::parse(choices)?);
     let text = transcript.as_deref().and_then(|bytes| str::from_utf8(bytes).ok());
@@ -63,23 +73,13 @@ pub fn editor_content(
     let (saved, given) = work.filter(|(_, given)| !given.confidence.is_empty() && !choices.is_forced()).unzip();
     let mut options = choices.options()?;
     (options.explain, options.turns) = (true, given.as_ref().map(|given| given.timeline.clone()));
-    let found = diarized(&audio, &choices, options, (Some(progress), DIARIZING))?;
+    options.tap = Some(Arc::new(hear));
+    SOUND.set(Some((play, Waveform::default())));
+    let found = diarized(&audio, &choices, options, Some(progress))?;
+    let (_, waveform) = SOUND.take().ok_or(JsError::new("another recording is being read"))?;
     if given.as_ref().is_some_and(|given| given.duration.abs_diff(found.duration).as_millis() > 100) {
         return Err(JsError::new("the saved work is of another recording; choose the one that it was made for"));
     }
-
-    let (mut waveform, mut heard, whole) =
-        (Waveform::new(found.duration), 0.0, found.duration.as_secs_f64() * f64::from(RATE));
-    let take = |_, _, samples: &[f32]| {
-        samples.iter().for_each(|&sample| waveform.push(sample));
-        let whole_numbers = Vec::from_iter(samples.iter().map(|sample| (sample * 32_767.0) as i16));
-        _ = play.call1(&JsValue::NULL, &Int16Array::from(&whole_numbers[..]));
-        heard += samples.len() as f64;
-        report(DIARIZING + (1.0 - DIARIZING) * heard / whole);
-    };
-    let blocks =
-        (0..found.duration.as_secs() / 30 + 1).map(|block| span(30.0 * block as f64, 30.0 * (block + 1) as f64));
-    audio.read(&Vec::from_iter(blocks), Channel::Mix, take).map_err(told)?;
 
     let mut warnings = Vec::new();
     let read = |bytes| Transcript::from_bytes(bytes)?.words(&found.speakers(), |warning| warnings.push(warning));

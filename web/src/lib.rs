@@ -27,10 +27,10 @@ fn diarized(
     audio: &Audio,
     choices: &Choices,
     mut options: Options,
-    (progress, share): (Option<Function>, f64),
+    progress: Option<Function>,
 ) -> Result<Diarization> {
     PROGRESS.set(progress);
-    options.progress = Some(Arc::new(move |done| report(share * done)));
+    options.progress = Some(Arc::new(report));
     choices.diarizer()?.diarize_audio(audio, &options).map_err(told)
 }
 
@@ -40,7 +40,7 @@ fn worded(warnings: &[Warning]) -> Value {
 
 fn result(audio: &Audio, choices: &str, progress: Option<Function>) -> Result<String> {
     let choices = Choices::parse(choices)?;
-    let found = diarized(audio, &choices, choices.options()?, (progress, 1.0))?;
+    let found = diarized(audio, &choices, choices.options()?, progress)?;
     let mut all: Value = found.to_text(Format::Json, choices.id()).parse()?;
     all["gaps"] = found.gaps.iter().map(|gap| json!([gap.start.as_secs_f64(), gap.end.as_secs_f64()])).collect();
     all["warnings"] = worded(&found.warnings);

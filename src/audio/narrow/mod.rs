@@ -1,11 +1,13 @@
-//! Decodes the commonest MP3 and AAC for analysis, which needs only what lies under 8 kHz, and mostly only the mix.
+//! Decodes the commonest MP3, AAC and Opus for analysis, which needs only what lies under 8 kHz, and mostly only the mix.
 //!
 //! The upper lines are not read where the format allows it, the channels are mixed as spectra, and the synthesis runs at
-//! half the rate. No crate has a setting for that. The crates decode all else.
+//! a half or a third of the rate. No crate has a setting for that. The crates decode all else.
 
 mod aac;
 mod bits;
+pub mod celt;
 mod huffman;
+mod mdct;
 mod mp3;
 mod scale;
 #[cfg(test)]

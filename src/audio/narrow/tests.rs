@@ -1,5 +1,6 @@
 //! Full decoders give the right answers.
 
+use super::celt::Celt;
 use crate::audio::codec::{Codec, Wanted};
 use crate::audio::containers::{Packet, Parameters, of_source};
 use crate::audio::resample::Resampler;
@@ -92,6 +93,11 @@ fn mp3_may_have_intensity_stereo_and_mixed_blocks() {
     }
 }
 
+/// Speech, with clicks and a rising tone that differ between the channels.
+const SOUNDS: &str = "amovie=fixtures/conversation.wav,atrim=0:8,aresample=48000,aformat=channel_layouts=mono[a];\
+    aevalsrc=(random(0)-0.5)*(0.01+exp(-90*mod(t\\,0.37)))+0.1*sin(9000*t*t):d=8:s=48000:c=mono[b];\
+    [a][b]join=channel_layout=stereo,pan=stereo|c0=c0+0.6*c1|c1=0.7*c0+0.2*c1";
+
 fn ffmpeg(line: &str, file: &Path) -> Vec<u8> {
     let words = line.split(' ').map(|word| if word == "FILE" { file } else { Path::new(word) });
     let run = std::process::Command::new("ffmpeg").arg("-y").args(words).output().unwrap();
@@ -103,16 +109,13 @@ fn ffmpeg(line: &str, file: &Path) -> Vec<u8> {
 #[ignore = "needs ffmpeg"]
 fn they_are_ffmpegs_with_each_tool_of_its_encoders() {
     let folder = tempfile::tempdir().unwrap();
-    let sounds = "amovie=fixtures/conversation.wav,atrim=0:8,aresample=48000,aformat=channel_layouts=mono[a];\
-        aevalsrc=(random(0)-0.5)*(0.01+exp(-90*mod(t\\,0.37)))+0.1*sin(9000*t*t):d=8:s=48000:c=mono[b];\
-        [a][b]join=channel_layout=stereo,pan=stereo|c0=c0+0.6*c1|c1=0.7*c0+0.2*c1";
     let mp3 = ["-b:a 48k", "-b:a 320k", "-q:a 4 -joint_stereo 0", "-q:a 7 -ac 1"];
     let aac = ["-b:a 48k", "-b:a 320k", "-b:a 128k -aac_ms 1", "-b:a 96k -aac_coder fast", "-b:a 64k -ac 1"];
     for ((extension, most), options) in MOST_ERROR.into_iter().zip([&mp3[..], &aac]) {
         for (options, rate) in options.iter().flat_map(|own| super::RATES.map(|rate| (own, rate))) {
             // Each decoder makes its own noise for the bands that are coded as that.
             let path = folder.path().join("file").with_extension(extension);
-            ffmpeg(&format!("-f lavfi -i {sounds} {options} -ar {rate} -aac_pns 0 -write_xing 0 FILE"), &path);
+            ffmpeg(&format!("-f lavfi -i {SOUNDS} {options} -ar {rate} -aac_pns 0 -write_xing 0 FILE"), &path);
             let ((parameters, packets), bytes) = (packets(&path), ffmpeg("-i FILE -f f32le -", &path));
             let count = parameters.channels.as_ref().unwrap().count();
             let plane =
@@ -133,20 +136,72 @@ fn aac_that_is_coded_as_noise_has_the_full_decoders_power() {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(450))]
     #[test]
-    fn damaged_packets_are_refused_or_give_samples(kind in 0..2usize, mix: bool, seed: u64, spacing in 3..200usize) {
-        let (parameters, mut packets) = packets(format!("fixtures/narrow/pair.{}", MOST_ERROR[kind].0));
+    fn damaged_packets_are_refused_or_give_samples(kind in 0..3usize, mix: bool, seed: u64, spacing in 3..200usize) {
+        // A packet's header says which decoder it is for.
+        let (extension, header) = [("mp3", 3), ("aac", 0), ("opus", 1)][kind];
+        let (parameters, mut packets) = packets(format!("fixtures/narrow/pair.{extension}"));
         let (mut codec, mut planes) = (Codec::new(parameters, Wanted { analysis: true, mix }).unwrap(), Vec::new());
         let mut random = (0u64..).map(|place| xxhash_rust::xxh3::xxh3_64_with_seed(&place.to_le_bytes(), seed) as usize);
         for packet in &mut packets {
-            // The header says which decoder it is for.
-            let bytes = packet.data.iter_mut().skip(3 * (1 - kind)).zip(&mut random);
+            let bytes = packet.data.iter_mut().skip(header).zip(&mut random);
             bytes.filter(|(_, own)| own.is_multiple_of(spacing)).for_each(|(byte, own)| *byte = (own >> 16) as u8);
             packet.data.truncate(random.next().unwrap() % 4000);
             if codec.decode(packet, &mut planes).unwrap().is_none() {
                 prop_assert!(planes.iter().flatten().all(|sample| sample.is_finite()));
             }
         }
+    }
+}
+
+/// Of each channel and the mix, as a share of the full decoder's power, and then above 3 kHz or so.
+fn opus_errors(parameters: &Parameters, packets: &[Packet]) -> [f32; 2] {
+    let mut full = decoded(parameters, packets, Wanted::default());
+    full.push(full[0].iter().zip(&full[full.len() - 1]).map(|(left, right)| (left + right) / 2.0).collect());
+    let narrow = [false, true].map(|mix| decoded(parameters, packets, Wanted { analysis: true, mix })).concat();
+    assert!(full.len() == narrow.len() && full[0].len() == 3 * narrow[0].len());
+    [0.0, 1.0].map(|emphasis| {
+        let share = |(full, narrow): (&Vec<f32>, &Vec<f32>)| {
+            // A line at the very edge of the band comes out differently.
+            let within = |samples: &[f32], rate| {
+                Vec::from_iter(resampled(samples, rate, 14_000).windows(2).map(|own| own[1] - emphasis * own[0]))
+            };
+            let (full, narrow) = (within(&full[2..], 48_000), within(narrow, RATE));
+            power(full.iter().zip(narrow).map(|(full, narrow)| full - narrow)) / power(full.into_iter())
+        };
+        full.iter().zip(&narrow).map(share).max_by(f32::total_cmp).unwrap()
+    })
+}
+
+/// The pitch filter has other taps at this rate, and the finest bits of the energies are not read.
+const MOST_OPUS_ERROR: f32 = 0.01;
+
+#[test]
+fn celt_is_the_full_decoders_also_where_it_hands_over() {
+    let (parameters, plain) = packets("fixtures/narrow/pair.opus");
+    assert!(plain.iter().all(|packet| Celt::takes(packet.data[0], &packet.data[1..])));
+    let mut with_a_loss = plain.clone();
+    with_a_loss[30].data.truncate(1);
+    for packets in [plain, with_a_loss] {
+        let errors = opus_errors(&parameters, &packets);
+        assert!(errors.iter().all(|&error| error < MOST_OPUS_ERROR), "{errors:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn celt_is_the_full_decoders_at_each_length_and_bandwidth() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file.opus");
+    let rates = ["96k", "256k", "48k", "64k -ac 1", "32k -ac 1", "96k -vbr off"].map(String::from);
+    let lengths = [(96, 60.0), (128, 10.0), (160, 5.0), (256, 2.5)];
+    let lengths = lengths.map(|(rate, length)| format!("{rate}k -frame_duration {length}"));
+    let bandwidths = [4, 8, 12].map(|top| format!("80k -cutoff {top}000"));
+    for options in rates.iter().chain(&lengths).chain(&bandwidths) {
+        ffmpeg(&format!("-f lavfi -i {SOUNDS} -c:a libopus -application lowdelay -b:a {options} FILE"), &path);
+        let (parameters, packets) = packets(&path);
+        let errors = opus_errors(&parameters, &packets);
+        assert!(errors.iter().all(|&error| error < MOST_OPUS_ERROR), "{options}: {errors:?}");
     }
 }

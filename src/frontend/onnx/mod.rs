@@ -3,7 +3,9 @@
 #[cfg(feature = "fetch")]
 mod fetch;
 mod pinned;
+#[cfg(feature = "embedding")]
 mod runtime;
 
 pub use pinned::{Pinned, sha256};
+#[cfg(feature = "embedding")]
 pub use runtime::Onnx;

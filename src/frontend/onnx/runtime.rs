@@ -1,12 +1,9 @@
 //! An ONNX model with one input and one output, run by rten.
 
-use rten::{Model, NodeId, RunOptions, ThreadPool, ValueOrView, ValueView};
+use rten::{Model, RunOptions, ThreadPool, ValueView};
 use std::sync::Arc;
 
 pub struct Onnx(Model);
-
-/// A shape, and its values.
-type Input<'a> = ([usize; 3], &'a [f32]);
 
 /// A caller that waited for rten's pool as one of our own pool would take on other work meanwhile, and so use more cores
 /// than it was given. This also turns a panic on a malformed model into an error.
@@ -19,32 +16,16 @@ impl Onnx {
         on_a_plain_thread(|| Model::load(bytes).map(Self).map_err(text))
     }
 
-    #[cfg(feature = "embedding")]
     pub fn metadata(&self, key: &str) -> Option<&str> {
         self.0.metadata().get(key)
     }
 
-    /// The numbers of a tensor that the file holds.
-    #[cfg(feature = "overlap")]
-    pub fn constant(&self, name: &str) -> Result<Vec<f32>, String> {
-        self.between(Vec::new(), self.0.node_id(name).map_err(text)?)
-    }
-
-    /// With a `shortcut`, the value of that name is given too, and what leads to it is not computed.
-    pub fn run(&self, input: Input, shortcut: Option<(&str, Input)>) -> Result<Vec<f32>, String> {
-        let (&start, &end) = self.0.input_ids().first().zip(self.0.output_ids().first()).ok_or("it has no input")?;
-        let shortcut = shortcut.map(|(name, input)| self.0.node_id(name).map(|node| (node, input))).transpose();
-        let mut inputs = Vec::new();
-        for (node, (shape, values)) in shortcut.map_err(text)?.into_iter().chain([(start, input)]) {
-            inputs.push((node, ValueView::from_shape(shape, values).map_err(text)?.into()));
-        }
-        self.between(inputs, end)
-    }
-
     /// It takes one thread, so that the sums have one order.
-    fn between(&self, inputs: Vec<(NodeId, ValueOrView)>, output: NodeId) -> Result<Vec<f32>, String> {
+    pub fn run(&self, shape: [usize; 3], values: &[f32]) -> Result<Vec<f32>, String> {
+        let (&input, &output) = self.0.input_ids().first().zip(self.0.output_ids().first()).ok_or("it has no input")?;
         on_a_plain_thread(|| {
             let options = RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))));
+            let inputs = vec![(input, ValueView::from_shape(shape, values).map_err(text)?.into())];
             let [output] = self.0.run_n(inputs, [output], Some(options)).map_err(text)?;
             output.into_tensor::<f32>().map(|values| values.into_data()).ok_or("its output is not of floats".into())
         })

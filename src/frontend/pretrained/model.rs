@@ -99,7 +99,7 @@ impl EmbeddingModel {
 
     fn run(&self, samples: &[f32]) -> std::result::Result<Vec<f32>, String> {
         let frames = self.fbank.of(samples);
-        let embedding = self.onnx.run(([1, frames.len(), BANDS], frames.as_flattened()), None)?;
+        let embedding = self.onnx.run([1, frames.len(), BANDS], frames.as_flattened())?;
         embedding.iter().all(|x| x.is_finite()).then_some(embedding).ok_or("its output is not finite".into())
     }
 

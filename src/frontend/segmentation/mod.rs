@@ -3,10 +3,16 @@
 //! In each window of 10 s it follows up to three local speakers, at most two at a time.
 
 #[cfg(feature = "overlap")]
+mod lstm;
+#[cfg(feature = "overlap")]
 mod model;
+#[cfg(feature = "overlap")]
+mod pyannet;
 mod segmenter;
 #[cfg(feature = "overlap")]
 mod sincnet;
+#[cfg(feature = "overlap")]
+mod tensors;
 mod window;
 
 #[cfg(feature = "overlap")]

@@ -1,9 +1,8 @@
 //! The segmentation model's file.
 
 use super::Segmentation;
-use super::sincnet::{self, CHANNELS, SincNet};
-use super::window::CLASSES;
-use crate::frontend::onnx::{Onnx, Pinned, sha256};
+use super::pyannet::PyanNet;
+use crate::frontend::onnx::{Pinned, sha256};
 use crate::{Error, Result};
 use std::io::Read;
 use std::path::Path;
@@ -30,12 +29,7 @@ const PINNED: Pinned = Pinned {
 /// let found = Diarizer::default().diarize_file("meeting.wav", &options)?;
 /// # Ok::<(), whospoke::Error>(())
 /// ```
-pub struct OverlapModel(Arc<Parts>);
-
-struct Parts(SincNet, Onnx);
-
-// No run changes the model, so a panic leaves it whole.
-impl std::panic::RefUnwindSafe for Parts {}
+pub struct OverlapModel(Arc<PyanNet>);
 
 impl OverlapModel {
     /// Loads a copy of `onnx/model.onnx` from the Hugging Face repository `onnx-community/pyannote-segmentation-3.0`.
@@ -51,8 +45,7 @@ impl OverlapModel {
                 let remedy = format!("copy {file} of {repository}, which `whospoke fetch` downloads");
                 return Err(Error::unusable(cause, remedy));
             }
-            let parts = Onnx::load(bytes).and_then(|model| Ok(Parts(SincNet::of(&model)?, model)));
-            Ok(Self(parts.expect("the pinned model loads").into()))
+            Ok(Self(PyanNet::load(&bytes).expect("the pinned model loads").into()))
         };
         load(path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
     }
@@ -83,18 +76,6 @@ impl OverlapModel {
     /// As for [`OverlapModel::fetch`].
     pub fn fetch_file(progress: impl FnMut(&str, u64, u64)) -> Result<std::path::PathBuf> {
         PINNED.fetch(progress)
-    }
-}
-
-impl Segmentation for Parts {
-    fn run(&self, samples: &[f32], count: usize) -> Vec<[f32; CLASSES]> {
-        let (length, mut values) = (samples.len() / count, Vec::new());
-        for frames in samples.chunks(length).map(|window| self.0.frames(window)) {
-            (0..CHANNELS).for_each(|channel| values.extend(frames.iter().map(|frame| frame[channel])));
-        }
-        let shortcut = (sincnet::OUTPUT, ([count, CHANNELS, values.len() / count / CHANNELS], &*values));
-        let output = self.1.run(([count, 1, length], samples), Some(shortcut));
-        output.expect("the pinned model takes any window").as_chunks().0.into()
     }
 }
 

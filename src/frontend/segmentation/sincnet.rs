@@ -1,81 +1,113 @@
-//! The model's first three layers, which are about half of its time in rten.
-//!
-//! rten copies each convolution's input into a matrix, 25 times its size for the first. Our product reads it in place.
+//! The model's first three layers: SincNet (Ravanelli and Bengio 2018).
 
-use crate::frontend::onnx::Onnx;
+use super::tensors::Tensors;
 use crate::numeric::simd::{Matrix, vectorised};
 
-/// Each layer's outputs, the taps of its kernel, and its stride.
-const SHAPES: [[usize; 3]; 3] = [[80, 251, 10], [60, 5, 1], [60, 5, 1]];
-/// Where the rest of the model takes over, as [windows, channels, frames].
-pub const OUTPUT: &str = "/sincnet/LeakyRelu_2_output_0";
-pub const CHANNELS: usize = SHAPES[2][0];
+/// The first layer's filters of each kind, their taps and their stride.
+const FILTERS: usize = 40;
+const SINC_TAPS: usize = 251;
+const SINC_STRIDE: usize = 10;
+/// Those up to the middle one, and in whole vectors.
+const HALF: usize = SINC_TAPS.div_ceil(2);
+const FOLDED: usize = HALF.next_multiple_of(16);
+/// Of the other two layers.
+const TAPS: usize = 5;
+const CHANNELS: usize = 60;
 const POOLED: usize = 3;
 /// The pooled frames that are made at once, while their rows are in the cache.
-const SLAB: usize = 16;
-const LEAK: f32 = 0.01;
+const SLAB: usize = 8;
+pub const LEAK: f32 = 0.01;
 const LEAST_VARIANCE: f64 = 1e-5;
 
 pub struct SincNet {
-    input: Normalisation,
-    layers: Vec<(Matrix, Normalisation)>,
+    /// Half of the filters are even and half are odd, so each takes half as many sums or differences of samples.
+    sincs: [Matrix; 2],
+    convolutions: [Matrix; 2],
+    /// Of the input, and after each layer.
+    normalisations: Vec<Normalisation>,
 }
 
 /// Each channel's deviation and mean over a window.
 struct Normalisation([Vec<f32>; 2]);
 
 impl SincNet {
-    pub fn of(model: &Onnx) -> Result<Self, String> {
-        let normalisation = |name: &str| -> Result<_, String> {
-            let [scales, means] = ["weight", "bias"].map(|part| model.constant(&format!("sincnet.{name}.{part}")));
-            Ok(Normalisation([scales?, means?]))
+    pub fn of(tensors: &Tensors) -> Option<Self> {
+        let filters = tensors.get("/sincnet/conv1d.0/Concat_2_output_0")?;
+        let sinc = |kind: usize| {
+            let share = |tap: usize| if tap == HALF - 1 { 0.5 } else { 1.0 };
+            Matrix::new(HALF, FILTERS, |tap, filter| share(tap) * filters[(kind * FILTERS + filter) * SINC_TAPS + tap])
         };
-        let layer = |(number, [outputs, taps, _]): (usize, [usize; 3])| {
-            let (weights, biases) = match number {
-                0 => (model.constant("/sincnet/conv1d.0/Concat_2_output_0")?, vec![0.0; outputs]),
-                _ => (
-                    model.constant(&format!("sincnet.conv1d.{number}.weight"))?,
-                    model.constant(&format!("sincnet.conv1d.{number}.bias"))?,
-                ),
-            };
-            let inputs = weights.len() / outputs / taps;
+        let convolution = |number: usize| {
+            let [weights, biases] = tensors.weights_and_biases(&format!("sincnet.conv1d.{number}"))?;
+            let inputs = weights.len() / CHANNELS / TAPS;
             let weight =
-                |place: usize, output: usize| weights[(output * inputs + place % inputs) * taps + place / inputs];
-            let matrix = Matrix::new(taps * inputs, outputs, weight).with_bias(|output| biases[output]);
-            Ok((matrix, normalisation(&format!("norm1d.{number}"))?))
+                |place: usize, output: usize| weights[(output * inputs + place % inputs) * TAPS + place / inputs];
+            Some(Matrix::new(TAPS * inputs, CHANNELS, weight).with_bias(|output| biases[output]))
         };
-        let layers = SHAPES.into_iter().enumerate().map(layer).collect::<Result<_, String>>()?;
-        Ok(Self { input: normalisation("wav_norm1d")?, layers })
+        let normalisation =
+            |name| Some(Normalisation(tensors.weights_and_biases(&format!("sincnet.{name}"))?.map(Vec::from)));
+        let normalisations = ["wav_norm1d", "norm1d.0", "norm1d.1", "norm1d.2"].into_iter().map(normalisation);
+        Some(Self {
+            sincs: [0, 1].map(sinc),
+            convolutions: [convolution(1)?, convolution(2)?],
+            normalisations: normalisations.collect::<Option<_>>()?,
+        })
     }
 
     /// For one window.
     pub fn frames(&self, samples: &[f32]) -> Vec<[f32; CHANNELS]> {
         let mut samples = samples.as_chunks::<1>().0.to_vec();
-        vectorised!(self.input.apply(&mut samples, 1.0));
-        self.layer(2, &self.layer::<_, CHANNELS>(1, &self.layer::<_, { SHAPES[0][0] }>(0, &samples)))
+        vectorised!(self.normalisations[0].apply(&mut samples, 1.0));
+        self.convolved(1, &self.convolved(0, &self.filtered(samples.as_flattened())))
     }
 
-    fn layer<const INPUTS: usize, const OUTPUTS: usize>(
-        &self,
-        number: usize,
-        input: &[[f32; INPUTS]],
-    ) -> Vec<[f32; OUTPUTS]> {
-        let ([_, taps, stride], (matrix, normalisation)) = (SHAPES[number], &self.layers[number]);
-        let mut output = vec![[0.0; OUTPUTS]; ((input.len() - taps) / stride + 1) / POOLED];
-        let mut rows = [[[0.0; OUTPUTS]; POOLED]; SLAB];
+    fn filtered(&self, samples: &[f32]) -> Vec<[f32; 2 * FILTERS]> {
+        let mut output = vec![[0.0; 2 * FILTERS]; ((samples.len() - SINC_TAPS) / SINC_STRIDE + 1) / POOLED];
+        let (mut folded, mut rows) = ([[[0.0; FOLDED]; POOLED * SLAB]; 2], [[[0.0; FILTERS]; POOLED]; SLAB]);
+        let backwards = Vec::from_iter(samples.iter().rev().copied());
         for (slab, frames) in output.chunks_mut(SLAB).enumerate() {
-            let (input, rows) = (input[slab * SLAB * POOLED * stride..].as_flattened(), &mut rows[..frames.len()]);
-            matrix.apply(input, stride * INPUTS, rows.as_flattened_mut().as_flattened_mut());
-            let rectified = |value: f32| if number == 0 { value.abs() } else { value };
-            vectorised!(for (frame, [a, b, c]) in frames.iter_mut().zip(&*rows) {
-                for i in 0..OUTPUTS {
-                    frame[i] = rectified(a[i]).max(rectified(b[i])).max(rectified(c[i]));
+            vectorised!(for row in 0..POOLED * frames.len() {
+                let first = (slab * SLAB * POOLED + row) * SINC_STRIDE;
+                let [early, late] =
+                    [&samples[first..][..FOLDED], &backwards[samples.len() - first - SINC_TAPS..][..FOLDED]];
+                for tap in 0..FOLDED {
+                    (folded[0][row][tap], folded[1][row][tap]) = (early[tap] + late[tap], early[tap] - late[tap]);
                 }
             });
+            for kind in 0..2 {
+                let rows = &mut rows[..frames.len()];
+                self.sincs[kind].apply(folded[kind].as_flattened(), FOLDED, rows.as_flattened_mut().as_flattened_mut());
+                vectorised!(for (frame, rows) in frames.iter_mut().zip(&*rows) {
+                    frame.as_chunks_mut().0[kind] = pooled(rows, f32::abs);
+                });
+            }
         }
-        vectorised!(normalisation.apply(&mut output, LEAK));
+        vectorised!(self.normalisations[1].apply(&mut output, LEAK));
         output
     }
+
+    fn convolved<const INPUTS: usize>(&self, number: usize, input: &[[f32; INPUTS]]) -> Vec<[f32; CHANNELS]> {
+        let mut output = vec![[0.0; CHANNELS]; (input.len() - TAPS + 1) / POOLED];
+        let mut rows = [[[0.0; CHANNELS]; POOLED]; SLAB];
+        for (slab, frames) in output.chunks_mut(SLAB).enumerate() {
+            let (input, rows) = (input[slab * SLAB * POOLED..].as_flattened(), &mut rows[..frames.len()]);
+            self.convolutions[number].apply(input, INPUTS, rows.as_flattened_mut().as_flattened_mut());
+            vectorised!(for (frame, rows) in frames.iter_mut().zip(&*rows) {
+                *frame = pooled(rows, |value| value);
+            });
+        }
+        vectorised!(self.normalisations[2 + number].apply(&mut output, LEAK));
+        output
+    }
+}
+
+#[inline(always)]
+fn pooled<const N: usize>([a, b, c]: &[[f32; N]; POOLED], rectified: impl Fn(f32) -> f32) -> [f32; N] {
+    let mut largest = [0.0; N];
+    for i in 0..N {
+        largest[i] = rectified(a[i]).max(rectified(b[i])).max(rectified(c[i]));
+    }
+    largest
 }
 
 impl Normalisation {

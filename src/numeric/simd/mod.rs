@@ -12,6 +12,8 @@ mod matrix;
 mod quad;
 
 pub use determinant::log_determinant;
+#[cfg(feature = "overlap")]
+pub use math::exp;
 pub use math::{fold_sum, largest_magnitude, ln, rounded, softmax};
 pub use matrix::Matrix;
 

@@ -17,9 +17,9 @@ pub struct Sound<'a> {
 impl<'a> Sound<'a> {
     pub fn read(audio: Audio<'a>, channel: Channel, duration: Duration) -> Result<Self> {
         let channel = if channel == Channel::Split { Channel::Mix } else { channel };
-        let mut waveform = Waveform::new(duration);
+        let mut waveform = Waveform::default();
         mix(&audio, channel, Path::new(""), |sample| {
-            waveform.push(sample);
+            waveform.push(&[sample]);
             Ok(())
         })?;
         Ok(Self { audio, channel, duration, waveform })

@@ -1,10 +1,10 @@
 //! From the lower half of the lines to samples at half the rate, by transforms and windows of half the size.
 
 use super::layout::{KEPT, LINES, SHORT_WINDOWS, Sequence};
+use crate::audio::narrow::mdct::Mdct;
 use crate::numeric::simd::vectorised;
-use rustfft::{Fft, FftPlanner, num_complex::Complex32};
 use std::f64::consts::PI;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 /// The samples from one window to the next.
 const LONG: usize = LINES / 2;
@@ -19,10 +19,8 @@ pub struct Window {
     pub shapes: [usize; 2],
 }
 
-/// An inverse MDCT, as a cosine transform of the fourth kind through a Fourier transform of half its size.
 struct Transform {
-    fourier: Arc<dyn Fft<f32>>,
-    turns: Vec<Complex32>,
+    mdct: Mdct,
     /// The rising half of each shape of window, with the transform's own factor.
     slopes: [Vec<f32>; 2],
 }
@@ -57,33 +55,7 @@ impl Transform {
         });
         let sine = (0..size).map(|i| (PI * (i as f64 + 0.5) / (2 * size) as f64).sin());
         let scaled = |value: f64| (value / (2 * size) as f64) as f32;
-        Self {
-            fourier: FftPlanner::new().plan_fft_forward(size / 2),
-            turns: (0..size / 2).map(|i| Complex32::cis((-PI * (i as f64 + 0.125) / size as f64) as f32)).collect(),
-            slopes: [sine.map(scaled).collect(), derived.map(scaled).collect()],
-        }
-    }
-
-    /// Adds the transform of `lines` to twice as many `samples`, under a window that rises and falls by these `slopes`.
-    #[inline(always)]
-    fn add<const SIZE: usize, const HALF: usize>(&self, lines: &[f32; SIZE], slopes: [&[f32]; 2], samples: &mut [f32]) {
-        let ([mut points, mut scratch], turns) = ([[Complex32::ZERO; HALF]; 2], &self.turns[..HALF]);
-        for i in 0..HALF {
-            points[i] = Complex32::new(lines[2 * i], lines[SIZE - 1 - 2 * i]) * turns[i];
-        }
-        self.fourier.process_with_scratch(&mut points, &mut scratch);
-        let mut cosines = [0.0; SIZE];
-        for i in 0..HALF {
-            let point = points[i] * turns[i];
-            (cosines[2 * i], cosines[SIZE - 1 - 2 * i]) = (point.re, -point.im);
-        }
-        let (rise, fall, samples) = (&slopes[0][..SIZE], &slopes[1][..SIZE], &mut samples[..2 * SIZE]);
-        for i in 0..HALF {
-            samples[i] += cosines[HALF + i] * rise[i];
-            samples[HALF + i] -= cosines[SIZE - 1 - i] * rise[HALF + i];
-            samples[SIZE + i] -= cosines[HALF - 1 - i] * fall[SIZE - 1 - i];
-            samples[SIZE + HALF + i] -= cosines[i] * fall[HALF - 1 - i];
-        }
+        Self { mdct: Mdct::new(size), slopes: [sine.map(scaled).collect(), derived.map(scaled).collect()] }
     }
 }
 
@@ -104,12 +76,16 @@ impl Synthesis {
             for (window, lines) in lines.chunks(2 * SHORT).enumerate() {
                 let slopes = [&*short.slopes[if window == 0 { first } else { second }], &*short.slopes[second]];
                 let samples = &mut self.0[MARGIN + window * SHORT..];
-                short.add::<SHORT, { SHORT / 2 }>(&scaled(&lines[..SHORT], scale), slopes, samples);
+                short.mdct.add::<SHORT, { SHORT / 2 }>(&scaled(&lines[..SHORT], scale), slopes, samples);
             }
         } else {
             let rise = if sequence == Sequence::Stopping { steep } else { &long.slopes };
             let fall = if sequence == Sequence::Starting { steep } else { &long.slopes };
-            long.add::<LONG, { LONG / 2 }>(&scaled(&lines[..KEPT], scale), [&rise[first], &fall[second]], &mut self.0);
+            long.mdct.add::<LONG, { LONG / 2 }>(
+                &scaled(&lines[..KEPT], scale),
+                [&rise[first], &fall[second]],
+                &mut self.0,
+            );
         });
     }
 
