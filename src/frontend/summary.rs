@@ -15,7 +15,7 @@ use std::time::Duration;
 use tracing::info_span;
 
 /// The frames in one task: enough that their context costs little, and few enough to stay in the cache.
-pub const STRETCH: usize = 4 * PAGE;
+pub const STRETCH: usize = 8 * PAGE;
 
 /// Which parts of a [`Summary`] are filled.
 #[derive(Clone, Copy, Default)]

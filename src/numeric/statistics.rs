@@ -8,7 +8,8 @@ pub fn quantile(values: &mut [f32], fraction: f32) -> f32 {
 
 /// The index of the largest value, or 0 if there are none. A tie goes to the first.
 pub fn arg_max(values: &[f32]) -> usize {
-    (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })
+    let larger = |best: (usize, f32), own: (usize, f32)| if own.1 > best.1 { own } else { best };
+    values.iter().copied().enumerate().reduce(larger).map_or(0, |best| best.0)
 }
 
 #[cfg(test)]

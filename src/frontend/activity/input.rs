@@ -57,23 +57,38 @@ fn levels(log_mel: &LogMel, halves: Range<usize>) -> Vec<f32> {
 /// In each band, the lowest mean of two neighbouring half steps up to each of `halves`.
 #[inline(always)]
 fn floors(log_mel: &LogMel, halves: Range<usize>) -> Vec<[f32; BANDS]> {
-    let mut floors = vec![[0.0; BANDS]; halves.len()];
-    for (mean, half) in floors.iter_mut().zip(halves) {
+    const NONE: [f32; BANDS] = [f32::INFINITY; BANDS];
+    let (mut floors, mut last) = (Vec::with_capacity(halves.len()), None);
+    // A reach covers the start of one block and the end of the one before (van Herk 1992).
+    let (mut starts, mut block, mut ends) = (NONE, [NONE; FLOOR_REACH], [NONE; FLOOR_REACH + 1]);
+    for (index, half) in halves.enumerate() {
+        let (place, mut mean) = (index % FLOOR_REACH, [0.0; BANDS]);
         for frame in frames_of(log_mel, half) {
-            mean.iter_mut().zip(&log_mel.frame(frame)).for_each(|(mean, band)| *mean += band / HALF_STEP as f32);
+            mean = joined(&mean, &log_mel.frame(frame), |mean, band| mean + band / HALF_STEP as f32);
         }
-    }
-    join_earlier(&mut floors, 1, |a, b| (a + b) / 2.0);
-    for doubling in 0..FLOOR_REACH.ilog2() {
-        join_earlier(&mut floors, 1 << doubling, |a, b| if b < a { b } else { a });
+        block[place] = joined(&mean, last.as_ref().unwrap_or(&mean), |a, b| (a + b) / 2.0);
+        (starts, last) = (joined(&starts, &block[place], lower), Some(mean));
+        floors.push(joined(&starts, &ends[place + 1], lower));
+        if place + 1 == FLOOR_REACH {
+            for place in (0..FLOOR_REACH).rev() {
+                ends[place] = joined(&block[place], &ends[place + 1], lower);
+            }
+            starts = NONE;
+        }
     }
     floors
 }
 
 #[inline(always)]
-fn join_earlier(rows: &mut [[f32; BANDS]], distance: usize, join: impl Fn(f32, f32) -> f32) {
-    for i in (distance..rows.len()).rev() {
-        let (before, own) = rows.split_at_mut(i);
-        own[0].iter_mut().zip(&before[i - distance]).for_each(|(value, &earlier)| *value = join(*value, earlier));
+fn lower(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
+}
+
+#[inline(always)]
+fn joined(a: &[f32; BANDS], b: &[f32; BANDS], join: impl Fn(f32, f32) -> f32) -> [f32; BANDS] {
+    let mut both = [0.0; BANDS];
+    for band in 0..BANDS {
+        both[band] = join(a[band], b[band]);
     }
+    both
 }

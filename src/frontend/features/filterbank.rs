@@ -81,7 +81,7 @@ impl<const N: usize> Filterbank<N> {
     #[inline(always)]
     fn analyse<S: Simd>(&self, simd: S, samples: &[f32], count: usize, mut take: impl FnMut(&[[f32; N]])) {
         let zero = f32x8::splat(simd, 0.0);
-        let (mut lanes, mut pairs, mut powers) = ([zero; RUN_SAMPLES], [[zero; 2]; BINS], [zero; BINS]);
+        let (mut lanes, mut points, mut powers) = ([zero; RUN_SAMPLES], [[zero; 2]; BINS], [zero; BINS]);
         let mut frames = [[0.0; N]; LANES * RUN];
         for first in (0..count).step_by(LANES * RUN) {
             let count = (count - first).min(LANES * RUN);
@@ -97,8 +97,7 @@ impl<const N: usize> Filterbank<N> {
                 *lanes = transposed(rows);
             }
             for step in 0..run {
-                self.shape(&lanes[step * HOP..].as_chunks().0[0], &mut pairs);
-                self.fourier.powers(&mut pairs, &mut powers);
+                self.fourier.powers(self.shaped(&lanes[step * HOP..].as_chunks().0[0]), &mut points, &mut powers);
                 for band in (0..N).step_by(LANES) {
                     let mut sums = [zero; LANES];
                     for (sum, (bin, weights)) in sums.iter_mut().zip(&self.triangles[band..]) {
@@ -115,9 +114,9 @@ impl<const N: usize> Filterbank<N> {
         }
     }
 
-    /// Removes the offset, emphasises, windows and pads.
+    /// Removes the offset, emphasises, windows and pads, for a pair of samples at a time.
     #[inline(always)]
-    fn shape<S: Simd>(&self, samples: &[f32x8<S>; FRAME], pairs: &mut [Complex<S>; BINS]) {
+    fn shaped<S: Simd>(&self, samples: &[f32x8<S>; FRAME]) -> impl Fn(usize) -> Complex<S> {
         let zero = f32x8::splat(samples[0].simd, 0.0);
         let mut sums = [zero; 8];
         for some in samples.as_chunks::<8>().0 {
@@ -127,13 +126,15 @@ impl<const N: usize> Filterbank<N> {
         }
         let offset =
             (sums[0] + sums[1] + (sums[2] + sums[3]) + (sums[4] + sums[5] + (sums[6] + sums[7]))) / FRAME as f32;
-        let (shaped, mut before) = (pairs.as_flattened_mut(), samples[0] - offset);
-        for i in 0..FRAME - 1 {
-            let sample = samples[i + 1] - offset;
-            shaped[i] = before.mul_add(-EMPHASIS, sample) * self.window[i];
-            before = sample;
+        #[inline(always)]
+        move |n| {
+            // The window has ended by the last pair.
+            if n >= FRAME / 2 - 1 {
+                return [zero; 2];
+            }
+            let [a, b, c] = [samples[2 * n] - offset, samples[2 * n + 1] - offset, samples[2 * n + 2] - offset];
+            [a.mul_add(-EMPHASIS, b) * self.window[2 * n], b.mul_add(-EMPHASIS, c) * self.window[2 * n + 1]]
         }
-        shaped[FRAME - 1..].fill(zero);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Log-mel frames in a row, stored compactly.
 
-use crate::numeric::simd::{fold_sum, ln, rounded};
+use crate::numeric::simd::{fold_sum, ln, lns, rounded};
 use std::ops::Range;
 
 pub const BANDS: usize = 64;
@@ -55,11 +55,15 @@ impl LogMel {
     pub(super) fn extend(&mut self, powers: &[[f32; BANDS]]) {
         let start = self.len();
         self.bands.resize(start + powers.len(), [0; BANDS]);
-        for (band, &power) in self.bands[start..].as_flattened_mut().iter_mut().zip(powers.as_flattened()) {
-            *band = rounded(ln(power.clamp(LEAST_POWER, 1e27)) * UNITS);
-        }
-        for power in powers {
-            self.energies.push(fold_sum(power));
+        for (bands, powers) in self.bands[start..].iter_mut().zip(powers) {
+            let mut logs = [0.0; BANDS];
+            for (log, power) in logs.iter_mut().zip(powers) {
+                *log = power.clamp(LEAST_POWER, 1e27);
+            }
+            for (band, log) in bands.iter_mut().zip(lns(logs)) {
+                *band = rounded(log * UNITS);
+            }
+            self.energies.push(fold_sum(powers));
         }
         for energy in &mut self.energies[start..] {
             *energy = ln(energy.clamp(LEAST_POWER, 1e29));

@@ -8,11 +8,17 @@ use std::ops::Range;
 const SLAB: usize = 24;
 
 /// Activations, [rows, bands, channels], and the frame at which the first row stands.
-#[derive(Default)]
-pub struct Map {
-    pub values: Vec<u8>,
+#[derive(Clone, Copy, Default)]
+pub struct Map<Values = Vec<u8>> {
+    pub values: Values,
     /// It is negative before the recording.
     pub first: isize,
+}
+
+impl Map {
+    pub fn view(&self) -> Map<&[u8]> {
+        Map { values: &self.values, first: self.first }
+    }
 }
 
 /// How the rows of a [`Map`] lie: the values in each, and the frames from one to the next.
@@ -72,22 +78,25 @@ impl Layer {
     }
 
     /// The rows that `input` gives. The output lacks those whose taps would fall outside it.
-    fn rows(&self, input: &Map) -> usize {
+    fn rows(&self, input: Map<&[u8]>) -> usize {
         let Shape { shape: [taps, ..], stride, gap, .. } = self.shape;
         (input.values.len() / self.input.row_size).saturating_sub((taps - 1) * gap).div_ceil(stride[0])
     }
 
     /// Drops the rows of `input` that later output does not need.
     pub fn pass(&self, input: &mut Map) {
-        let used = self.rows(input) * self.shape.stride[0];
+        let used = self.rows(input.view()) * self.shape.stride[0];
         input.values.drain(..used * self.input.row_size);
         input.first += (used * self.input.spacing) as isize;
     }
 
+    /// The output is the start of `room`, which only grows, so that it is seldom cleared.
+    ///
     /// Rows outside the recording's `length` frames are zeros, as the padding was in training.
-    pub fn apply(&self, input: &Map, length: usize, output: &mut Map) {
-        output.first = input.first + (self.shape.past * self.input.spacing) as isize;
-        output.values.resize(self.rows(input) * self.output.row_size, 0);
+    pub fn apply<'a>(&self, input: Map<&[u8]>, length: usize, room: &'a mut Vec<u8>) -> Map<&'a [u8]> {
+        let (first, size) = (input.first + (self.shape.past * self.input.spacing) as isize, self.rows(input) * self.output.row_size);
+        room.resize(room.len().max(size), 0);
+        let output = Map { values: &mut room[..size], first };
         let row = |frame: isize| ((frame - output.first).max(0) as usize).div_ceil(self.output.spacing);
         let inside = row(0)..row(length as isize).min(self.rows(input));
         let margin = self.shape.margin * self.shape.shape[3];
@@ -104,10 +113,11 @@ impl Layer {
             let values = &mut output.values[row * self.output.row_size..];
             self.convolution.apply(inputs, places, Output::Bytes { values, skipped });
         }
+        Map { values: output.values, first }
     }
 
     /// As the last layer, which is linear.
-    pub fn outputs(&self, input: &Map) -> Vec<f32> {
+    pub fn outputs(&self, input: Map<&[u8]>) -> Vec<f32> {
         let mut values = vec![0.0; self.rows(input) * self.output.row_size];
         for (row, inputs, places) in self.slabs(input, 0..self.rows(input)) {
             self.convolution.apply(inputs, places, Output::Floats(&mut values[row * self.output.row_size..]));
@@ -116,7 +126,7 @@ impl Layer {
     }
 
     /// Each slab's first row, the input from there on, and its places.
-    fn slabs<'a>(&'a self, input: &'a Map, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [u8], &'a [Place])> {
+    fn slabs<'a>(&'a self, input: Map<&'a [u8]>, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [u8], &'a [Place])> {
         rows.clone().step_by(SLAB).map(move |row| {
             let places = &self.places[..self.places.len() / SLAB * SLAB.min(rows.end - row)];
             (row, &input.values[row * self.shape.stride[0] * self.input.row_size..], places)

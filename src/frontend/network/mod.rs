@@ -20,7 +20,7 @@ const STEPS: f32 = 18.0;
 
 thread_local! {
     /// Layers write into these in turn, since the allocator would give their pages back to the system each time.
-    static SPARE: Cell<[Map; 2]> = Cell::default();
+    static SPARE: Cell<[Vec<u8>; 2]> = Cell::default();
 }
 
 /// The byte for an input, which is clipped at −3 and just over 4.
@@ -65,13 +65,16 @@ impl Network {
 
     /// The outputs for a [field](Self::field) of a recording of `length` frames, a step after another.
     pub fn run(&self, input: &Map, length: usize) -> Vec<f32> {
-        let ([mut map, mut next], mut input) = (SPARE.take(), Some(input));
-        for layer in &self.hidden {
-            layer.apply(input.take().unwrap_or(&map), length, &mut next);
-            std::mem::swap(&mut map, &mut next);
+        let ([mut one, mut other], mut map) = (SPARE.take(), input.view());
+        let (pairs, rest) = self.hidden.as_chunks();
+        for [first, second] in pairs {
+            map = second.apply(first.apply(map, length, &mut one), length, &mut other);
         }
-        let outputs = self.last.outputs(input.unwrap_or(&map));
-        SPARE.set([map, next]);
+        if let [layer] = rest {
+            map = layer.apply(map, length, &mut one);
+        }
+        let outputs = self.last.outputs(map);
+        SPARE.set([one, other]);
         outputs
     }
 }

@@ -22,15 +22,15 @@ impl Running {
     }
 
     /// The outputs that this input completes. `length` is the stream's frames, once it has ended.
-    pub fn push(&mut self, mut new: Map, length: Option<usize>) -> Vec<f32> {
-        new.first = self.next;
+    pub fn push(&mut self, input: Map, length: Option<usize>) -> Vec<f32> {
+        let (mut room, mut new) = (Vec::new(), Map { values: &input.values[..], first: self.next });
         self.next += (new.values.len() / self.network.hidden[0].input.row_size) as isize;
         for (layer, held) in self.network.hidden.iter().zip(&mut self.held) {
             let input = held.get_or_insert_with(|| Map { values: Vec::new(), first: new.first });
-            input.values.append(&mut new.values);
-            layer.apply(input, length.unwrap_or(isize::MAX as usize / 2), &mut new);
+            input.values.extend_from_slice(new.values);
+            new = layer.apply(input.view(), length.unwrap_or(isize::MAX as usize / 2), &mut room);
             layer.pass(input);
         }
-        self.network.last.outputs(&new)
+        self.network.last.outputs(new)
     }
 }

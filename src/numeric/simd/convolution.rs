@@ -3,6 +3,7 @@
 use super::dot::Dot;
 use super::quad::{Partial, Quads};
 use fearless_simd::{Level, dispatch, f32x16, i8x16, i32x16, prelude::*};
+use std::ops::Range;
 
 /// The columns of a group, and the most quads that are summed in 16 bits.
 const GROUP: usize = 16;
@@ -46,6 +47,8 @@ pub enum Output<'a> {
 pub struct Convolution {
     /// Where each quad lies in a row. A tap's last one ends with the tap, and may overlap the one before.
     offsets: Vec<u32>,
+    /// The bytes from a row's start to the end of its last quad.
+    extent: usize,
     /// The quads in each partial sum.
     run: usize,
     columns: usize,
@@ -77,10 +80,11 @@ impl Convolution {
             }
         };
         let groups: Vec<Group> = (0..).step_by(GROUP).zip(columns.chunks(GROUP)).map(group).collect();
-        let offsets = places.iter().map(|&(tap, start)| (taps[tap] + start.min(last)) as u32).collect();
+        let offsets: Vec<_> = places.iter().map(|&(tap, start)| (taps[tap] + start.min(last)) as u32).collect();
         let run = places.len().div_ceil(places.len().div_ceil(RUN));
         let is_safe = groups.iter().flat_map(|group| group.weights.chunks(run)).all(fits_16_bits);
-        is_safe.then_some(Self { offsets, run, columns: columns.len(), groups })
+        let extent = *offsets.iter().max()? as usize + 4;
+        is_safe.then_some(Self { offsets, extent, run, columns: columns.len(), groups })
     }
 
     /// Inputs are at most [`LARGEST`]. Bytes are written in whole groups of 16 columns.
@@ -109,7 +113,7 @@ impl Convolution {
         places: &[Place],
         output: &mut Output,
     ) {
-        let extent = self.offsets.iter().max().map_or(0, |&last| last as usize) + 4;
+        let extent = self.extent;
         for some in places.chunks(ROWS) {
             // A short last tile repeats its last row.
             let (mut rows, mut targets) = ([&input[..extent]; ROWS], [0; ROWS]);
@@ -135,32 +139,49 @@ impl Convolution {
         rows: [&[u8]; ROWS],
         groups: &[Group; GROUPS],
     ) -> [[i32x16<S>; ROWS]; GROUPS] {
-        let mut sums = [[i32x16::splat(simd, 0); ROWS]; GROUPS];
         // A dot product sums in 32 bits from the start.
         let run = if lanes(simd) == 16 || dot.is_some() { self.offsets.len() } else { self.run };
-        let mut first = 0;
+        let (mut sums, mut first) = (self.partial_sums(simd, dot, rows, groups, 0..run), run);
         while first < self.offsets.len() {
-            let offsets = &self.offsets[first..self.offsets.len().min(first + run)];
-            let mut weights = [&groups[0].weights[..0]; GROUPS];
-            for g in 0..GROUPS {
-                weights[g] = &groups[g].weights[first..][..offsets.len()];
-            }
-            let mut partial = [[Partial::zero(simd); ROWS]; GROUPS];
-            for k in 0..offsets.len() {
-                let offset = offsets[k] as usize;
-                for i in 0..ROWS {
-                    let quad = rows[i][offset..offset + 4].as_chunks().0[0];
-                    for g in 0..GROUPS {
-                        partial[g][i] = partial[g][i].add(simd, dot, quad, Quads::from_slice(simd, &weights[g][k].0));
-                    }
-                }
-            }
+            let more = self.partial_sums(simd, dot, rows, groups, first..self.offsets.len().min(first + run));
             for g in 0..GROUPS {
                 for i in 0..ROWS {
-                    sums[g][i] += partial[g][i].total(simd, dot);
+                    sums[g][i] += more[g][i];
                 }
             }
             first += run;
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn partial_sums<S: Simd, const ROWS: usize, const GROUPS: usize>(
+        &self,
+        simd: S,
+        dot: Option<Dot>,
+        rows: [&[u8]; ROWS],
+        groups: &[Group; GROUPS],
+        quads: Range<usize>,
+    ) -> [[i32x16<S>; ROWS]; GROUPS] {
+        let (offsets, mut weights) = (&self.offsets[quads.clone()], [&groups[0].weights[..0]; GROUPS]);
+        for g in 0..GROUPS {
+            weights[g] = &groups[g].weights[quads.clone()];
+        }
+        let mut partial = [[Partial::zero(simd); ROWS]; GROUPS];
+        for k in 0..offsets.len() {
+            let offset = offsets[k] as usize;
+            for i in 0..ROWS {
+                let quad = rows[i][offset..offset + 4].as_chunks().0[0];
+                for g in 0..GROUPS {
+                    partial[g][i] = partial[g][i].add(simd, dot, quad, Quads::from_slice(simd, &weights[g][k].0));
+                }
+            }
+        }
+        let mut sums = [[i32x16::splat(simd, 0); ROWS]; GROUPS];
+        for g in 0..GROUPS {
+            for i in 0..ROWS {
+                sums[g][i] = partial[g][i].total(simd, dot);
+            }
         }
         sums
     }

@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 pub const LANES: usize = 8;
 /// Half of the 512 points. The bin at half the rate is left out.
 pub const BINS: usize = 256;
+const QUARTER: usize = BINS / 4;
 
 /// A real and an imaginary part.
 pub type Complex<S> = [f32x8<S>; 2];
@@ -16,14 +17,15 @@ pub type Complex<S> = [f32x8<S>; 2];
 pub struct Fourier {
     /// The cosine and sine of −2πk/512.
     turns: [[f32; 2 * BINS]; 2],
-    /// Where the transform leaves each bin: at its number with the digits in base 4 reversed.
-    places: [u8; BINS],
+    /// Where the last butterflies find the points for bins k, k + 64, k + 128 and k + 192: at k with its digits in base 4
+    /// reversed.
+    places: [u8; QUARTER],
 }
 
 impl Fourier {
     pub fn new() -> Self {
         let wave = |wave: fn(f64) -> f64| std::array::from_fn(|k| wave(-TAU * k as f64 / (2 * BINS) as f64) as f32);
-        let reversed = |k: usize| (0..4).fold(0, |place, digit| place << 2 | k >> (2 * digit) & 3) as u8;
+        let reversed = |k: usize| (0..3).fold(0, |place, digit| place << 2 | k >> (2 * digit) & 3) as u8;
         Self { turns: [wave(f64::cos), wave(f64::sin)], places: std::array::from_fn(reversed) }
     }
 
@@ -32,19 +34,44 @@ impl Fourier {
         [self.turns[0][k], self.turns[1][k]]
     }
 
-    /// Four times the power in each bin. `pairs` holds the samples, and is overwritten.
+    /// Four times the power in each bin. `pair(n)` gives samples 2n and 2n + 1, and `points` is only room.
+    ///
+    /// The first pass takes the samples as they are made and the last goes straight on to the powers, since storing is
+    /// what costs most.
     #[inline(always)]
-    pub fn powers<S: Simd>(&self, pairs: &mut [Complex<S>; BINS], powers: &mut [f32x8<S>; BINS]) {
-        self.pass::<S, 64>(pairs);
-        self.pass::<S, 16>(pairs);
-        self.pass::<S, 4>(pairs);
-        self.pass::<S, 1>(pairs);
-        // 2·X(k) = (Z(k) + Z*(N − k)) − i·exp(−iπk/N)·(Z(k) − Z*(N − k)), and 2·X*(N − k) is the same with a plus.
-        for k in 0..=BINS / 2 {
-            let other = (BINS - k) % BINS;
-            let ([a, b], [c, d]) = (pairs[usize::from(self.places[k])], pairs[usize::from(self.places[other])]);
+    pub fn powers<S: Simd>(
+        &self,
+        pair: impl Fn(usize) -> Complex<S>,
+        points: &mut [Complex<S>; BINS],
+        powers: &mut [f32x8<S>; BINS],
+    ) {
+        for k in 0..QUARTER {
+            let four = [pair(k), pair(k + QUARTER), pair(k + 2 * QUARTER), pair(k + 3 * QUARTER)];
+            self.store::<S, QUARTER>(butterfly(four), k, &mut points[k..]);
+        }
+        self.pass::<S, 16>(points);
+        self.pass::<S, 4>(points);
+        let fours = points.as_chunks().0;
+        for k in 0..=QUARTER / 2 {
+            let own = butterfly(fours[usize::from(self.places[k]) % QUARTER]);
+            let other = match k {
+                0 => [own[1], own[2], own[3], own[0]],
+                _ => butterfly(fours[usize::from(self.places[QUARTER - k]) % QUARTER]),
+            };
+            self.mirrored([[own[0], other[3]], [own[1], other[2]]], k, powers);
+            self.mirrored([[other[0], own[3]], [other[1], own[2]]], QUARTER - k, powers);
+        }
+    }
+
+    /// The powers at `first`, at a quarter further on, and at the bins that mirror them, from Z(k) and Z(N − k) for each.
+    ///
+    /// 2·X(k) = (Z(k) + Z*(N − k)) − i·exp(−iπk/N)·(Z(k) − Z*(N − k)), and 2·X*(N − k) is the same with a plus.
+    #[inline(always)]
+    fn mirrored<S: Simd>(&self, points: [[Complex<S>; 2]; 2], first: usize, powers: &mut [f32x8<S>; BINS]) {
+        for i in 0..2 {
+            let ([[a, b], [c, d]], k) = (points[i], first + i * QUARTER);
             let ([re, im], [odd_re, odd_im]) = ([a + c, b - d], turned([b + d, c - a], self.turn(k)));
-            powers[other] = (re - odd_re).mul_add(re - odd_re, (im - odd_im) * (im - odd_im));
+            powers[(BINS - k) % BINS] = (re - odd_re).mul_add(re - odd_re, (im - odd_im) * (im - odd_im));
             powers[k] = (re + odd_re).mul_add(re + odd_re, (im + odd_im) * (im + odd_im));
         }
     }
@@ -53,25 +80,34 @@ impl Fourier {
     #[inline(always)]
     fn pass<S: Simd, const GAP: usize>(&self, points: &mut [Complex<S>; BINS]) {
         for k in 0..GAP {
-            let angle = k * (BINS / 2 / GAP);
-            let turns = [self.turn(angle), self.turn(2 * angle), self.turn(3 * angle)];
             for block in 0..BINS / (4 * GAP) {
-                let at = 4 * GAP * block + k;
-                let [a, b, c, d] = [points[at], points[at + GAP], points[at + 2 * GAP], points[at + 3 * GAP]];
-                let (sum, difference) = ([a[0] + c[0], a[1] + c[1]], [a[0] - c[0], a[1] - c[1]]);
-                let (other, rotated) = ([b[0] + d[0], b[1] + d[1]], [b[1] - d[1], d[0] - b[0]]);
-                points[at] = [sum[0] + other[0], sum[1] + other[1]];
-                let rest = [
-                    [difference[0] + rotated[0], difference[1] + rotated[1]],
-                    [sum[0] - other[0], sum[1] - other[1]],
-                    [difference[0] - rotated[0], difference[1] - rotated[1]],
-                ];
-                for i in 0..3 {
-                    points[at + (i + 1) * GAP] = if GAP == 1 { rest[i] } else { turned(rest[i], turns[i]) };
-                }
+                let points = &mut points[4 * GAP * block + k..];
+                self.store::<S, GAP>(butterfly([points[0], points[GAP], points[2 * GAP], points[3 * GAP]]), k, points);
             }
         }
     }
+
+    /// Turns the outputs of a pass's butterfly `k`.
+    #[inline(always)]
+    fn store<S: Simd, const GAP: usize>(&self, four: [Complex<S>; 4], k: usize, points: &mut [Complex<S>]) {
+        points[0] = four[0];
+        for i in 1..4 {
+            points[i * GAP] = turned(four[i], self.turn(i * k * (BINS / 2 / GAP)));
+        }
+    }
+}
+
+/// The transform of four points.
+#[inline(always)]
+fn butterfly<S: Simd>([a, b, c, d]: [Complex<S>; 4]) -> [Complex<S>; 4] {
+    let (sum, difference) = ([a[0] + c[0], a[1] + c[1]], [a[0] - c[0], a[1] - c[1]]);
+    let (other, rotated) = ([b[0] + d[0], b[1] + d[1]], [b[1] - d[1], d[0] - b[0]]);
+    [
+        [sum[0] + other[0], sum[1] + other[1]],
+        [difference[0] + rotated[0], difference[1] + rotated[1]],
+        [sum[0] - other[0], sum[1] - other[1]],
+        [difference[0] - rotated[0], difference[1] - rotated[1]],
+    ]
 }
 
 #[inline(always)]
@@ -104,7 +140,7 @@ mod tests {
             let found: [[f32; LANES]; BINS] = dispatch!(level, simd => {
                 let sample = |n: usize| f32x8::from_slice(simd, &samples[LANES * n..][..LANES]);
                 let mut powers = [sample(0); BINS];
-                fourier.powers(&mut std::array::from_fn(|n| [sample(2 * n), sample(2 * n + 1)]), &mut powers);
+                fourier.powers(|n| [sample(2 * n), sample(2 * n + 1)], &mut [[sample(0); 2]; BINS], &mut powers);
                 powers.map(Into::into)
             });
             for (k, lane) in (0..BINS).map(|k| (k, k % LANES)) {

@@ -14,12 +14,24 @@ pub fn rounded(x: f32) -> i16 {
 /// The natural log of a positive, normal number, to about 1e-6.
 #[inline(always)]
 pub fn ln(x: f32) -> f32 {
+    lns([x])[0]
+}
+
+/// The same for many, in short steps that the processor can overlap.
+#[inline(always)]
+pub fn lns<const N: usize>(x: [f32; N]) -> [f32; N] {
     // x = m·2^e with m in [√½, √2), and ln m = 2·artanh((m − 1)/(m + 1)).
-    let exponent = (x.to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let m = f32::from_bits((x.to_bits() as i32).wrapping_sub(exponent << 23) as u32);
-    let z = (m - 1.0) / (m + 1.0);
-    let w = z * z;
-    exponent as f32 * LN_2 + z * (2.0 + w * (2.0 / 3.0 + w * (2.0 / 5.0 + w * (2.0 / 7.0))))
+    let (mut logs, mut z) = ([0.0; N], [0.0; N]);
+    for i in 0..N {
+        let exponent = (x[i].to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+        let m = f32::from_bits((x[i].to_bits() as i32).wrapping_sub(exponent << 23) as u32);
+        (logs[i], z[i]) = (exponent as f32 * LN_2, (m - 1.0) / (m + 1.0));
+    }
+    for i in 0..N {
+        let w = z[i] * z[i];
+        logs[i] += z[i] * (2.0 + w * (2.0 / 3.0 + w * (2.0 / 5.0 + w * (2.0 / 7.0))));
+    }
+    logs
 }
 
 /// eˣ to about 1e-5 relative, for x up to 80. Below −40 it stays at e⁻⁴⁰, so that products avoid slow subnormals.

@@ -14,7 +14,7 @@ mod quad;
 pub use determinant::log_determinant;
 #[cfg(feature = "overlap")]
 pub use math::exp;
-pub use math::{fold_sum, largest_magnitude, ln, rounded, softmax};
+pub use math::{fold_sum, largest_magnitude, ln, lns, rounded, softmax};
 pub use matrix::Matrix;
 
 /// Compiles an expression for each instruction set and runs the best. What it calls must be `#[inline(always)]`.

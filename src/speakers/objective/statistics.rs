@@ -27,10 +27,16 @@ impl Statistics {
 pub fn dot(a: &Vector, b: &Vector) -> f32 {
     let mut lanes = [0.0; LANES];
     for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+        for lane in 0..LANES {
+            lanes[lane] += a[lane] * b[lane];
+        }
     }
-    let lanes: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8] + lanes[lane + 16]);
-    let lanes: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+    for lane in 0..8 {
+        lanes[lane] = lanes[lane] + lanes[lane + 8] + lanes[lane + 16];
+    }
+    for lane in 0..4 {
+        lanes[lane] += lanes[lane + 4];
+    }
     (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
 }
 
