@@ -9,6 +9,7 @@ use crate::Warning;
 use crate::annotation::Span;
 use crate::numeric::packed::PAGE;
 use crate::numeric::tasks::Tasks;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,9 @@ use tracing::info_span;
 
 /// The frames in one task: enough that their context costs little, and few enough to stay in the cache.
 pub const STRETCH: usize = 8 * PAGE;
+/// The frames before and after a stretch that either network needs.
+const CONTEXT: [usize; 2] = [activity::CONTEXT[0], embedding::CONTEXT];
+const _: () = assert!(CONTEXT[0] >= embedding::CONTEXT && CONTEXT[1] >= activity::CONTEXT[1]);
 
 /// Which parts of a [`Summary`] are filled.
 #[derive(Clone, Copy, Default)]
@@ -72,16 +76,25 @@ pub struct Summary {
     pub title: Option<String>,
 }
 
+/// A stretch of frames with its context, which two tasks share.
+struct Piece {
+    log_mel: LogMel,
+    /// Its frames in the recording, and the stretch among them.
+    around: Range<usize>,
+    own: Range<usize>,
+}
+
 /// No result depends on how the frames arrive, or on when a task ends.
 #[derive(Default)]
 pub struct Summariser {
     needs: Needs,
-    /// The frames that tasks still need, and the first of them.
+    /// The frames of the next piece, and the first of its stretch.
     recent: LogMel,
-    origin: usize,
-    /// Embeddings need the activity, so they have later tasks. Each kind has been started up to this frame.
-    described: (Tasks<(Features, Activity, Vec<f32>)>, usize),
-    voiced: (Tasks<Embeddings>, usize),
+    start: usize,
+    described: Tasks<(Features, Activity, Vec<f32>)>,
+    /// Embeddings need the activity, so they wait for it and have later tasks.
+    waiting: VecDeque<Arc<Piece>>,
+    voiced: Tasks<Embeddings>,
     spectrogram: LogMel,
     energies: Vec<f32>,
     features: Features,
@@ -106,33 +119,37 @@ impl Summariser {
 
     /// Starts the tasks that have their frames, and takes in those that are done, which at the end is all.
     pub fn advance(&mut self, has_ended: bool) {
-        let (needs, context) = (self.needs, if self.needs.activity { activity::CONTEXT } else { [0; 2] });
-        while let Some((around, own)) = next(&mut self.described.1, context, self.energies.len(), has_ended) {
-            let log_mel = self.frames(around);
-            self.described.0.push(move || describe(&log_mel, own, needs));
+        let needs = self.needs;
+        while let Some(piece) = self.next_piece(has_ended).map(Arc::new) {
+            self.waiting.extend(needs.embeddings.then(|| piece.clone()));
+            self.described.push(move || describe(&piece.log_mel, piece.own.clone(), needs));
         }
-        while let Some((features, activity, bleed)) = self.described.0.next(has_ended) {
+        while let Some((features, activity, bleed)) = self.described.next(has_ended) {
             self.features.append(&features);
             self.activity.append(&activity);
             self.bleed.extend(bleed);
         }
-        let heard = if needs.embeddings { self.activity.length } else { 0 };
-        while let Some((around, own)) = next(&mut self.voiced.1, [embedding::CONTEXT; 2], heard, has_ended) {
-            let (log_mel, activity) = (self.frames(around.clone()), self.activity.part(around));
-            let work = move || Embeddings::new(&log_mel, &activity, own, needs.everywhere);
-            self.voiced.0.push(|| info_span!("network").in_scope(work));
+        while let Some(piece) = self.waiting.pop_front_if(|piece| piece.around.end <= self.activity.length) {
+            let activity = self.activity.part(piece.around.clone());
+            let work = move || Embeddings::new(&piece.log_mel, &activity, piece.own.clone(), needs.everywhere);
+            self.voiced.push(|| info_span!("network").in_scope(work));
         }
-        while let Some(embeddings) = self.voiced.0.next(has_ended) {
+        while let Some(embeddings) = self.voiced.next(has_ended) {
             self.embeddings.extend(&embeddings);
         }
-        let needed = if needs.embeddings { self.voiced.1 } else { self.described.1 };
-        let origin = needed.saturating_sub(context[0].max(embedding::CONTEXT));
-        self.recent.forget(origin - self.origin);
-        self.origin = origin;
     }
 
-    fn frames(&self, frames: Range<usize>) -> LogMel {
-        self.recent.part(frames.start - self.origin..frames.end - self.origin)
+    /// Once there are the frames. Only those that the next piece needs too are copied.
+    fn next_piece(&mut self, has_ended: bool) -> Option<Piece> {
+        let (start, length) = (self.start, self.energies.len());
+        (start + if has_ended { 1 } else { STRETCH + CONTEXT[1] } <= length).then(|| {
+            self.start = length.min(start + STRETCH);
+            let around = start.saturating_sub(CONTEXT[0])..length.min(self.start + CONTEXT[1]);
+            let next = self.recent.rest(self.start.saturating_sub(CONTEXT[0]) - around.start);
+            let mut log_mel = std::mem::replace(&mut self.recent, next);
+            log_mel.truncate(around.len());
+            Piece { log_mel, own: start - around.start..self.start - around.start, around }
+        })
     }
 
     pub fn finish(mut self) -> Summary {
@@ -147,19 +164,6 @@ impl Summariser {
             ..Summary::default()
         }
     }
-}
-
-/// The stretch at `start` with its context, and its place in that, once there are the frames. It moves `start` on.
-fn next(
-    start: &mut usize,
-    context: [usize; 2],
-    length: usize,
-    has_ended: bool,
-) -> Option<(Range<usize>, Range<usize>)> {
-    (*start + if has_ended { 1 } else { STRETCH + context[1] } <= length).then(|| {
-        let (first, end) = (start.saturating_sub(context[0]), length.min(*start + STRETCH));
-        (first..length.min(end + context[1]), std::mem::replace(start, end) - first..end - first)
-    })
 }
 
 fn describe(log_mel: &LogMel, own: Range<usize>, needs: Needs) -> (Features, Activity, Vec<f32>) {
@@ -180,7 +184,8 @@ mod tests {
 
     #[test]
     fn stretches_in_any_portions_give_what_one_run_over_the_recording_does() {
-        let log_mel = sample().log_mel;
+        let mut log_mel = sample().log_mel;
+        log_mel.append(&sample().log_mel);
         let all = 0..log_mel.len();
         let activity = Activity::new(&log_mel, all.clone());
         let embeddings = Embeddings::new(&log_mel, &activity, all.clone(), true);

@@ -45,6 +45,18 @@ impl LogMel {
         Self { bands: self.bands[frames.clone()].to_vec(), energies: self.energies[frames].to_vec() }
     }
 
+    /// The frames from `first` on, with room for as many as this has.
+    pub fn rest(&self, first: usize) -> Self {
+        let mut rest = Self { bands: Vec::with_capacity(self.bands.capacity()), energies: self.energies[first..].to_vec() };
+        rest.bands.extend_from_slice(&self.bands[first..]);
+        rest
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.bands.truncate(length);
+        self.energies.truncate(length);
+    }
+
     pub fn append(&mut self, later: &Self) {
         self.bands.extend_from_slice(&later.bands);
         self.energies.extend_from_slice(&later.energies);

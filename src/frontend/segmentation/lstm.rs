@@ -1,6 +1,8 @@
 //! A bidirectional LSTM, with its weights as ONNX lays them out.
 
-use crate::numeric::simd::{Matrix, exp, vectorised};
+use crate::numeric::simd::{Matrix, exp2};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use std::f32::consts::LOG2_E;
 
 const HIDDEN: usize = 128;
 /// Input, output, forget and cell.
@@ -42,8 +44,8 @@ impl Lstm {
                     from_input.apply(&input[first * count * self.width..], self.width, ahead);
                 }
                 from_last.apply(last.as_flattened(), HIDDEN, gates.as_flattened_mut().as_flattened_mut());
-                vectorised!(for row in 0..count {
-                    last[row] = advance(&ahead[(step - first) * count + row], &gates[row], &mut cells[row]);
+                dispatch!(Level::new(), simd => for row in 0..count {
+                    advance(simd, [&ahead[(step - first) * count + row], &gates[row]], &mut cells[row], &mut last[row]);
                     output[step * count + row][direction] = last[row];
                 });
             }
@@ -51,31 +53,34 @@ impl Lstm {
     }
 }
 
-/// The gates are the sum of `a` and `b`.
+/// The gates are the sum of the two `parts`.
 #[inline(always)]
-fn advance(a: &Gates, b: &Gates, cell: &mut [f32; HIDDEN]) -> [f32; HIDDEN] {
-    let mut output = [0.0; HIDDEN];
-    for i in 0..HIDDEN {
-        let kept = cell[i] / (1.0 + falling(a[2][i] + b[2][i]));
-        cell[i] = kept + gated(a[0][i] + b[0][i], a[3][i] + b[3][i]);
+fn advance<S: Simd>(simd: S, parts: [&Gates; 2], cells: &mut [f32; HIDDEN], output: &mut [f32; HIDDEN]) {
+    for (i, cells) in cells.as_chunks_mut().0.iter_mut().enumerate() {
+        let kept = f32x16::simd_from(simd, *cells) / (falling(gate(simd, parts, 2, i), 1.0) + 1.0);
+        *cells = (kept + gated(gate(simd, parts, 0, i), gate(simd, parts, 3, i))).into();
     }
-    for i in 0..HIDDEN {
-        output[i] = gated(a[1][i] + b[1][i], cell[i]);
+    for (i, (output, cells)) in output.as_chunks_mut().0.iter_mut().zip(cells.as_chunks().0).enumerate() {
+        *output = gated(gate(simd, parts, 1, i), f32x16::simd_from(simd, *cells)).into();
     }
-    output
 }
 
-/// e⁻ˣ, as far as a product of two stays finite.
 #[inline(always)]
-fn falling(x: f32) -> f32 {
-    exp(if x < -30.0 { 30.0 } else { -x })
+fn gate<S: Simd>(simd: S, [a, b]: [&Gates; 2], kind: usize, vector: usize) -> f32x16<S> {
+    f32x16::simd_from(simd, a[kind].as_chunks().0[vector]) + f32x16::simd_from(simd, b[kind].as_chunks().0[vector])
+}
+
+/// e to the power of −`rate`·x, as far as a product of two stays finite and normal.
+#[inline(always)]
+fn falling<S: Simd>(x: f32x16<S>, rate: f32) -> f32x16<S> {
+    exp2((x * (-rate * LOG2_E)).max(-40.0).min(40.0))
 }
 
 /// The sigmoid of `gate` times the tanh of `value`, in one division.
 #[inline(always)]
-fn gated(gate: f32, value: f32) -> f32 {
-    let twice = falling(2.0 * value);
-    (1.0 - twice) / ((1.0 + twice) * (1.0 + falling(gate)))
+fn gated<S: Simd>(gate: f32x16<S>, value: f32x16<S>) -> f32x16<S> {
+    let twice = falling(value, 2.0);
+    (1.0 - twice) / ((twice + 1.0) * (falling(gate, 1.0) + 1.0))
 }
 
 #[cfg(test)]

@@ -36,13 +36,26 @@ pub fn lns<const N: usize>(x: [f32; N]) -> [f32; N] {
 
 /// eˣ to about 1e-5 relative, for x up to 80. Below −40 it stays at e⁻⁴⁰, so that products avoid slow subnormals.
 #[inline(always)]
-pub fn exp(x: f32) -> f32 {
+fn exp(x: f32) -> f32 {
     let x = if x < -40.0 { -40.0 } else { x };
     let shifted = x * LOG2_E + ROUND;
     let r = x - (shifted - ROUND) * LN_2;
     let series =
         1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0))))));
     f32::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 23))
+}
+
+/// 2ˣ to about 1e-5 relative, for x within ±120. Its steps are fused where they can be, so its last bits vary.
+#[cfg(feature = "overlap")]
+#[inline(always)]
+pub fn exp2<S: fearless_simd::Simd>(x: fearless_simd::f32x16<S>) -> fearless_simd::f32x16<S> {
+    use fearless_simd::{f32x16, i32x16, prelude::*};
+    let shifted = x + ROUND;
+    let (r, mut series) = (x - (shifted - ROUND), f32x16::splat(x.simd, LN_2.powi(5) / 120.0));
+    for term in [LN_2.powi(4) / 24.0, LN_2.powi(3) / 6.0, LN_2.powi(2) / 2.0, LN_2, 1.0] {
+        series = series.mul_add(r, term);
+    }
+    (series.bitcast::<i32x16<S>>() + (shifted.bitcast::<i32x16<S>>() << 23)).bitcast()
 }
 
 /// Reduces in 16 lanes, since a plain fold must keep its order and so cannot be vectorised.

@@ -13,7 +13,7 @@ mod quad;
 
 pub use determinant::log_determinant;
 #[cfg(feature = "overlap")]
-pub use math::exp;
+pub use math::exp2;
 pub use math::{fold_sum, largest_magnitude, ln, lns, rounded, softmax};
 pub use matrix::Matrix;
 

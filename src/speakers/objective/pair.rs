@@ -11,6 +11,7 @@
 //! Two clusters correlate by r = √(ρ₁ρ₂) if they are one person, and by `shared`·r, through the room, if they are two.
 
 use super::{Cost, Statistics, Vector, dot};
+use crate::numeric::simd::vectorised;
 use crate::selection::{Cluster, Fit};
 use serde::Deserialize;
 
@@ -120,7 +121,7 @@ impl Fit for OnePerson {
 
 impl Cluster for Speaker {
     fn pooled(&self, other: &Self) -> impl Fit {
-        let cosine = dot(&self.pooled.sum, &other.pooled.sum) * (self.unit * other.unit);
+        let cosine = vectorised!(dot(&self.pooled.sum, &other.pooled.sum)) * (self.unit * other.unit);
         let one = self.fidelity * other.fidelity;
         let factor = log_bayes_factor(cosine, [one, self.plda.shared * one], self.plda.dimensions);
         OnePerson(factor - self.cost.of(self.seconds + other.seconds, self.squares + other.squares))
