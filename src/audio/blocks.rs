@@ -6,8 +6,7 @@ use super::time::MILLISECOND;
 use crate::Result;
 use std::time::Duration;
 
-/// It stays in the cache until it has been analysed.
-const BLOCK: usize = 5 * RATE as usize;
+const BLOCK: usize = 10 * RATE as usize;
 
 /// Signals on their way to one rate, whatever rates they come at.
 pub struct Lanes {

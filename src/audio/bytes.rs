@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Read, SeekFrom};
 use std::ops::Range;
 use symphonia::core::io::{MediaSource, ReadOnlySource};
 
-const BLOCK: usize = 1 << 15;
+const BLOCK: usize = 1 << 17;
 pub const CUT_HEADER: &str = "it ends inside its header";
 
 pub struct Bytes {

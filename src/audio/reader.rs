@@ -129,7 +129,7 @@ impl<'a> Reader<dyn Packets + 'a> {
 
     /// Reads to the end, hands the signals to `consume` at [`RATE`](super::RATE), and gives their length.
     ///
-    /// A block is a few seconds long.
+    /// A block is about 10 s long.
     ///
     /// # Errors
     /// As for [`Reader::read`], and if the rate or the length is past a limit or a sample is not finite.

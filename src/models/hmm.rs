@@ -13,7 +13,11 @@ pub fn smooth(table: &mut [f32], prior: &[f32], jump: &[f32]) -> f64 {
 
 /// The same, with the log likelihood of the `counted` steps alone, given those before them.
 pub(crate) fn smooth_part(table: &mut [f32], prior: &[f32], jump: &[f32], counted: Range<usize>) -> f64 {
-    vectorised!(forward_backward(table, prior, jump, counted))
+    vectorised!(match *prior {
+        // Speech or not has code of its own, without loops over the states.
+        [off, on] => forward_backward(table, &[off, on], jump, counted),
+        _ => forward_backward(table, prior, jump, counted),
+    })
 }
 
 #[inline(always)]

@@ -29,9 +29,11 @@ impl Moments {
         Self { size, sums: (0..size * size).map(|k| sum((k / size, k % size))).collect() }
     }
 
-    /// From sums that were gathered in single precision, in the same layout.
-    pub(crate) fn from_sums(sums: &[f32]) -> Self {
-        Self::from_doubles(vectorised!(sums.iter().map(|&sum| f64::from(sum)).collect()))
+    /// Becomes `earlier` with `sums` added, which were gathered in single precision in the same layout.
+    pub(crate) fn continue_from(&mut self, earlier: &Self, sums: &[f32]) {
+        vectorised!(for ((own, earlier), &sum) in self.sums.iter_mut().zip(&earlier.sums).zip(sums) {
+            *own = f64::from(sum) + earlier;
+        });
     }
 
     pub(crate) fn from_doubles(sums: Vec<f64>) -> Self {
@@ -46,13 +48,7 @@ impl Moments {
         self.size - 1
     }
 
-    /// Adds the other's points, each with this weight. A weight of −1 takes them out.
-    pub fn add(&mut self, other: &Self, weight: f64) {
-        vectorised!(for (sum, other) in self.sums.iter_mut().zip(&other.sums) {
-            *sum += weight * other;
-        });
-    }
-
+    /// With the other's points, each at this weight. A weight of −1 takes them out.
     pub fn plus(&self, other: &Self, weight: f64) -> Self {
         let sums = self.sums.iter().zip(&other.sums).map(|(own, other)| own + weight * other);
         Self { size: self.size, sums: vectorised!(sums.collect()) }
@@ -87,19 +83,22 @@ pub(crate) fn gather<const D: usize, const SIZE: usize>(points: &[[f32; D]]) -> 
         for (z, point) in padded.iter_mut().zip(points) {
             z[1..SIZE].copy_from_slice(point);
         }
-        for (i, sums) in sums.iter_mut().enumerate() {
-            let mut row = [f32x8::splat(simd, 0.0); 3];
+        // Rows in pairs, for enough sums to be under way at once.
+        for (pair, sums) in sums.chunks_mut(2).enumerate() {
+            let mut rows = [[f32x8::splat(simd, 0.0); 3]; 2];
             for z in &padded[..points.len()] {
-                for (v, row) in row.iter_mut().enumerate() {
-                    *row = f32x8::splat(simd, z[i]).mul_add(f32x8::from_slice(simd, &z[8 * v..][..8]), *row);
+                for (i, row) in rows.iter_mut().enumerate() {
+                    for (v, row) in row.iter_mut().enumerate() {
+                        *row = f32x8::from_slice(simd, &z[8 * v..][..8]).mul_add(z[2 * pair + i], *row);
+                    }
                 }
             }
-            for (row, sums) in row.into_iter().zip(sums.chunks_exact_mut(8)) {
+            for (&row, sums) in rows.as_flattened().iter().zip(sums.as_flattened_mut().chunks_exact_mut(8)) {
                 (row + f32x8::from_slice(simd, sums)).store_slice(sums);
             }
         }
     });
-    std::array::from_fn(|i| std::array::from_fn(|j| sums[i][j]))
+    sums.map(|row| row.as_chunks().0[0])
 }
 
 /// The conjugate prior Σ ~ IW(ν·I, ν) and μ ~ N(0, Σ/κ), which suits standardised data.

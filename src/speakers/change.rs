@@ -12,7 +12,7 @@ use std::ops::Range;
 pub const SIZE: usize = COEFFICIENTS + 1;
 /// Frames from one test to the next.
 const STEP: usize = 10;
-/// Tests that share one table of running sums. It bounds their memory and rounding, and is a thread's unit of work.
+/// Tests that share their running sums. It bounds their memory and rounding, and is a thread's unit of work.
 const SPAN: usize = 512;
 /// Near the ends of the speech, a window may shrink to this fraction.
 const SHORTEST_WINDOW: f64 = 0.6;
@@ -86,21 +86,24 @@ impl ChangeTest {
         let places: Vec<usize> = (margin..(blocks.len() + 1).saturating_sub(margin)).collect();
         let span = |places: &[usize]| -> Vec<Point> {
             let (first, end) = (places[0].saturating_sub(width), blocks.len().min(places[places.len() - 1] + width));
-            let mut running = vec![Moments::empty(COEFFICIENTS)];
-            for block in &blocks[first..end] {
-                let mut sums = Moments::from_sums(frame_sums(&rows(block.clone())).as_flattened());
-                sums.add(&running[running.len() - 1], 1.0);
-                running.push(sums);
-            }
-            let window = |from: usize, to: usize| fit(running[to - first].plus(&running[from - first], -1.0));
-            // One test's right window is a later test's left.
-            let rights: Vec<F> = places.iter().map(|&place| window(place, end.min(place + width))).collect();
+            let (frames, mut done) = (rows(blocks[first].start..blocks[end - 1].end), first);
+            // The sums up to each of the latest blocks, which are few enough to stay in the cache.
+            let mut running = vec![Moments::empty(COEFFICIENTS); 2 * width + 1];
+            let (slot, mut rights) = (|block: usize| (block - first) % (2 * width + 1), Vec::<F>::new());
             let test = |(i, &place): (usize, &usize)| {
-                let start = place.saturating_sub(width);
-                let whole = window(start, end.min(place + width));
+                let (start, stop) = (place.saturating_sub(width), end.min(place + width));
+                for block in std::mem::replace(&mut done, stop)..stop {
+                    let own = &frames[blocks[block].start - blocks[first].start..][..blocks[block].len()];
+                    let [before, next] =
+                        running.get_disjoint_mut([slot(block), slot(block + 1)]).expect("a window has a block");
+                    next.continue_from(before, frame_sums(own).as_flattened());
+                }
+                let window = |from: usize, to: usize| fit(running[slot(to)].plus(&running[slot(from)], -1.0));
+                // One test's right window is a later test's left.
+                rights.push(window(place, stop));
                 let score = match i.checked_sub(width) {
-                    Some(earlier) => split_gain(criterion, &whole, &rights[earlier], &rights[i]),
-                    None => split_gain(criterion, &whole, &window(start, place), &rights[i]),
+                    Some(earlier) => split_gain(criterion, &window(start, stop), &rights[earlier], &rights[i]),
+                    None => split_gain(criterion, &window(start, stop), &window(start, place), &rights[i]),
                 };
                 Some(Point { index: blocks[place].start, score: score? })
             };
@@ -165,7 +168,8 @@ mod tests {
         let curve = ChangeTest { detector: Detector::Bic, window: 1.0, penalty: 1.5, min_gap: 0.0 }
             .curve(&|own| rows[own].to_vec(), &speech);
         assert_eq!((curve[0].index, curve.len()), (60, 689));
-        let fit = |from: usize, to: usize| Moments::from_sums(frame_sums(&rows[from..to]).as_flattened()).likelihood();
+        let sums = |rows: &[_]| frame_sums(rows).as_flattened().iter().copied().map(f64::from).collect();
+        let fit = |from: usize, to: usize| Moments::from_doubles(sums(&rows[from..to])).likelihood();
         for Point { index, score } in curve {
             let (start, end) = (index.saturating_sub(100), 7000.min(index + 100));
             let direct =

@@ -14,7 +14,7 @@ pub const HOP: usize = 160;
 const HERTZ: [f64; 2] = [60.0, 7600.0];
 const EMPHASIS: f32 = 0.97;
 /// The frames that follow one another in a lane. They share most of their samples, which are moved into it once.
-const RUN: usize = 6;
+const RUN: usize = 8;
 const RUN_SAMPLES: usize = (RUN - 1) * HOP + FRAME;
 
 fn mel(hertz: f64) -> f64 {

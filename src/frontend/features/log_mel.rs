@@ -47,7 +47,8 @@ impl LogMel {
 
     /// The frames from `first` on, with room for as many as this has.
     pub fn rest(&self, first: usize) -> Self {
-        let mut rest = Self { bands: Vec::with_capacity(self.bands.capacity()), energies: self.energies[first..].to_vec() };
+        let mut rest =
+            Self { bands: Vec::with_capacity(self.bands.capacity()), energies: self.energies[first..].to_vec() };
         rest.bands.extend_from_slice(&self.bands[first..]);
         rest
     }

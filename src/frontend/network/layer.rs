@@ -1,11 +1,11 @@
 //! One convolution of the network, over bands and time, with batch normalisation folded in.
 
-use crate::numeric::simd::convolution::{Column, Convolution, Output, Place};
+use crate::numeric::simd::convolution::{Column, Convolution, GROUP, Output, Place};
 use serde::Deserialize;
 use std::ops::Range;
 
 /// The rows that share one list of places, which is whole tiles of every height.
-const SLAB: usize = 24;
+const SLAB: usize = 96;
 
 /// Activations, [rows, bands, channels], and the frame at which the first row stands.
 #[derive(Clone, Copy, Default)]
@@ -94,7 +94,8 @@ impl Layer {
     ///
     /// Rows outside the recording's `length` frames are zeros, as the padding was in training.
     pub fn apply<'a>(&self, input: Map<&[u8]>, length: usize, room: &'a mut Vec<u8>) -> Map<&'a [u8]> {
-        let (first, size) = (input.first + (self.shape.past * self.input.spacing) as isize, self.rows(input) * self.output.row_size);
+        let (first, size) =
+            (input.first + (self.shape.past * self.input.spacing) as isize, self.rows(input) * self.output.row_size);
         room.resize(room.len().max(size), 0);
         let output = Map { values: &mut room[..size], first };
         let row = |frame: isize| ((frame - output.first).max(0) as usize).div_ceil(self.output.spacing);
@@ -103,9 +104,12 @@ impl Layer {
         for (row, values) in output.values.chunks_exact_mut(self.output.row_size).enumerate() {
             if !inside.contains(&row) {
                 values.fill(0);
-            } else if margin > 0 {
-                values[..margin].fill(0);
-                values[self.output.row_size - margin..].fill(0);
+            } else {
+                // In pieces of a known size, which need no call.
+                for first in (0..margin).step_by(GROUP) {
+                    values[first..][..GROUP].fill(0);
+                    values[self.output.row_size - margin + first..][..GROUP].fill(0);
+                }
             }
         }
         for (row, inputs, places) in self.slabs(input, inside) {
@@ -126,7 +130,11 @@ impl Layer {
     }
 
     /// Each slab's first row, the input from there on, and its places.
-    fn slabs<'a>(&'a self, input: Map<&'a [u8]>, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [u8], &'a [Place])> {
+    fn slabs<'a>(
+        &'a self,
+        input: Map<&'a [u8]>,
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = (usize, &'a [u8], &'a [Place])> {
         rows.clone().step_by(SLAB).map(move |row| {
             let places = &self.places[..self.places.len() / SLAB * SLAB.min(rows.end - row)];
             (row, &input.values[row * self.shape.stride[0] * self.input.row_size..], places)

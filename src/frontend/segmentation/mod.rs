@@ -14,6 +14,8 @@ mod sincnet;
 #[cfg(feature = "overlap")]
 mod tensors;
 mod window;
+#[cfg(feature = "overlap")]
+mod winograd;
 
 #[cfg(feature = "overlap")]
 pub use model::OverlapModel;

@@ -4,7 +4,7 @@ use super::window::{CLASSES, TAPER, Window};
 use crate::audio::RATE;
 use crate::frontend::activity::{Activity, HALF_STEP, Moment};
 use crate::frontend::features::HOP;
-use crate::numeric::simd::largest_magnitude;
+use crate::numeric::simd::{largest_magnitude, vectorised};
 use crate::numeric::tasks::Tasks;
 use std::ops::Range;
 use std::sync::Arc;
@@ -57,8 +57,10 @@ impl Segmenter {
         }
         // The last window of all ends with the recording, so it may begin early.
         let needed = self.settled.min(activity.length).saturating_sub(WINDOW) * HOP;
-        self.samples.drain(..needed - self.first);
-        self.first = needed;
+        if 2 * (needed - self.first) > self.samples.len() {
+            self.samples.drain(..needed - self.first);
+            self.first = needed;
+        }
     }
 
     /// The windows, in order.
@@ -86,8 +88,9 @@ impl Segmenter {
         let samples = &self.samples[start * HOP - self.first..];
         let (samples, (places, input)) = (&samples[..samples.len().min(WINDOW * HOP)], &mut self.batch);
         // The model scales its input too, but with a floor under the variance that would make a quiet file differ.
-        let peak = largest_magnitude(samples).max(1e-20);
-        input.extend(samples.iter().map(|sample| sample / peak));
+        let scale = vectorised!(largest_magnitude(samples)).max(1e-20).recip();
+        input.reserve_exact((BATCH - places.len()) * samples.len());
+        input.extend(samples.iter().map(|sample| scale * sample));
         input.resize(input.len().max(SHORTEST), 0.0);
         places.push(start * HOP..start * HOP + samples.len());
         if places.len() == BATCH {

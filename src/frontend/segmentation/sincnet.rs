@@ -1,6 +1,7 @@
 //! The model's first three layers: SincNet (Ravanelli and Bengio 2018).
 
 use super::tensors::Tensors;
+use super::winograd::{OUTPUTS as POOLED, TAPS, Winograd};
 use crate::numeric::simd::{Matrix, vectorised};
 
 /// The first layer's filters of each kind, their taps and their stride.
@@ -11,9 +12,7 @@ const SINC_STRIDE: usize = 10;
 const HALF: usize = SINC_TAPS.div_ceil(2);
 const FOLDED: usize = HALF.next_multiple_of(16);
 /// Of the other two layers.
-const TAPS: usize = 5;
 const CHANNELS: usize = 60;
-const POOLED: usize = 3;
 /// The pooled frames that are made at once, while their rows are in the cache.
 const SLAB: usize = 8;
 pub const LEAK: f32 = 0.01;
@@ -22,7 +21,8 @@ const LEAST_VARIANCE: f64 = 1e-5;
 pub struct SincNet {
     /// Half of the filters are even and half are odd, so each takes half as many sums or differences of samples.
     sincs: [Matrix; 2],
-    convolutions: [Matrix; 2],
+    /// Their biases are left out, since the normalisation would take them away.
+    convolutions: [Winograd; 2],
     /// Of the input, and after each layer.
     normalisations: Vec<Normalisation>,
 }
@@ -38,11 +38,9 @@ impl SincNet {
             Matrix::new(HALF, FILTERS, |tap, filter| share(tap) * filters[(kind * FILTERS + filter) * SINC_TAPS + tap])
         };
         let convolution = |number: usize| {
-            let [weights, biases] = tensors.weights_and_biases(&format!("sincnet.conv1d.{number}"))?;
+            let weights = tensors.get(&format!("sincnet.conv1d.{number}.weight"))?;
             let inputs = weights.len() / CHANNELS / TAPS;
-            let weight =
-                |place: usize, output: usize| weights[(output * inputs + place % inputs) * TAPS + place / inputs];
-            Some(Matrix::new(TAPS * inputs, CHANNELS, weight).with_bias(|output| biases[output]))
+            Winograd::new(inputs, CHANNELS, |tap, input, output| weights[(output * inputs + input) * TAPS + tap])
         };
         let normalisation =
             |name| Some(Normalisation(tensors.weights_and_biases(&format!("sincnet.{name}"))?.map(Vec::from)));
@@ -87,15 +85,12 @@ impl SincNet {
     }
 
     fn convolved<const INPUTS: usize>(&self, number: usize, input: &[[f32; INPUTS]]) -> Vec<[f32; CHANNELS]> {
-        let mut output = vec![[0.0; CHANNELS]; (input.len() - TAPS + 1) / POOLED];
-        let mut rows = [[[0.0; CHANNELS]; POOLED]; SLAB];
-        for (slab, frames) in output.chunks_mut(SLAB).enumerate() {
-            let (input, rows) = (input[slab * SLAB * POOLED..].as_flattened(), &mut rows[..frames.len()]);
-            self.convolutions[number].apply(input, INPUTS, rows.as_flattened_mut().as_flattened_mut());
-            vectorised!(for (frame, rows) in frames.iter_mut().zip(&*rows) {
-                *frame = pooled(rows, |value| value);
-            });
-        }
+        let mut output = Vec::with_capacity(input.len() / POOLED);
+        self.convolutions[number].apply(
+            input,
+            #[inline(always)]
+            |rows| output.push(pooled(rows, |value| value).as_chunks().0[0]),
+        );
         vectorised!(self.normalisations[2 + number].apply(&mut output, LEAK));
         output
     }

@@ -3,7 +3,7 @@
 use super::Speech;
 use crate::frontend::activity::{Activity, Moment};
 use crate::frontend::features::frames;
-use crate::models::hmm::smooth;
+use crate::models::hmm::smooth_part;
 use serde::Deserialize;
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ impl TwoStateHmm {
     pub fn stretches(self, activity: &Activity, log_odds: impl Fn(&Moment) -> f32) -> Vec<Range<usize>> {
         let ratio = |moment: &Moment| [0.0, log_odds(moment) + self.bias];
         let mut table: Vec<[f32; 2]> = activity.moments.iter().map(ratio).collect();
-        smooth(table.as_flattened_mut(), &[0.5; 2], &vec![self.jump; activity.moments.len()]);
+        smooth_part(table.as_flattened_mut(), &[0.5; 2], &vec![self.jump; activity.moments.len()], 0..0);
         let is_on = |&[off, on]: &[f32; 2]| on > off;
         let runs = table.chunk_by(|a, b| is_on(a) == is_on(b)).scan(0, |end, run| {
             *end += run.len();
@@ -55,7 +55,10 @@ impl Speech {
     /// The same where speech has this `usual` SNR.
     pub fn beside(usual: f32, activity: &Activity, Detection { switch, contrast, expectation }: Detection) -> Self {
         let log_odds = |moment: &Moment| moment.speech + contrast * (moment.snr - expectation * usual);
-        Self { frames: switch.stretches(activity, log_odds).into_iter().flatten().collect() }
+        let stretches = switch.stretches(activity, log_odds);
+        let mut frames = Vec::with_capacity(stretches.iter().map(Range::len).sum());
+        stretches.into_iter().for_each(|stretch| frames.extend(stretch));
+        Self { frames }
     }
 
     /// The share of it that lies in seconds where the other sound is much stronger than the voice.

@@ -63,7 +63,9 @@ proptest! {
         let rows: Vec<[f32; 4]> = points.rows().into_iter().map(|row| std::array::from_fn(|j| row[j] as f32)).collect();
         let mut running = vec![Moments::empty(4)];
         for block in rows.chunks(3) {
-            running.push(running.last().unwrap().plus(&Moments::from_sums(gather::<4, 5>(block).as_flattened()), 1.0));
+            let mut next = Moments::empty(4);
+            next.continue_from(running.last().unwrap(), gather::<4, 5>(block).as_flattened());
+            running.push(next);
         }
         let direct = moments(points.slice(s![3 * start..3 * (start + length), ..]));
         let window = running[start + length].plus(&running[start], -1.0);

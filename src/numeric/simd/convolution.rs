@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch, f32x16, i8x16, i32x16, prelude::*};
 use std::ops::Range;
 
 /// The columns of a group, and the most quads that are summed in 16 bits.
-const GROUP: usize = 16;
+pub const GROUP: usize = 16;
 const RUN: usize = 20;
 /// Of an input.
 pub const LARGEST: u8 = 127;

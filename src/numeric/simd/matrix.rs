@@ -84,15 +84,18 @@ impl Matrix {
                         sums[i] = f32x16::splat(simd, rows[i][k]).mul_add(weights, sums[i]);
                     }
                 }
-                let (first, mut values) = (index * PANEL, [[0.0; PANEL]; ROWS]);
-                for i in 0..ROWS {
-                    values[i] = (sums[i] + f32x16::simd_from(simd, panel.bias.0)).into();
-                }
-                for i in 0..count {
-                    match output[i * columns + first..(i + 1) * columns].split_first_chunk_mut() {
-                        Some((whole, _)) => *whole = values[i],
-                        None => output[i * columns + first..][..columns - first]
-                            .copy_from_slice(&values[i][..columns - first]),
+                let (first, bias) = (index * PANEL, f32x16::simd_from(simd, panel.bias.0));
+                if count == ROWS && first + PANEL <= columns {
+                    for i in 0..ROWS {
+                        (sums[i] + bias).store_slice(&mut output[i * columns + first..][..PANEL]);
+                    }
+                } else {
+                    let (kept, mut values) = (PANEL.min(columns - first), [[0.0; PANEL]; ROWS]);
+                    for i in 0..ROWS {
+                        values[i] = (sums[i] + bias).into();
+                    }
+                    for i in 0..count {
+                        output[i * columns + first..][..kept].copy_from_slice(&values[i][..kept]);
                     }
                 }
             }

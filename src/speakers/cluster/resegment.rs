@@ -21,8 +21,9 @@ fn prior(speakers: &[Vec<Run>]) -> Vec<f32> {
 pub fn log_prior(grid: &Grid, speakers: &[Vec<Run>]) -> f64 {
     let of_turn = |turn: &Run, chance: f32| {
         let drawn = chance * if turn.start == 0 { 1.0 } else { grid.jump[turn.start] };
-        let stays =
-            grid.jump[turn.start + 1..turn.end].iter().map(|jump| f64::from((1.0 - jump * (1.0 - chance)).ln()));
+        // Between pauses the chance of a jump is the same.
+        let stay = |same: &[f32]| same.len() as f64 * f64::from((1.0 - same[0] * (1.0 - chance)).ln());
+        let stays = grid.jump[turn.start + 1..turn.end].chunk_by(|a, b| a == b).map(stay);
         f64::from(drawn.ln()) + stays.sum::<f64>()
     };
     speakers

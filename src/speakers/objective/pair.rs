@@ -63,12 +63,22 @@ pub struct Speaker {
     /// √ρ, and the factor that gives the sum a length of 1.
     fidelity: f32,
     unit: f32,
+    /// Its own cost.
+    alone: f32,
 }
 
 impl Speaker {
     pub fn new(plda: Plda, cost: Cost, turns: impl Iterator<Item = Statistics>) -> Self {
-        let mut speaker =
-            Self { plda, cost, pooled: Statistics::EMPTY, seconds: 0.0, squares: 0.0, fidelity: 0.0, unit: 0.0 };
+        let mut speaker = Self {
+            plda,
+            cost,
+            pooled: Statistics::EMPTY,
+            seconds: 0.0,
+            squares: 0.0,
+            fidelity: 0.0,
+            unit: 0.0,
+            alone: 0.0,
+        };
         for turn in turns {
             speaker.pooled.add(&turn, 1.0 / (plda.word_variance + plda.turn_variance * turn.seconds));
             speaker.seconds += turn.seconds;
@@ -82,6 +92,7 @@ impl Speaker {
         let offset = self.plda.cluster_variance + self.plda.brief_variance * self.seconds / self.squares;
         self.fidelity = (1.0 + offset + 1.0 / self.pooled.seconds).powf(-0.5);
         self.unit = dot(&self.pooled.sum, &self.pooled.sum).max(f32::MIN_POSITIVE).powf(-0.5);
+        self.alone = self.cost.of(self.seconds, self.squares);
     }
 
     /// The same turns, with the variances [scaled](Plda::scaled) and another `cost`.
@@ -107,7 +118,7 @@ impl Speaker {
 /// Evidence is relative to that of the clusters as different people, so a cluster alone has only its cost.
 impl Fit for Speaker {
     fn log_evidence(&self) -> Option<f64> {
-        Some(-f64::from(self.cost.of(self.seconds, self.squares)))
+        Some(-f64::from(self.alone))
     }
 }
 
