@@ -16,7 +16,7 @@ use std::time::Duration;
 use tracing::info_span;
 
 /// The frames in one task: enough that their context costs little, and few enough to stay in the cache.
-pub const STRETCH: usize = 8 * PAGE;
+pub const STRETCH: usize = 12 * PAGE;
 /// The frames before and after a stretch that either network needs.
 const CONTEXT: [usize; 2] = [activity::CONTEXT[0], embedding::CONTEXT];
 const _: () = assert!(CONTEXT[0] >= embedding::CONTEXT && CONTEXT[1] >= activity::CONTEXT[1]);
@@ -184,8 +184,8 @@ mod tests {
 
     #[test]
     fn stretches_in_any_portions_give_what_one_run_over_the_recording_does() {
-        let mut log_mel = sample().log_mel;
-        log_mel.append(&sample().log_mel);
+        let mut log_mel = LogMel::default();
+        (0..3).for_each(|_| log_mel.append(&sample().log_mel));
         let all = 0..log_mel.len();
         let activity = Activity::new(&log_mel, all.clone());
         let embeddings = Embeddings::new(&log_mel, &activity, all.clone(), true);

@@ -15,13 +15,16 @@ impl<T> Default for Tasks<T> {
 
 impl<T: Send + 'static> Tasks<T> {
     /// `work` must not wait for other work of the pool. With one thread it runs at once, while its input is in the cache.
+    ///
+    /// A maker that waits does its newest work, and other threads take the oldest. So long tasks mostly go to those, and the
+    /// maker stays free to make more.
     pub fn push(&mut self, work: impl FnOnce() -> T + Send + 'static) {
         let (sender, receiver) = sync_channel(1);
         let run = move || _ = sender.send(catch_unwind(AssertUnwindSafe(work)));
         if rayon::current_num_threads() == 1 {
             run()
         } else {
-            rayon::spawn_fifo(run)
+            rayon::spawn(run)
         }
         self.0.push_back(receiver);
     }

@@ -168,14 +168,10 @@ impl Convolution {
             weights[g] = &groups[g].weights[quads.clone()];
         }
         let mut partial = [[Partial::zero(simd); ROWS]; GROUPS];
-        for k in 0..offsets.len() {
-            let offset = offsets[k] as usize;
-            for i in 0..ROWS {
-                let quad = rows[i][offset..offset + 4].as_chunks().0[0];
-                for g in 0..GROUPS {
-                    partial[g][i] = partial[g][i].add(simd, dot, quad, Quads::from_slice(simd, &weights[g][k].0));
-                }
-            }
+        // The first quad is apart, so that its products are not added to anything.
+        add_quad(simd, dot, &mut partial, (rows, offsets[0]), (weights, 0));
+        for k in 1..offsets.len() {
+            add_quad(simd, dot, &mut partial, (rows, offsets[k]), (weights, k));
         }
         let mut sums = [[i32x16::splat(simd, 0); ROWS]; GROUPS];
         for g in 0..GROUPS {
@@ -223,6 +219,23 @@ impl Group {
                         .copy_from_slice(&floats.as_slice()[..left.min(GROUP)]);
                 }
             }
+        }
+    }
+}
+
+/// The quad at `offset` in each row, times each group's weights for quad `k`.
+#[inline(always)]
+fn add_quad<S: Simd, const ROWS: usize, const GROUPS: usize>(
+    simd: S,
+    dot: Option<Dot>,
+    partial: &mut [[Partial<S>; ROWS]; GROUPS],
+    (rows, offset): ([&[u8]; ROWS], u32),
+    (weights, k): ([&[Weights]; GROUPS], usize),
+) {
+    for i in 0..ROWS {
+        let quad = rows[i][offset as usize..offset as usize + 4].as_chunks().0[0];
+        for g in 0..GROUPS {
+            partial[g][i] = partial[g][i].add(simd, dot, quad, Quads::from_slice(simd, &weights[g][k].0));
         }
     }
 }
