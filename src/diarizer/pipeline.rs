@@ -10,6 +10,7 @@ use crate::speakers::change::Detector;
 use crate::speakers::cluster::{Opinion, SpeakerModel};
 use crate::speakers::tuning::Tuning;
 use crate::speakers::voice::{BlockVoices, Recognition};
+use std::sync::Arc;
 
 /// Every call that diarizes a recording comes here.
 pub fn diarize(audio: &(impl Summarise + ?Sized), request: &Request, tuning: &Tuning) -> Result<Diarization> {
@@ -64,6 +65,9 @@ pub fn propose<M: Method>(
     let speech = stages::speech::<M>(&summary, request, tuning);
     if speech.alone.frames.is_empty() {
         return Ok(None);
+    }
+    if let Some(features) = Arc::get_mut(&mut summary.features) {
+        features.keep(speech.scaling.telephone);
     }
     let segments = stages::segments::<M>(&summary, &speech, request, tuning);
     request.progress.check()?;

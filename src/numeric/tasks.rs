@@ -5,6 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread;
 
+/// The tasks that may be pending beyond one for each thread, since some are done and wait for an older one.
+const AHEAD: usize = 2;
+
 pub struct Tasks<T>(VecDeque<Receiver<thread::Result<T>>>);
 
 impl<T> Default for Tasks<T> {
@@ -36,7 +39,7 @@ impl<T: Send + 'static> Tasks<T> {
         let result = loop {
             match oldest.try_recv() {
                 Ok(result) => break result,
-                Err(_) if !has_ended && self.0.len() <= rayon::current_num_threads() => return None,
+                Err(_) if !has_ended && self.0.len() <= rayon::current_num_threads() + AHEAD => return None,
                 Err(_) if rayon::yield_local() == Some(rayon::Yield::Executed) => {}
                 Err(_) => break oldest.recv().expect("each task sends its result"),
             }
@@ -56,7 +59,7 @@ mod tests {
         for number in 0..count {
             tasks.push(move || (0..number).map(|_| std::hint::black_box(number)).sum::<u64>());
             found.extend(std::iter::from_fn(|| tasks.next(number + 1 == count)));
-            assert!(tasks.0.len() <= rayon::current_num_threads());
+            assert!(tasks.0.len() <= rayon::current_num_threads() + AHEAD);
         }
         found
     }

@@ -78,6 +78,11 @@ impl Features {
         is_telephone(frames, |frame| [&self.narrow, &self.wide].map(|own| own.row(frame)[COEFFICIENTS]))
     }
 
+    /// Frees the cepstra of the other case.
+    pub fn keep(&mut self, telephone: bool) {
+        *(if telephone { &mut self.wide } else { &mut self.narrow }) = Packed::default();
+    }
+
     pub fn scaling(&self, frames: &[usize], telephone: bool) -> Scaling {
         Scaling::new(self.packed(telephone), frames, telephone)
     }

@@ -30,7 +30,7 @@ impl Speech {
         let (mut energies, mut heights): (Vec<f32>, Vec<f32>) =
             risen().map(|(&frame, &rise)| (energy(frame), rise)).unzip();
         let (least_rise, least_energy) =
-            (RISE_FRACTION * quantile(&mut heights, 0.9), quantile(&mut energies, 0.9) - RANGE);
+            rayon::join(|| RISE_FRACTION * quantile(&mut heights, 0.9), || quantile(&mut energies, 0.9) - RANGE);
         let loud = risen().filter(|&(&frame, &rise)| rise > least_rise && energy(frame) > least_energy);
         Self::without_clicks(loud.map(|(&frame, _)| frame).collect())
     }
@@ -46,15 +46,15 @@ fn rises(groups: &[[f32; GROUPS]], frames: &[usize]) -> Vec<f32> {
         })
     };
     let floors: Vec<[f32; GROUPS]> = spans.par_iter().map(floor).collect();
-    let mut rises = Vec::with_capacity(frames.len());
-    for (i, span) in spans.iter().enumerate() {
+    let mut rises = vec![0.0; frames.len()];
+    rises.par_chunks_mut(FLOOR_SPAN).zip(spans).enumerate().for_each(|(i, (rises, span))| {
         let near = &floors[i.saturating_sub(1)..floors.len().min(i + 2)];
         let floor: [f32; GROUPS] =
             std::array::from_fn(|group| near.iter().map(|floor| floor[group]).fold(f32::MAX, f32::min));
-        rises.extend(span.iter().map(|level| {
-            level.iter().zip(floor).map(|(level, floor)| (level - floor).max(0.0)).sum::<f32>() / GROUPS as f32
-        }));
-    }
+        for (rise, level) in rises.iter_mut().zip(span) {
+            *rise = level.iter().zip(floor).map(|(level, floor)| (level - floor).max(0.0)).sum::<f32>() / GROUPS as f32;
+        }
+    });
     rises
 }
 
