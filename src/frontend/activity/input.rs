@@ -92,3 +92,21 @@ fn joined(a: &[f32; BANDS], b: &[f32; BANDS], join: impl Fn(f32, f32) -> f32) ->
     }
     both
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_close, sample};
+
+    #[test]
+    fn a_floor_is_the_literal_minimum_over_its_reach() {
+        let (log_mel, first) = (sample().log_mel, 30);
+        for (index, floor) in floors(&log_mel, first..first + 3 * FLOOR_REACH + 5).into_iter().enumerate() {
+            let (half, band) = (first + index, index % BANDS);
+            let sum = |half: usize| (4 * half..4 * half + 4).map(|frame| log_mel.frame(frame)[band]).sum::<f32>();
+            let near = (half + 1).saturating_sub(FLOOR_REACH).max(first)..=half;
+            let means = near.map(|half| (sum(half) + sum(first.max(half - 1))) / 8.0);
+            assert_close(floor[band], means.fold(f32::MAX, f32::min), 1e-5);
+        }
+    }
+}
