@@ -3,7 +3,8 @@
 use super::bytes::CUT_HEADER;
 use super::containers::{Packet, Parameters, mpeg, not_built_in, parameters};
 use super::narrow::Narrow;
-use super::opus::{self, Opus};
+use super::opus::Opus;
+use super::time::OPUS_RATE;
 use super::{MOST_CHANNELS, RATE};
 use crate::numeric::simd::vectorised;
 use crate::{Error, Result};
@@ -72,7 +73,7 @@ impl Codec {
             CODEC_ID_PCM_S16LE if (1..=2).contains(&channels) => Kind::Plain,
             CODEC_ID_MP3 => Kind::Mp3(Box::new((Default::default(), [0.0; MAX_SAMPLES_PER_FRAME]))),
             CODEC_ID_OPUS => {
-                let rate = *rate.insert(if wanted.analysis { RATE } else { opus::RATE });
+                let rate = *rate.insert(if wanted.analysis { RATE } else { OPUS_RATE });
                 Kind::Opus(Opus::new(parameters.extra_data.as_deref(), channels, rate, wanted.mix)?)
             }
             _ => {
@@ -93,7 +94,7 @@ impl Codec {
     pub fn coded_rate(&self) -> u32 {
         match self.kind {
             Kind::Narrow(_) => 2 * self.rate,
-            Kind::Opus(_) => opus::RATE,
+            Kind::Opus(_) => OPUS_RATE,
             _ => self.rate,
         }
     }

@@ -6,8 +6,6 @@ use crate::{Error, Result};
 use opus_rs::OpusDecoder;
 use std::collections::VecDeque;
 
-/// Opus is played at this rate, though it can be decoded straight to a few lower ones.
-pub const RATE: u32 = 48_000;
 /// In milliseconds.
 const LONGEST_FRAME: usize = 60;
 /// The frames that the full decoder hears before it takes over from the narrow one.

@@ -7,6 +7,8 @@ pub type Nanos = i128;
 
 pub const SECOND: Nanos = 1_000_000_000;
 pub const MILLISECOND: Nanos = 1_000_000;
+/// Opus is timed and played at this rate, though it can be decoded straight to a few lower ones.
+pub const OPUS_RATE: u32 = 48_000;
 
 /// The time of `ticks` on a clock with `rate` of them a second.
 pub fn nanos(ticks: impl Into<i128>, rate: u32) -> Nanos {

@@ -156,7 +156,9 @@ proptest! {
 }
 
 /// Of each channel and the mix, as a share of the full decoder's power, and then above 3 kHz or so.
-fn opus_errors(parameters: &Parameters, packets: &[Packet]) -> [f32; 2] {
+///
+/// It counts from our sample `first`, where we stand so many samples of the full rate `early`.
+fn opus_errors(parameters: &Parameters, packets: &[Packet], first: usize, early: usize) -> [f32; 2] {
     let mut full = decoded(parameters, packets, Wanted::default());
     full.push(full[0].iter().zip(&full[full.len() - 1]).map(|(left, right)| (left + right) / 2.0).collect());
     let narrow = [false, true].map(|mix| decoded(parameters, packets, Wanted { analysis: true, mix })).concat();
@@ -167,7 +169,7 @@ fn opus_errors(parameters: &Parameters, packets: &[Packet]) -> [f32; 2] {
             let within = |samples: &[f32], rate| {
                 Vec::from_iter(resampled(samples, rate, 14_000).windows(2).map(|own| own[1] - emphasis * own[0]))
             };
-            let (full, narrow) = (within(&full[2..], 48_000), within(narrow, RATE));
+            let (full, narrow) = (within(&full[3 * first + early..], 48_000), within(&narrow[first..], RATE));
             power(full.iter().zip(narrow).map(|(full, narrow)| full - narrow)) / power(full.into_iter())
         };
         full.iter().zip(&narrow).map(share).max_by(f32::total_cmp).unwrap()
@@ -183,8 +185,9 @@ fn celt_is_the_full_decoders_also_where_it_hands_over() {
     assert!(plain.iter().all(|packet| Celt::takes(packet.data[0], &packet.data[1..])));
     let mut with_a_loss = plain.clone();
     with_a_loss[30].data.truncate(1);
-    for packets in [plain, with_a_loss] {
-        let errors = opus_errors(&parameters, &packets);
+    // From the loss on, the samples are the crate's, which are not early.
+    for (packets, first, early) in [(plain, 0, 2), (with_a_loss, 30 * 320, 0)] {
+        let errors = opus_errors(&parameters, &packets, first, early);
         assert!(errors.iter().all(|&error| error < MOST_OPUS_ERROR), "{errors:?}");
     }
 }
@@ -201,7 +204,7 @@ fn celt_is_the_full_decoders_at_each_length_and_bandwidth() {
     for options in rates.iter().chain(&lengths).chain(&bandwidths) {
         ffmpeg(&format!("-f lavfi -i {SOUNDS} -c:a libopus -application lowdelay -b:a {options} FILE"), &path);
         let (parameters, packets) = packets(&path);
-        let errors = opus_errors(&parameters, &packets);
+        let errors = opus_errors(&parameters, &packets, 0, 2);
         assert!(errors.iter().all(|&error| error < MOST_OPUS_ERROR), "{options}: {errors:?}");
     }
 }

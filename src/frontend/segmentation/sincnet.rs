@@ -1,4 +1,5 @@
 //! The model's first three layers: SincNet (Ravanelli and Bengio 2018).
+#![allow(clippy::needless_range_loop, reason = "these are vector kernels")]
 
 use super::tensors::Tensors;
 use super::winograd::{OUTPUTS as POOLED, TAPS, Winograd};

@@ -6,8 +6,7 @@ use crate::audio::bytes::{big, little};
 use crate::audio::containers::not_built_in;
 use crate::audio::containers::packet::{Number, pcm};
 use crate::audio::containers::{Parameters, parameters};
-use crate::audio::opus;
-use crate::audio::time::{Nanos, nanos};
+use crate::audio::time::{Nanos, OPUS_RATE, nanos};
 use symphonia::core::codecs::audio::well_known::*;
 
 const ENTRY: u64 = 0xae;
@@ -56,7 +55,7 @@ impl<'a> Track<'a> {
     /// The encoder's, which the timestamps count.
     pub fn delay(self) -> Nanos {
         let head = find(self.0, &[PRIVATE]).filter(|private| private.starts_with(b"OpusHead"));
-        let pre_skip = head.and_then(|head| head.get(10..12)).map(|samples| nanos(little(samples), opus::RATE));
+        let pre_skip = head.and_then(|head| head.get(10..12)).map(|samples| nanos(little(samples), OPUS_RATE));
         self.get(&[DELAY]).map(Nanos::from).or(pre_skip).unwrap_or(0)
     }
 

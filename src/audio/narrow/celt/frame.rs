@@ -3,8 +3,7 @@
 //! Two things follow the upper bands, and so are not read: a few bits that refine the energies by a part of their last
 //! step, and the flag for filling holes after a transient.
 
-use super::synthesis::Pitch;
-use super::{LONGEST, SHORTEST};
+use super::synthesis::{LONGEST, Pitch, SHORTEST};
 use opus_rs::bands::{SPREAD_NORMAL, anti_collapse, quant_all_bands};
 use opus_rs::modes::{E_MEANS, EBAND_5MS, SPREAD_ICDF, TAPSET_ICDF, TF_SELECT_TABLE, TRIM_ICDF, default_mode};
 use opus_rs::quant_bands::{unquant_coarse_energy, unquant_fine_energy};

@@ -6,10 +6,6 @@ mod synthesis;
 use frame::{Energies, Frame};
 use synthesis::Synthesis;
 
-/// At 16 kHz, the lines and the samples of the shortest frame and of the longest.
-const SHORTEST: usize = 40;
-const LONGEST: usize = 8 * SHORTEST;
-
 pub struct Celt {
     energies: Energies,
     outputs: Vec<Synthesis>,

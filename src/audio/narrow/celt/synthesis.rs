@@ -1,11 +1,13 @@
 //! From the lowest third of the lines to samples at 16 kHz. They stand two samples of the full rate early.
 
-use super::{LONGEST, SHORTEST};
 use crate::audio::narrow::mdct::Mdct;
 use crate::numeric::simd::vectorised;
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::LazyLock;
 
+/// At 16 kHz, the lines and the samples of the shortest frame and of the longest.
+pub const SHORTEST: usize = 40;
+pub const LONGEST: usize = 8 * SHORTEST;
 /// Windows of any length overlap by this much, so the longest has so many zeros before it.
 const OVERLAP: usize = SHORTEST;
 const LEAD: usize = (LONGEST - OVERLAP) / 2;
