@@ -5,6 +5,7 @@ use crate::annotation::formats::tiers::Tier;
 use crate::annotation::text::printable;
 use crate::annotation::{Span, unused};
 use std::collections::{HashMap, HashSet};
+use std::iter::repeat_n;
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(1);
@@ -15,14 +16,20 @@ type Person<'a> = (&'a str, Vec<(usize, String)>, Vec<(Span, String)>);
 /// It takes the words, so that each is held only once.
 pub fn of(words: Vec<Said>) -> Vec<Tier> {
     let (mut people, mut places) = (Vec::<Person>::new(), HashMap::new());
-    let runs = Vec::from_iter(cues(&words).into_iter().map(|run| (run.len(), utterance(run).text)));
-    let mut words = words.into_iter();
-    for (count, text) in runs {
-        let run = Vec::from_iter(words.by_ref().take(count));
-        let place = *places.entry(run[0].speaker).or_insert(people.len());
-        people.resize_with(people.len().max(place + 1), || (run[0].speaker, Vec::new(), Vec::new()));
-        people[place].1.push((count, text));
-        people[place].2.extend(run.chunks(1).map(utterance).map(|word| (in_milliseconds(&word.span), word.text)));
+    let (mut runs, mut first) = (Vec::new(), 0);
+    for run in cues(&words) {
+        let speaker = words[first].speaker;
+        let place = *places.entry(speaker).or_insert(people.len());
+        people.resize_with(people.len().max(place + 1), || (speaker, Vec::new(), Vec::new()));
+        people[place].1.push((run.len(), utterance(run).text));
+        runs.push((place, run.len()));
+        first += run.len();
+    }
+    // Lists that grow would leave gaps in memory as large as themselves.
+    people.iter_mut().for_each(|(_, runs, words)| words.reserve_exact(runs.iter().map(|run| run.0).sum()));
+    for (place, said) in runs.into_iter().flat_map(|(place, count)| repeat_n(place, count)).zip(words) {
+        let word = utterance(&[said]);
+        people[place].2.push((in_milliseconds(&word.span), word.text));
     }
     let mut taken = HashSet::new();
     let mut name = |wanted: &str| unused(&printable(wanted), |name| taken.insert(name.to_owned()));
