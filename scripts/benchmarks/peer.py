@@ -32,6 +32,7 @@ def turns(audio: str, segmentation: str, campplus: str) -> int:
         config = sherpa_onnx.OfflineSpeakerDiarizationConfig(
             segmentation=sherpa_onnx.OfflineSpeakerSegmentationModelConfig(pyannote=pyannote, num_threads=1),
             embedding=sherpa_onnx.SpeakerEmbeddingExtractorConfig(model=campplus, num_threads=1),
+            clustering=sherpa_onnx.FastClusteringConfig(),
         )
         diarizer = sherpa_onnx.OfflineSpeakerDiarization(config)
     return int(diarizer.process(soundfile.read(audio, dtype="float32")[0]).num_segments)

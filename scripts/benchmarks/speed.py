@@ -97,7 +97,8 @@ def main(binary: str, audio: str, baseline: str, campplus: str) -> None:
             # A shared machine's speed drifts, so each row has its own baseline.
             base = float(subprocess.check_output([sys.executable, baseline, audio], text=True).split()[0])
             command = [binary, "diarize", path, *flags, "--quiet", "--jobs"]
-            alone, together = ([run([*command, str(jobs)]) for _ in range(REPEATS)] for jobs in (1, cores))
+            pairs = [[run([*command, str(jobs)]) for jobs in (1, cores)] for _ in range(REPEATS)]
+            alone, together = zip(*pairs, strict=True)
             speed, memory = seconds / min(c.cpu for c in alone), max(c.megabytes for c in alone + together)
             gain = min(c.wall for c in alone) / min(c.wall for c in together)
             print(f"{name:24}{speed:12.0f}{base:10.0f}{speed / base:12.2f}{memory:9.0f}{gain:18.2f}", flush=True)
