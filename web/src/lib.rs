@@ -23,12 +23,7 @@ fn report(done: f64) {
     PROGRESS.with_borrow(|own| own.as_ref().map(|own| own.call1(&JsValue::NULL, &done.into())));
 }
 
-fn diarized(
-    audio: &Audio,
-    choices: &Choices,
-    mut options: Options,
-    progress: Option<Function>,
-) -> Result<Diarization> {
+fn diarized(audio: &Audio, choices: &Choices, mut options: Options, progress: Option<Function>) -> Result<Diarization> {
     PROGRESS.set(progress);
     options.progress = Some(Arc::new(report));
     choices.diarizer()?.diarize_audio(audio, &options).map_err(told)
