@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tracing::info_span;
 
-/// The frames in one task: enough that their context costs little, and few enough to stay in the cache.
+/// The frames in one task: enough that their context costs little, and few enough to take little memory.
 pub const STRETCH: usize = 12 * PAGE;
 /// The frames before and after a stretch that either network needs.
 const CONTEXT: [usize; 2] = [activity::CONTEXT[0], embedding::CONTEXT];
