@@ -14,7 +14,7 @@ if ! rustup target add $target; then
 fi
 # A folder of its own, so that other builds need not wait for it.
 export CARGO_TARGET_DIR=$PWD/target/arm
-qemu="qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu"
+qemu="qemu-aarch64 -cpu max,sve=off,pauth=off -L /usr/aarch64-linux-gnu"
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=$qemu
 export WHOSPOKE_UNDER_TEST=$PWD/target/arm/whospoke
@@ -26,9 +26,11 @@ cargo test --locked --target $target --lib --test models
 cargo test --locked --target $target --test product -- formats:: library:: "$@"
 
 "$WHOSPOKE_UNDER_TEST" diarize fixtures/conversation.wav >target/arm/arm.rttm
-# That processor has `sdot`, and this one does not.
-qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/$target/debug/whospoke" \
-    diarize fixtures/conversation.wav | cmp - target/arm/arm.rttm
+# That processor has `i8mm` and `sdot`. The first of these has only `sdot`, and the second has neither.
+for older in neoverse-n1 cortex-a72; do
+    qemu-aarch64 -cpu $older -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/$target/debug/whospoke" \
+        diarize fixtures/conversation.wav | cmp - target/arm/arm.rttm
+done
 paste -d' ' target/arm/native.rttm target/arm/arm.rttm | awk '
     function far(a, b) { return a - b > 0.0205 || b - a > 0.0205 }
     NF != 20 || $8 != $18 || far($4, $14) || far($4 + $5, $14 + $15) { print "These turns differ: " $0; failed = 1 }

@@ -1,6 +1,7 @@
 //! A layer of a network as a product of bytes. The sums are exact, so every processor gives the same outputs.
 
-use super::dot::Dot;
+use super::dot::{Dot, Matrices};
+use super::octet::{self, Octets};
 use super::quad::{Partial, Quads};
 use fearless_simd::{Level, dispatch, f32x16, i8x16, i32x16, prelude::*};
 use std::ops::Range;
@@ -26,6 +27,8 @@ pub struct Column {
 struct Group {
     /// For each quad.
     weights: Vec<Weights>,
+    /// The same for each two quads, if the processor multiplies matrices and each tap is whole octets.
+    octets: Vec<Octets>,
     scales: [f32; GROUP],
     biases: [f32; GROUP],
     ceilings: [i8; GROUP],
@@ -72,8 +75,12 @@ impl Convolution {
                 Weights(quads)
             };
             let column = |i: usize| own[i.min(own.len() - 1)];
+            let weights: Vec<Weights> = places.iter().map(quad).collect();
+            let pairs =
+                weights.as_chunks().0.iter().filter(|_| width.is_multiple_of(8) && Matrices::detected().is_some());
             Group {
-                weights: places.iter().map(quad).collect(),
+                octets: pairs.map(|[first, second]| octet::joined(&first.0, &second.0)).collect(),
+                weights,
                 scales: std::array::from_fn(|i| column(i).scale),
                 biases: std::array::from_fn(|i| column(i).bias),
                 ceilings: std::array::from_fn(|i| column(i).ceiling.min(LARGEST) as i8),
@@ -98,7 +105,7 @@ impl Convolution {
         dispatch!(level, simd => match (lanes(simd), dot) {
             (16, _) if self.groups.len().is_multiple_of(2) => self.tiles::<_, 8, 2>(simd, None, input, places, output),
             (16, _) => self.tiles::<_, 8, 1>(simd, None, input, places, output),
-            (lanes, Some(dot)) if lanes == Dot::LANES => self.tiles::<_, 6, 1>(simd, Some(dot), input, places, output),
+            (lanes, Some(dot)) if lanes == Dot::LANES => self.tiles::<_, { octet::ROWS }, 1>(simd, Some(dot), input, places, output),
             (8, _) => self.tiles::<_, 6, 1>(simd, None, input, places, output),
             _ => self.tiles::<_, 2, 1>(simd, None, input, places, output),
         });
@@ -139,6 +146,11 @@ impl Convolution {
         rows: [&[u8]; ROWS],
         groups: &[Group; GROUPS],
     ) -> [[i32x16<S>; ROWS]; GROUPS] {
+        if let (Some(_), Some(matrices), [_, ..]) = (dot, Matrices::detected(), &groups[0].octets[..]) {
+            let mut sums = [[i32x16::splat(simd, 0); ROWS]; GROUPS];
+            octet::sums(matrices, &rows, &self.offsets, &groups[0].octets, &mut sums[0]);
+            return sums;
+        }
         // A dot product sums in 32 bits from the start.
         let run = if lanes(simd) == 16 || dot.is_some() { self.offsets.len() } else { self.run };
         let (mut sums, mut first) = (self.partial_sums(simd, dot, rows, groups, 0..run), run);
@@ -268,7 +280,7 @@ mod tests {
         #![proptest_config(seeded(60))]
         #[test]
         fn every_instruction_set_and_tile_gives_the_literal_product(
-            taps in 1..4usize, width in 4..90usize, groups in 1..5usize, rows in 0..20usize, is_residual: bool,
+            taps in 1..4usize, width in prop_oneof![4..90usize, Just(8), Just(48)], groups in 1..5usize, rows in 0..20usize, is_residual: bool,
         ) {
             let count = GROUP * groups;
             let input: Vec<u8> = noise(1, 1600, 60.0).iter().map(|&x| (x as u8).min(LARGEST)).collect();

@@ -1,8 +1,8 @@
-//! The dot product of bytes where it is an extension: AVX-VNNI beside AVX2, and `sdot` beside NEON.
+//! Products of bytes where they are an extension: AVX-VNNI beside AVX2, and `sdot` and `i8mm` beside NEON.
 //!
-//! This is the crate's only `unsafe`. `fearless_simd` has no level for either, and Rust no stable intrinsic for `sdot`, so
-//! each is one instruction of assembly. It touches only registers, and runs only with a [`Dot`], which shows that the
-//! processor has it. The test of `convolution` holds it against the literal sum.
+//! This is the crate's only `unsafe`. `fearless_simd` has no level for them, and Rust no stable intrinsic for ARM's, so
+//! each is one instruction of assembly. It touches only registers, and runs only with a [`Dot`] or [`Matrices`], which
+//! show that the processor has it. The test of `convolution` holds each against the literal sum.
 #![allow(unsafe_code)]
 
 use fearless_simd::{i8x64, i32x16, prelude::*};
@@ -35,6 +35,42 @@ impl Dot {
             *sum = unsafe { instruction(*sum, inputs.as_chunks().0[i], weights.as_chunks().0[i]) };
         }
         sums.simd_into(simd)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Matrices(());
+
+impl Matrices {
+    #[inline(always)]
+    pub fn detected() -> Option<Self> {
+        #[cfg(target_arch = "aarch64")]
+        let is_there = std::arch::is_aarch64_feature_detected!("i8mm");
+        #[cfg(not(target_arch = "aarch64"))]
+        let is_there = false;
+        is_there.then_some(Self(()))
+    }
+
+    /// Adds the product of each row of inputs, which are under 128, with each column of weights, a row after another.
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    pub fn add(self, sums: [i32; 4], inputs: [[u8; 8]; 2], weights: [[i8; 8]; 2]) -> [i32; 4] {
+        use std::arch::{aarch64::*, asm};
+        use std::mem::transmute;
+        // SAFETY: `self` exists only where the instruction does, and each vector has the size of its array.
+        unsafe {
+            let [first, second] = transmute::<[[u8; 8]; 2], [int8x8_t; 2]>(inputs);
+            let mut sums = transmute::<[i32; 4], int32x4_t>(sums);
+            asm!(".arch_extension i8mm", "smmla {:v}.4s, {:v}.16b, {:v}.16b", inout(vreg) sums,
+                in(vreg) vcombine_s8(first, second), in(vreg) transmute::<[[i8; 8]; 2], int8x16_t>(weights),
+                options(pure, nomem, nostack, preserves_flags));
+            transmute::<int32x4_t, [i32; 4]>(sums)
+        }
+    }
+
+    #[cfg(not(target_arch = "aarch64"))]
+    pub fn add(self, _: [i32; 4], _: [[u8; 8]; 2], _: [[i8; 8]; 2]) -> [i32; 4] {
+        unreachable!("there are no `Matrices` here")
     }
 }
 

@@ -9,6 +9,7 @@ mod dot;
 pub mod fourier;
 mod math;
 mod matrix;
+mod octet;
 mod quad;
 
 pub use determinant::log_determinant;
