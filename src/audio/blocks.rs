@@ -16,8 +16,9 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn new(count: usize, rate: u32, target: u32) -> Result<Self> {
-        let resamplers = (0..count).map(|_| Resampler::new(rate, target)).collect::<Result<_>>()?;
+    /// The samples that come stand `lag` of a sample after their places.
+    pub fn new(count: usize, rate: u32, lag: f64, target: u32) -> Result<Self> {
+        let resamplers = (0..count).map(|_| Ok(Resampler::new(rate, target)?.delayed(lag))).collect::<Result<_>>()?;
         Ok(Self { resamplers, samples: vec![Vec::new(); count] })
     }
 
@@ -31,16 +32,14 @@ impl Lanes {
     }
 }
 
-/// `read` pushes some samples into `count` lanes, or says that there are no more. Gives the signals' length.
+/// `read` pushes some samples into the `lanes`, or says that there are no more. Gives the signals' length.
 ///
 /// `consume` takes out of each block what it uses, and the next begins with the rest.
 pub fn stream(
-    rate: u32,
-    count: usize,
+    mut lanes: Lanes,
     mut read: impl FnMut(&mut Lanes) -> Result<bool>,
     mut consume: impl FnMut(&mut [Vec<f32>]),
 ) -> Result<Duration> {
-    let mut lanes = Lanes::new(count, rate, RATE)?;
     let mut fill = |lanes: &mut Lanes| -> Result<bool> {
         let _stage = tracing::info_span!("decoding").entered();
         while lanes.samples[0].len() < BLOCK {

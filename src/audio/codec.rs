@@ -99,6 +99,11 @@ impl Codec {
         }
     }
 
+    /// The part of a sample by which its samples stand after their places in the packet.
+    pub fn lag(&self) -> f64 {
+        if let Kind::Narrow(narrow) = &self.kind { narrow.lag() } else { 0.0 }
+    }
+
     /// Whether decoding takes long enough to be shared among threads, and its packets are small.
     pub fn is_slow(&self) -> bool {
         [CODEC_ID_MP3, CODEC_ID_AAC, CODEC_ID_OPUS].contains(&self.parameters.codec) && self.channels() <= 2

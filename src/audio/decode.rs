@@ -27,6 +27,7 @@ pub struct Decoder {
     /// Of the last packet's samples, and that by which its container counts them.
     rate: u32,
     coded_rate: u32,
+    lag: f64,
     /// Of a sample at the start. Lossy codecs state none.
     bits: Option<u32>,
     clock: Clock,
@@ -71,6 +72,7 @@ impl Decoder {
             bits: codec.bits.or(opened.bits),
             rate: codec.rate,
             coded_rate: codec.coded_rate(),
+            lag: 0.0,
             codec,
             wanted,
             batches,
@@ -160,6 +162,11 @@ impl Decoder {
         if front >= end {
             return Ok(false);
         }
+        if self.decoded == 0 {
+            // At half of the coded rate, the first sample that is played can fall between two of ours.
+            let exact = samples(packet.front, self.coded_rate) as f64 * f64::from(rate) / f64::from(self.coded_rate);
+            self.lag = front as f64 - exact + self.codec.lag();
+        }
         // Silence in the place of what was lost keeps the times after it right.
         let (length, loss) = (nanos((end - front) as u64, rate), self.loss.take());
         let time = packet.time.or(loss.map(|loss| self.clock.stamp() + loss));
@@ -209,6 +216,10 @@ impl Packets for Decoder {
 
     fn rate(&self) -> u32 {
         self.rate
+    }
+
+    fn lag(&self) -> f64 {
+        self.lag
     }
 
     fn bits(&self) -> Option<u32> {

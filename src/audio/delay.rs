@@ -28,6 +28,10 @@ impl Packets for Delayed<'_> {
         self.packets.rate()
     }
 
+    fn lag(&self) -> f64 {
+        self.packets.lag()
+    }
+
     fn bits(&self) -> Option<u32> {
         self.packets.bits()
     }

@@ -63,6 +63,12 @@ impl Filter {
         }
     }
 
+    /// For input whose samples stand `lag` of a sample after their places.
+    pub fn delay(&mut self, lag: f64) {
+        let turn = -TAU * lag / self.buffers[0].len() as f64;
+        (0..).zip(&mut self.response).for_each(|(bin, gain)| *gain *= Complex32::cis((turn * f64::from(bin)) as f32));
+    }
+
     /// The zeros that go before the first sample.
     pub fn lead(&self) -> usize {
         self.buffers[0].len() - self.hops[0]

@@ -21,6 +21,11 @@ pub trait Packets: Send {
     /// Of the last packet.
     fn rate(&self) -> u32;
 
+    /// The part of a sample by which the first ones stand after their places on the clock. Resampling takes it out.
+    fn lag(&self) -> f64 {
+        0.0
+    }
+
     /// Of a sample at the start. Lossy codecs state none.
     fn bits(&self) -> Option<u32>;
 

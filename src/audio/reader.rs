@@ -6,7 +6,7 @@ use super::codec::Wanted;
 use super::decode::Decoder;
 use super::delay::Delayed;
 use super::packets::Packets;
-use super::{Channel, Source};
+use super::{Channel, RATE, Source};
 use crate::annotation::Span;
 use crate::progress::Progress;
 use crate::{Error, Result, Warning};
@@ -105,7 +105,7 @@ impl<'a> Reader<dyn Packets + 'a> {
         }
         let mut signals = self.mixer.signals(self.packets.planes()).map_err(named)?;
         if self.lanes.is_none() && rate != self.rate {
-            self.lanes = Some(Lanes::new(count, rate, self.rate).map_err(named)?);
+            self.lanes = Some(Lanes::new(count, rate, 0.0, self.rate).map_err(named)?);
         }
         if let Some(lanes) = &mut self.lanes {
             lanes.samples.iter_mut().for_each(Vec::clear);
@@ -127,7 +127,7 @@ impl<'a> Reader<dyn Packets + 'a> {
         }
     }
 
-    /// Reads to the end, hands the signals to `consume` at [`RATE`](super::RATE), and gives their length.
+    /// Reads to the end, hands the signals to `consume` at [`RATE`], and gives their length.
     ///
     /// A block is about 10 s long.
     ///
@@ -142,7 +142,7 @@ impl<'a> Reader<dyn Packets + 'a> {
 
     /// The same, where `consume` takes out what it uses. The next block begins with the rest.
     pub(crate) fn blocks(&mut self, consume: impl FnMut(&mut [Vec<f32>])) -> Result<Duration> {
-        let (rate, signals) = (self.rate, self.signals());
+        let lanes = Lanes::new(self.signals(), self.rate, self.packets.lag(), RATE);
         // Each part goes straight from its own rate, so a narrow start does not cost the rest its band.
         let read = |lanes: &mut Lanes| {
             if self.advance()? {
@@ -151,7 +151,7 @@ impl<'a> Reader<dyn Packets + 'a> {
             }
             Ok(self.state == State::Reading)
         };
-        stream(rate, signals, read, consume).map_err(|error: Error| error.in_file(&self.path))
+        lanes.and_then(|lanes| stream(lanes, read, consume)).map_err(|error: Error| error.in_file(&self.path))
     }
 
     /// Call it after the last packet. It gives a warning for each loss that was survived, such as an end that is cut off.

@@ -41,6 +41,12 @@ impl Resampler {
         Ok(Self { rate, target, earlier: 0, filter, pending, received: 0, produced: 0 })
     }
 
+    /// For input whose samples stand `lag` of a sample after their places. At the right rate they are left as they are.
+    pub fn delayed(mut self, lag: f64) -> Self {
+        self.filter.iter_mut().for_each(|filter| filter.delay(lag));
+        self
+    }
+
     /// The length of the input so far.
     pub fn length(&self) -> Nanos {
         self.earlier + Nanos::from(self.received) * SECOND / Nanos::from(self.rate)

@@ -39,6 +39,11 @@ impl Narrow {
         Some((decoder, rate / 2))
     }
 
+    /// The part of a sample by which its samples are late. Those of AAC stand between two of the full rate.
+    pub fn lag(&self) -> f64 {
+        if let Self::Aac(_) = self { 0.25 } else { 0.0 }
+    }
+
     /// Fills a plane for each channel, or one for their mean.
     pub fn decode(&mut self, packet: &[u8], planes: &mut Vec<Vec<f32>>) -> Result<(), &'static str> {
         match self {

@@ -4,10 +4,12 @@ use super::celt::Celt;
 use crate::audio::codec::{Codec, Wanted};
 use crate::audio::containers::{Packet, Parameters, of_source};
 use crate::audio::resample::Resampler;
-use crate::audio::{RATE, Source};
+use crate::audio::{Channel, RATE, Reader, Source};
 use crate::testing::seeded;
+use opus_rs::OpusDecoder;
 use proptest::prelude::*;
 use std::path::Path;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 
 fn packets(path: impl AsRef<Path>) -> (Parameters, Vec<Packet>) {
     let mut opened = of_source(&mut Source::open(path.as_ref()).unwrap()).unwrap();
@@ -24,8 +26,8 @@ fn decoded(parameters: &Parameters, packets: &[Packet], wanted: Wanted) -> Vec<V
     all
 }
 
-fn resampled(samples: &[f32], rate: u32, target: u32) -> Vec<f32> {
-    let (mut resampler, mut output) = (Resampler::new(rate, target).unwrap(), Vec::new());
+fn resampled(samples: &[f32], rate: u32, lag: f64) -> Vec<f32> {
+    let (mut resampler, mut output) = (Resampler::new(rate, RATE).unwrap().delayed(lag), Vec::new());
     resampler.push(samples, rate, &mut output).unwrap();
     resampler.finish(&mut output);
     output
@@ -40,11 +42,9 @@ fn both_ways(mut full: Vec<Vec<f32>>, parameters: &Parameters, packets: &[Packet
     let narrow = [false, true].map(|mix| decoded(parameters, packets, Wanted { analysis: true, mix })).concat();
     full.push(full[0].iter().zip(&full[full.len() - 1]).map(|(left, right)| (left + right) / 2.0).collect());
     assert!(full.len() == narrow.len() && full[0].len() == 2 * narrow[0].len());
-    // Our samples of AAC stand between two of the full rate.
-    let (rate, early) = (parameters.sample_rate.unwrap(), usize::from(parameters.codec == super::CODEC_ID_AAC));
-    let both = |(full, narrow): (&Vec<f32>, &Vec<f32>)| {
-        [resampled(&resampled(full, rate, 2 * rate)[early..], 2 * rate, RATE), resampled(narrow, rate / 2, RATE)]
-    };
+    let rate = parameters.sample_rate.unwrap();
+    let lag = Codec::new(parameters.clone(), Wanted { analysis: true, mix: false }).unwrap().lag();
+    let both = |(full, narrow): (&Vec<f32>, &Vec<f32>)| [resampled(full, rate, 0.0), resampled(narrow, rate / 2, lag)];
     full.iter().zip(&narrow).map(both).collect()
 }
 
@@ -127,12 +127,26 @@ fn they_are_ffmpegs_with_each_tool_of_its_encoders() {
 }
 
 #[test]
-fn aac_that_is_coded_as_noise_has_the_full_decoders_power() {
+fn aac_that_is_coded_as_noise_has_the_full_decoders_noise() {
     let (parameters, packets) = packets("fixtures/narrow/hiss.aac");
-    let [full, narrow] = both_ways(decoded(&parameters, &packets, Wanted::default()), &parameters, &packets).remove(0);
-    let differing = power(full.iter().zip(&narrow).map(|(full, narrow)| full - narrow));
-    let [full, narrow] = [full, narrow].map(|samples| power(samples.into_iter()));
-    assert!((narrow / full - 1.0).abs() < 0.01 && differing > full / 10.0, "{narrow} and {differing} of {full}");
+    let error = error(&parameters, &packets);
+    assert!(error < MOST_ERROR[1].1, "{error}");
+}
+
+/// The MP3 begins after an odd number of samples.
+#[test]
+fn they_stand_on_the_full_decoders_clock() {
+    for (extension, most) in MOST_ERROR {
+        let [full, narrow] = [false, true].map(|analysis| {
+            let (source, mut all) = (Source::open(format!("fixtures/narrow/pair.{extension}")).unwrap(), Vec::new());
+            let mut reader = Reader::decoding(source, Channel::Mix, Wanted { analysis, mix: analysis }).unwrap();
+            reader.resample(|blocks| all.extend_from_slice(&blocks[0])).unwrap();
+            // Each is cut at one of its own samples, which the filter spreads.
+            all[128..19_000].to_vec()
+        });
+        let error = power(full.iter().zip(narrow).map(|(full, narrow)| full - narrow)) / power(full.into_iter());
+        assert!(error < most, "{extension}: {error}");
+    }
 }
 
 proptest! {
@@ -155,56 +169,64 @@ proptest! {
     }
 }
 
-/// Of each channel and the mix, as a share of the full decoder's power, and then above 3 kHz or so.
-///
-/// It counts from our sample `first`, where we stand so many samples of the full rate `early`.
-fn opus_errors(parameters: &Parameters, packets: &[Packet], first: usize, early: usize) -> [f32; 2] {
-    let mut full = decoded(parameters, packets, Wanted::default());
-    full.push(full[0].iter().zip(&full[full.len() - 1]).map(|(left, right)| (left + right) / 2.0).collect());
-    let narrow = [false, true].map(|mix| decoded(parameters, packets, Wanted { analysis: true, mix })).concat();
-    assert!(full.len() == narrow.len() && full[0].len() == 3 * narrow[0].len());
-    [0.0, 1.0].map(|emphasis| {
-        let share = |(full, narrow): (&Vec<f32>, &Vec<f32>)| {
-            // A line at the very edge of the band comes out differently.
-            let within = |samples: &[f32], rate| {
-                Vec::from_iter(resampled(samples, rate, 14_000).windows(2).map(|own| own[1] - emphasis * own[0]))
-            };
-            let (full, narrow) = (within(&full[3 * first + early..], 48_000), within(&narrow[first..], RATE));
-            power(full.iter().zip(narrow).map(|(full, narrow)| full - narrow)) / power(full.into_iter())
-        };
-        full.iter().zip(&narrow).map(share).max_by(f32::total_cmp).unwrap()
-    })
+/// The channels and the mix, each from the crate at 16 kHz and from our decoder.
+fn opus_both_ways(parameters: &Parameters, packets: &[Packet]) -> Vec<[Vec<f32>; 2]> {
+    let both = |mix: bool| {
+        let (ours, mut theirs) = (decoded(parameters, packets, Wanted { analysis: true, mix }), Vec::new());
+        let (mut decoder, mut room) = (OpusDecoder::new(RATE as i32, ours.len()).unwrap(), [0.0; 2 * 960]);
+        for packet in packets {
+            let length = decoder.decode(&packet.data, 960, &mut room).unwrap();
+            theirs.extend_from_slice(&room[..length * ours.len()]);
+        }
+        let plane = |channel: usize| theirs[channel..].iter().step_by(ours.len()).copied().collect();
+        Vec::from_iter(ours.iter().enumerate().map(|(channel, own)| [plane(channel), own.clone()]))
+    };
+    [false, true].map(both).concat()
 }
 
-/// The pitch filter has other taps at this rate, and the finest bits of the energies are not read.
-const MOST_OPUS_ERROR: f32 = 0.01;
-
 #[test]
-fn celt_is_the_full_decoders_also_where_it_hands_over() {
-    let (parameters, plain) = packets("fixtures/narrow/pair.opus");
-    assert!(plain.iter().all(|packet| Celt::takes(packet.data[0], &packet.data[1..])));
-    let mut with_a_loss = plain.clone();
-    with_a_loss[30].data.truncate(1);
-    // From the loss on, the samples are the crate's, which are not early.
-    for (packets, first, early) in [(plain, 0, 2), (with_a_loss, 30 * 320, 0)] {
-        let errors = opus_errors(&parameters, &packets, first, early);
-        assert!(errors.iter().all(|&error| error < MOST_OPUS_ERROR), "{errors:?}");
+fn celt_gives_the_crates_samples_and_hands_over_at_a_loss() {
+    let (parameters, mut packets) = packets("fixtures/narrow/pair.opus");
+    assert!(packets.iter().all(|packet| Celt::takes(packet.data[0], &packet.data[1..])));
+    assert!(opus_both_ways(&parameters, &packets).iter().all(|[theirs, ours]| theirs == ours));
+    packets[30].data.truncate(1);
+    for [theirs, ours] in opus_both_ways(&parameters, &packets) {
+        // The crate that takes over has heard only the last few frames.
+        let error = power(theirs.iter().zip(ours).map(|(a, b)| a - b)) / power(theirs[30 * 320..].iter().copied());
+        assert!(error < 1e-4, "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+    /// Any bytes are a frame, so these reach the rules that an encoder seldom uses.
+    #[test]
+    fn celt_gives_the_crates_samples_for_any_frames(
+        modes in prop::collection::vec(0..16u8, 5),
+        frames in prop::collection::vec(prop::collection::vec(any::<u8>(), 2..300), 5),
+    ) {
+        let packet = |(mode, frame): (u8, Vec<u8>)| {
+            Packet::new([vec![0x90 | (mode & 3) << 5 | mode & 12], frame].concat(), 0)
+        };
+        let packets = Vec::from_iter(modes.into_iter().zip(frames).map(packet));
+        let parameters = crate::audio::containers::parameters(CODEC_ID_OPUS, 48_000, 2);
+        prop_assert!(opus_both_ways(&parameters, &packets).iter().all(|[theirs, ours]| theirs == ours));
     }
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn celt_is_the_full_decoders_at_each_length_and_bandwidth() {
+fn celt_gives_the_crates_samples_at_each_length_and_bandwidth() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("file.opus");
-    let rates = ["96k", "256k", "48k", "64k -ac 1", "32k -ac 1", "96k -vbr off"].map(String::from);
+    let rates = ["96k", "256k", "48k", "16k", "64k -ac 1", "32k -ac 1", "96k -vbr off"].map(String::from);
     let lengths = [(96, 60.0), (128, 10.0), (160, 5.0), (256, 2.5)];
     let lengths = lengths.map(|(rate, length)| format!("{rate}k -frame_duration {length}"));
     let bandwidths = [4, 8, 12].map(|top| format!("80k -cutoff {top}000"));
+    let silenced = format!("{SOUNDS},volume=0:enable=between(t\\,3\\,4)");
     for options in rates.iter().chain(&lengths).chain(&bandwidths) {
-        ffmpeg(&format!("-f lavfi -i {SOUNDS} -c:a libopus -application lowdelay -b:a {options} FILE"), &path);
+        ffmpeg(&format!("-f lavfi -i {silenced} -c:a libopus -application lowdelay -b:a {options} FILE"), &path);
         let (parameters, packets) = packets(&path);
-        let errors = opus_errors(&parameters, &packets, 0, 2);
-        assert!(errors.iter().all(|&error| error < MOST_OPUS_ERROR), "{options}: {errors:?}");
+        assert!(opus_both_ways(&parameters, &packets).iter().all(|[theirs, ours]| theirs == ours), "{options}");
     }
 }

@@ -1,6 +1,7 @@
 //! One channel's 1,024 lines: their sections, scalefactors and codes.
 
 use super::layout::{KEPT, LINES, Layout};
+use super::noise::Noise;
 use super::shaping::Filter;
 use super::synthesis::Window;
 use crate::audio::narrow::bits::Bits;
@@ -63,7 +64,7 @@ impl Default for Channel {
 
 impl Channel {
     /// If it `may_stop`, the bits are read only as far as it needs.
-    pub fn read(&mut self, bits: &mut Bits, layout: Option<Layout>, may_stop: bool, seed: &mut u32) -> Option<()> {
+    pub fn read(&mut self, bits: &mut Bits, layout: Option<Layout>, may_stop: bool, noise: &mut Noise) -> Option<()> {
         let level = bits.take(8) as i32;
         self.layout = layout.or_else(|| Layout::read(bits))?;
         self.read_sections(bits)?;
@@ -99,7 +100,7 @@ impl Channel {
             let line = stored.get_mut(line)?;
             *line += if *line > 0 { more } else { -more };
         }
-        self.scale(&stored, if is_whole { LINES } else { KEPT }, seed);
+        self.scale(&stored, if is_whole { LINES } else { KEPT }, noise);
         Some(())
     }
 
@@ -154,24 +155,18 @@ impl Channel {
     }
 
     /// Gives the `wanted` first lines their sizes.
-    fn scale(&mut self, stored: &[i16; LINES], wanted: usize, seed: &mut u32) {
+    fn scale(&mut self, stored: &[i16; LINES], wanted: usize, noise: &mut Noise) {
         let sizes = &**SIZES;
         self.lines.fill(0.0);
         self.layout.for_each(|band, own| match (self.bands[band], &mut self.lines[own.clone()]) {
+            ((NOISE, _), lines) if own.start >= wanted => noise.skip(lines.len()),
             _ if own.start >= wanted => {}
             ((1..=ESCAPED, gain), lines) => {
                 for (line, &stored) in lines.iter_mut().zip(&stored[own]) {
                     *line = (sizes[usize::from(stored.unsigned_abs()) % sizes.len()] * gain).copysign(stored.into());
                 }
             }
-            ((NOISE, gain), lines) => {
-                lines.fill_with(|| {
-                    *seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                    *seed as i32 as f32
-                });
-                let gain = gain / lines.iter().map(|line| line * line).sum::<f32>().sqrt();
-                lines.iter_mut().for_each(|line| *line *= gain);
-            }
+            ((NOISE, gain), lines) => noise.fill(lines, gain),
             _ => {}
         });
     }
@@ -222,7 +217,6 @@ pub fn separate(left: &mut Channel, right: &mut Channel, marked: &[bool]) {
         let factor = match (left.bands[band], right.bands[band]) {
             (_, (kind @ (OUT_OF_PHASE | IN_PHASE), gain)) if (kind == IN_PHASE) == is_marked => -gain,
             (_, (OUT_OF_PHASE | IN_PHASE, gain)) => gain,
-            ((NOISE, first), (NOISE, second)) if is_marked => second / first,
             ((..=ESCAPED, _), (..=ESCAPED, _)) if is_marked => {
                 return both.for_each(|(left, right)| (*left, *right) = (*left + *right, *left - *right));
             }

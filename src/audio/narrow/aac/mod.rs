@@ -2,12 +2,14 @@
 
 mod channel;
 mod layout;
+mod noise;
 mod shaping;
 mod synthesis;
 
 use super::bits::Bits;
 use channel::Channel;
 use layout::Layout;
+use noise::Noise;
 use synthesis::Synthesis;
 
 const MALFORMED: &str = "an AAC frame is malformed";
@@ -24,8 +26,7 @@ pub struct Decoder {
     channels: Vec<Channel>,
     /// One for each channel, though a mix needs only the first.
     outputs: Vec<Synthesis>,
-    /// For bands that are coded as noise.
-    seed: u32,
+    noise: Noise,
 }
 
 impl Decoder {
@@ -38,7 +39,7 @@ impl Decoder {
             mix,
             channels: (0..channels).map(|_| Channel::default()).collect(),
             outputs: (0..if mix { 1 } else { channels }).map(|_| Synthesis::default()).collect(),
-            seed: 1,
+            noise: Noise::default(),
         })
     }
 
@@ -69,7 +70,7 @@ impl Decoder {
             match (bits.take(3), bits.take(4)) {
                 (SINGLE, _) => {
                     let only = left.split_off_first_mut()?;
-                    only.read(bits, None, left.is_empty(), &mut self.seed)?;
+                    only.read(bits, None, left.is_empty(), &mut self.noise)?;
                 }
                 (PAIR, _) => {
                     let [first, second] = std::mem::take(&mut left) else { return None };
@@ -77,8 +78,8 @@ impl Decoder {
                     let bands = layout.as_ref().map_or(0, Layout::all_bands);
                     let (mode, mut marked) = (if layout.is_some() { bits.take(2) } else { 0 }, [false; 128]);
                     marked[..bands].fill_with(|| mode == 2 || (mode == 1 && bits.flag()));
-                    first.read(bits, layout, false, &mut self.seed)?;
-                    second.read(bits, layout, !first.needs_all_lines(), &mut self.seed)?;
+                    first.read(bits, layout, false, &mut self.noise)?;
+                    second.read(bits, layout, !first.needs_all_lines(), &mut self.noise)?;
                     channel::separate(first, second, &marked[..bands]);
                 }
                 (DATA, _) => {

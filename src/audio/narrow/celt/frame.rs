@@ -1,23 +1,19 @@
 //! From a frame's bytes to its lines under 8 kHz.
-//!
-//! Two things follow the upper bands, and so are not read: a few bits that refine the energies by a part of their last
-//! step, and the flag for filling holes after a transient.
 
-use super::synthesis::{LONGEST, Pitch, SHORTEST};
-use opus_rs::bands::{SPREAD_NORMAL, anti_collapse, quant_all_bands};
+use super::band::BIT;
+use super::pulses::BANDS;
+use super::shapes::{Allocation, LINES, Shapes};
+use super::synthesis::{LONGEST, OVERLAP, Pitch};
+use opus_rs::bands::{SPREAD_NORMAL, anti_collapse};
 use opus_rs::modes::{E_MEANS, EBAND_5MS, SPREAD_ICDF, TAPSET_ICDF, TF_SELECT_TABLE, TRIM_ICDF, default_mode};
-use opus_rs::quant_bands::{unquant_coarse_energy, unquant_fine_energy};
+use opus_rs::quant_bands::{unquant_coarse_energy, unquant_energy_finalise, unquant_fine_energy};
 use opus_rs::range_coder::RangeCoder;
 use opus_rs::rate::clt_compute_allocation;
 
-const BANDS: usize = 21;
+/// The bands under 8 kHz.
 const KEPT: usize = 17;
 /// The bands that each bandwidth codes.
 const CODED: [usize; 4] = [13, 17, 19, 21];
-/// Budgets count in eighths of a bit.
-const BIT: i32 = 8;
-/// The crate's vector code may reach past a channel's last band.
-const ROOM: usize = 2 * LONGEST;
 
 /// In octaves of amplitude, for each band of the first channel and then of the second.
 type Levels = [f32; 2 * BANDS];
@@ -32,18 +28,21 @@ pub struct Frame {
     pub pitch: Pitch,
 }
 
-/// What one frame leaves for the next.
-pub struct Energies {
+/// The last frame, and what it leaves for the next.
+pub struct Frames {
+    frame: Frame,
+    shapes: Shapes,
     last: Levels,
-    /// Of the last two frames without a transient, and how many with one have come since.
+    /// Of the last two frames without a transient.
     steady: [Levels; 2],
-    transients: usize,
     seed: u32,
 }
 
-impl Default for Energies {
+impl Default for Frames {
     fn default() -> Self {
-        Self { last: [0.0; 2 * BANDS], steady: [[SILENT; 2 * BANDS]; 2], transients: 0, seed: 0 }
+        let (lines, shapes) = ([[0.0; LONGEST]; 2], Shapes::default());
+        let frame = Frame { lines, channels: 1, length: LONGEST, is_transient: false, pitch: Pitch::NONE };
+        Self { frame, shapes, last: [0.0; 2 * BANDS], steady: [[SILENT; 2 * BANDS]; 2], seed: 0 }
     }
 }
 
@@ -52,7 +51,7 @@ struct Symbols {
     coder: RangeCoder,
     bits: i32,
     channels: usize,
-    /// The length is the shortest, doubled so many times.
+    /// The length is 2.5 ms, doubled so many times.
     doublings: usize,
     bands: usize,
 }
@@ -69,7 +68,7 @@ impl Symbols {
 
     fn pitch(&mut self) -> Pitch {
         if !(self.has(16) && self.flag(1)) {
-            return Pitch::default();
+            return Pitch::NONE;
         }
         let octave = self.coder.dec_uint(6);
         let period = ((16 << octave) + self.coder.dec_bits(4 + octave) - 1) as usize;
@@ -80,8 +79,7 @@ impl Symbols {
     /// For each band, how it trades resolution in time against that in frequency.
     fn resolutions(&mut self, is_transient: bool) -> [i32; BANDS] {
         let (table, rarities) = (&TF_SELECT_TABLE[self.doublings], if is_transient { [2, 4] } else { [4, 5] });
-        let (table, may_choose) =
-            (&table[4 * usize::from(is_transient)..], self.doublings > 0 && self.has(rarities[0] + 1));
+        let (table, may_choose) = (&table[4 * usize::from(is_transient)..], self.has(rarities[0] + 1));
         let (mut changes, mut is_changed) = ([false; BANDS], false);
         for (band, change) in changes[..self.bands].iter_mut().enumerate() {
             let rarity = rarities[band.min(1)];
@@ -120,34 +118,35 @@ impl Symbols {
     }
 }
 
-impl Energies {
-    /// For channels that `will_be_mixed`, none is turned upside down.
-    pub fn read(&mut self, mode: u8, bytes: &[u8], will_be_mixed: bool) -> Frame {
+impl Frames {
+    pub fn read(&mut self, mode: u8, bytes: &[u8]) -> &mut Frame {
         let [bandwidth, doublings, channels] = [mode >> 5 & 3, mode >> 3 & 3, 1 + (mode >> 2 & 1)].map(usize::from);
         let (coder, bits) = (RangeCoder::new_decoder(bytes), 8 * bytes.len() as i32);
         let mut symbols = Symbols { coder, bits, channels, doublings, bands: CODED[bandwidth] };
-        let (lines, length) = ([[0.0; LONGEST]; 2], SHORTEST << doublings);
-        let mut frame = Frame { lines, channels, length, is_transient: false, pitch: Pitch::default() };
+        let frame = &mut self.frame;
+        (frame.channels, frame.length, frame.is_transient, frame.pitch) =
+            (channels, OVERLAP << doublings, false, Pitch::NONE);
+        frame.lines.iter_mut().for_each(|lines| lines[..LONGEST / 3].fill(0.0));
         if symbols.coder.decode_bit_logp(15) {
             self.last.fill(SILENT);
         } else {
-            frame.pitch = symbols.pitch();
-            frame.is_transient = doublings > 0 && symbols.flag(3);
-            self.read_bands(&mut symbols, &mut frame, will_be_mixed);
+            (frame.pitch, frame.is_transient) = (symbols.pitch(), symbols.flag(3));
+            self.read_bands(&mut symbols);
         }
         self.last.copy_within(..BANDS * (2 - channels), BANDS);
         self.last.chunks_mut(BANDS).for_each(|own| own[symbols.bands..].fill(0.0));
-        if frame.is_transient {
+        if self.frame.is_transient {
             self.steady[0].iter_mut().zip(self.last).for_each(|(steady, last)| *steady = steady.min(last));
-            self.transients += 1;
         } else {
-            (self.steady, self.transients) = ([self.last, self.steady[0]], 0);
+            self.steady = [self.last, self.steady[0]];
         }
-        self.seed = self.seed.wrapping_add(symbols.coder.rng);
-        frame
+        self.steady.as_flattened_mut().chunks_mut(BANDS).for_each(|own| own[symbols.bands..].fill(SILENT));
+        self.seed = symbols.coder.rng;
+        &mut self.frame
     }
 
-    fn read_bands(&mut self, symbols: &mut Symbols, frame: &mut Frame, will_be_mixed: bool) {
+    fn read_bands(&mut self, symbols: &mut Symbols) {
+        let Self { frame, shapes, .. } = self;
         let (tables, &mut Symbols { channels, doublings, bands, bits, .. }) = (default_mode(), &mut *symbols);
         if channels == 1 {
             (0..BANDS).for_each(|band| self.last[band] = self.last[band].max(self.last[BANDS + band]));
@@ -159,7 +158,7 @@ impl Energies {
         let caps = symbols.caps();
         let ((boosts, tilt), coder, shift) = (symbols.boosts(&caps), &mut symbols.coder, doublings as i32);
         let left = BIT * bits - coder.tell_frac() - 1;
-        let reserved = if frame.is_transient && shift >= 2 && left >= BIT * (shift + 2) { BIT } else { 0 };
+        let reserved = if frame.is_transient && left >= BIT * (shift + 2) { BIT } else { 0 };
 
         let ([mut intensity, mut dual, mut balance], [mut budgets, mut fine, mut order]) =
             ([0; 3], [[0; 2 * BANDS]; 3]);
@@ -170,25 +169,39 @@ impl Energies {
         );
         unquant_fine_energy(tables, 0, bands, &mut self.last, &fine, coder, channels);
 
-        let (mut shapes, mut holes, kept) = ([[0.0; ROOM]; 2], [0; 2 * BANDS], bands.min(KEPT));
-        let [first, second] = &mut shapes;
+        let (coded, intensity, total) = (coded as usize, intensity as usize, BIT * bits - reserved);
         #[rustfmt::skip]
-        quant_all_bands(
-            false, tables, 0, kept, first, (channels == 2).then_some(second), &mut holes, &[0.0; 2 * BANDS], &budgets,
-            frame.is_transient, spread, &mut (dual != 0), intensity as usize, &resolutions, BIT * bits - reserved,
-            &mut balance, coder, shift, coded, true, will_be_mixed, &mut self.seed,
-        );
-        // This is when libopus's encoder sets the flag.
-        if reserved > 0 && self.transients < 2 {
-            let (all, [one, two]) = (shapes.as_flattened_mut(), &self.steady);
+        let allocation = Allocation {
+            channels, doublings, is_transient: frame.is_transient, resolutions: &resolutions, spread, budgets: &budgets,
+            coded, balance, total, intensity, dual: dual != 0,
+        };
+        // The noise for the holes after a transient goes on from that of the upper bands.
+        let kept = bands.min(KEPT);
+        let seed = shapes.read(coder, &allocation, if reserved > 0 { bands } else { kept }, self.seed);
+        let fills_holes = reserved > 0 && coder.dec_bits(1) == 1;
+        unquant_energy_finalise(tables, 0, bands, &mut self.last, &fine, &order, bits - coder.tell(), coder, channels);
+        if fills_holes {
+            let (all, [one, two]) = (shapes.lines.as_flattened_mut(), &self.steady);
             anti_collapse(
-                tables, all, &holes, shift, channels, ROOM, 0, kept, &self.last, one, two, &budgets, self.seed,
+                tables,
+                all,
+                &shapes.filled,
+                shift,
+                channels,
+                LINES,
+                0,
+                kept,
+                &self.last,
+                one,
+                two,
+                &budgets,
+                seed,
             );
         }
-        for ((lines, shape), levels) in frame.lines.iter_mut().zip(&shapes).zip(self.last.chunks(BANDS)).take(channels)
+        for ((lines, shape), levels) in
+            frame.lines.iter_mut().zip(&shapes.lines).zip(self.last.chunks(BANDS)).take(channels)
         {
-            for band in 0..kept {
-                let own = (EBAND_5MS[band] as usize) << doublings..(EBAND_5MS[band + 1] as usize) << doublings;
+            for (band, own) in (0..kept).map(|band| (band, allocation.lines(band))) {
                 let size = (levels[band] + E_MEANS[band]).min(32.0).exp2();
                 lines[own.clone()].iter_mut().zip(&shape[own]).for_each(|(line, shape)| *line = size * shape);
             }

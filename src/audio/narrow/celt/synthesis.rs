@@ -1,137 +1,119 @@
-//! From the lowest third of the lines to samples at 16 kHz. They stand two samples of the full rate early.
+//! From the lowest third of the lines to every third sample. The pitch filter needs them all, so it runs at 48 kHz.
+//!
+//! Each sum has the crate's order, which gives its very samples.
 
-use crate::audio::narrow::mdct::Mdct;
 use crate::numeric::simd::vectorised;
-use std::f32::consts::{FRAC_PI_2, PI};
-use std::sync::LazyLock;
+use opus_rs::modes::default_mode;
+use std::ops::Range;
 
-/// At 16 kHz, the lines and the samples of the shortest frame and of the longest.
-pub const SHORTEST: usize = 40;
-pub const LONGEST: usize = 8 * SHORTEST;
-/// Windows of any length overlap by this much, so the longest has so many zeros before it.
-const OVERLAP: usize = SHORTEST;
-const LEAD: usize = (LONGEST - OVERLAP) / 2;
-/// The pitch filter's taps at 48 kHz, from the middle outwards.
-const TAP_SETS: [[f32; 3]; 3] = [[0.306_64, 0.217_04, 0.129_64], [0.463_87, 0.268_07, 0.0], [0.799_8, 0.100_1, 0.0]];
-/// The taps that stand for those here, and the samples that the longest period reaches back.
-const TAPS: usize = 8;
-const PAST: usize = 1024 / 3 + TAPS;
-/// The pole that undoes the encoder's emphasis, at 48 kHz.
-const POLE: f32 = 0.85;
+/// The lines and the samples of the longest frame, and the samples by which windows of any length overlap.
+pub const LONGEST: usize = 960;
+pub const OVERLAP: usize = 120;
+/// The pitch filter's taps, from the middle outwards.
+const TAP_SETS: [[f32; 3]; 3] =
+    [[0.306_640_6, 0.217_041, 0.129_638_7], [0.463_867_2, 0.268_066_4, 0.0], [0.799_804_7, 0.100_097_7, 0.0]];
+/// The samples that the longest period reaches back, and those that are filtered at once, which the shortest allows.
+const PAST: usize = 1024;
+const TOGETHER: usize = 8;
+/// The pole that undoes the encoder's emphasis.
+const POLE: f32 = 0.850_006_1;
+/// Only damage is louder, where full scale is 2¹⁵.
+const LOUDEST: f32 = (1 << 29) as f32;
 
-/// The filter that puts back the harmonics of a voice. Its period is at 48 kHz.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// The filter that puts back the harmonics of a voice.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Pitch {
     pub period: usize,
     pub gain: f32,
     pub taps: usize,
 }
 
-struct Transform {
-    mdct: Mdct,
-    slope: Vec<f32>,
-    /// For each line. The pole, cubed, does the rest of undoing the emphasis.
-    weights: Vec<f32>,
+impl Pitch {
+    pub const NONE: Self = Self { period: 15, gain: 0.0, taps: 0 };
+
+    /// Adds to `sums` the echo of the samples that come before them.
+    #[inline(always)]
+    fn echoed(self, earlier: &[f32], mut sums: [f32; TOGETHER]) -> [f32; TOGETHER] {
+        let (own, taps) = (&earlier[earlier.len() - self.period - 2..][..TOGETHER + 4], TAP_SETS[self.taps]);
+        let [middle, near, far] = [self.gain * taps[0], self.gain * taps[1], self.gain * taps[2]];
+        for i in 0..TOGETHER {
+            sums[i] = sums[i] + middle * own[i + 2] + near * (own[i + 1] + own[i + 3]) + far * (own[i] + own[i + 4]);
+        }
+        sums
+    }
 }
-
-fn window(sample: usize) -> f32 {
-    (FRAC_PI_2 * (FRAC_PI_2 * (sample as f32 + 0.5) / OVERLAP as f32).sin().powi(2)).sin()
-}
-
-/// For each length.
-static TRANSFORMS: LazyLock<[Transform; 4]> = LazyLock::new(|| {
-    [1, 2, 4, 8].map(|blocks| {
-        let (size, flat) = (blocks * SHORTEST, (blocks - 1) * SHORTEST / 2);
-        let weight = |line: usize| {
-            let (sine, cosine) = (PI * (line as f32 + 0.5) / (3 * size) as f32).sin_cos();
-            (POLE + (1.0 + POLE * POLE) * cosine).hypot((1.0 - POLE * POLE) * sine) / 32768.0
-        };
-        let slope = [vec![0.0; flat], (0..OVERLAP).map(window).collect(), vec![1.0; flat]].concat();
-        Transform { mdct: Mdct::new(size), slope, weights: (0..size).map(weight).collect() }
-    })
-});
-
-/// For each set of taps and each remainder of the period, by a windowed sinc. The oldest sample's comes first.
-static KERNELS: LazyLock<[[[f32; TAPS]; 3]; 3]> = LazyLock::new(|| {
-    let sinc = |x: f32| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
-    let tap = |set: [f32; 3], rest: usize, place: usize| {
-        let apart = |own: isize| (TAPS / 2) as f32 - place as f32 - (rest as isize + own) as f32 / 3.0;
-        (-2..=2isize).map(|own| set[own.unsigned_abs()] * sinc(apart(own)) * sinc(apart(own) / (TAPS / 2) as f32)).sum()
-    };
-    TAP_SETS.map(|set| [0, 1, 2].map(|rest| std::array::from_fn(|place| tap(set, rest, place))))
-});
 
 pub struct Synthesis {
-    /// The windows that are being added up. A frame starts at [`LEAD`].
-    sums: [f32; 2 * LONGEST],
-    /// The pitch filter's output: the past, and then this frame.
-    filtered: [f32; PAST + LONGEST],
-    /// That of the last frame, and the one that it has yet to take over from.
-    pitches: [Pitch; 2],
-    last: f32,
+    /// The past, this frame, and what its last window leaves for the next.
+    samples: [f32; PAST + LONGEST + OVERLAP / 2],
+    pitch: Pitch,
+    /// What the last sample adds to the next.
+    carried: f32,
 }
 
 impl Default for Synthesis {
     fn default() -> Self {
-        Self { sums: [0.0; 2 * LONGEST], filtered: [0.0; PAST + LONGEST], pitches: Default::default(), last: 0.0 }
+        Self { samples: [0.0; PAST + LONGEST + OVERLAP / 2], pitch: Pitch::NONE, carried: 0.0 }
     }
 }
 
 impl Synthesis {
-    /// A frame's samples, which are as many as its `lines`.
-    pub fn next(&mut self, lines: &[f32], is_transient: bool, pitch: Pitch) -> impl Iterator<Item = f32> {
-        let length = lines.len();
-        vectorised!(match if is_transient { SHORTEST } else { length } {
-            320 => self.add::<320, 160>(lines),
-            160 => self.add::<160, 80>(lines),
-            80 => self.add::<80, 40>(lines),
-            _ => self.add::<40, 20>(lines),
-        });
-        self.filtered[PAST..][..length].copy_from_slice(&self.sums[LEAD..][..length]);
-        self.sums.copy_within(LEAD + length..LEAD + length + OVERLAP, LEAD);
-        self.sums[LEAD + OVERLAP..].fill(0.0);
-
-        let [last, before] = self.pitches;
-        self.filter(PAST..PAST + SHORTEST, [before, last]);
-        self.filter(PAST + SHORTEST..PAST + length, [last, pitch]);
-        self.pitches = [pitch, if length == SHORTEST { last } else { pitch }];
-        self.filtered.copy_within(length..length + PAST, 0);
-        self.filtered[PAST - length..PAST].iter().map(|sample| {
-            // The tiny term keeps silence from sinking into the slow, subnormal numbers.
-            self.last = (sample + 1e-30) + POLE * POLE * POLE * self.last;
-            self.last
-        })
-    }
-
-    /// The `lines` of several transforms are interleaved.
-    #[inline(always)]
-    fn add<const SIZE: usize, const HALF: usize>(&mut self, lines: &[f32]) {
-        let Transform { mdct, slope, weights } = &TRANSFORMS[(SIZE / SHORTEST).ilog2() as usize];
-        let blocks = lines.len() / SIZE;
-        for block in 0..blocks {
-            let own = std::array::from_fn(|line| lines[line * blocks + block] * weights[line]);
-            mdct.add::<SIZE, HALF>(&own, [slope, slope], &mut self.sums[LEAD + block * SIZE - (SIZE - OVERLAP) / 2..]);
+    /// Fills the `places` with a frame's samples. The `lines` of a transient's transforms are interleaved.
+    pub fn next<'a>(
+        &mut self,
+        lines: &[f32],
+        is_transient: bool,
+        pitch: Pitch,
+        places: impl Iterator<Item = &'a mut f32>,
+    ) {
+        let (tables, length, size) = (default_mode(), lines.len(), if is_transient { OVERLAP } else { lines.len() });
+        for block in 0..length / size {
+            let (samples, halvings) = (&mut self.samples[PAST + block * size..], (LONGEST / size).ilog2() as usize);
+            tables.mdct.backward(&lines[block..], samples, tables.window, OVERLAP, halvings, length / size);
         }
+        let last = std::mem::replace(&mut self.pitch, pitch);
+        vectorised!({
+            self.samples[PAST..][..length].iter_mut().for_each(|sample| *sample = sample.clamp(-LOUDEST, LOUDEST));
+            self.filter(PAST..PAST + OVERLAP, [last; 2]);
+            self.filter(PAST + OVERLAP..PAST + length, [last, pitch]);
+        });
+        let mut carried = self.carried;
+        for (place, three) in places.zip(self.samples[PAST..][..length].as_chunks::<3>().0) {
+            let [first, ..] = three.map(|sample| {
+                // The tiny term keeps silence from sinking into the slow, subnormal numbers.
+                let own = sample + 1e-30 + carried;
+                let own = if own.abs() > LOUDEST { loudest(own) } else { own };
+                carried = POLE * own;
+                own
+            });
+            *place = (first / 32768.0).clamp(-1.0, 1.0);
+        }
+        self.carried = carried;
+        self.samples.copy_within(length..length + PAST + OVERLAP / 2, 0);
     }
 
     /// One pitch gives way to the other over the first of these `places`.
-    fn filter(&mut self, places: std::ops::Range<usize>, [old, new]: [Pitch; 2]) {
-        let (kernels, slope) = (&*KERNELS, &TRANSFORMS[0].slope);
-        let echo = |samples: &[f32], place: usize, Pitch { period, gain, taps }: Pitch| {
-            if gain == 0.0 {
-                return 0.0;
+    #[inline(always)]
+    fn filter(&mut self, places: Range<usize>, [old, new]: [Pitch; 2]) {
+        let slopes = default_mode().window[..if old == new { 0 } else { OVERLAP }].as_chunks::<TOGETHER>().0;
+        let mut places = places.step_by(TOGETHER);
+        for (slope, place) in slopes.iter().zip(&mut places) {
+            let (earlier, own) = self.samples[..place + TOGETHER].split_at_mut(place);
+            let (old, new) = (old.echoed(earlier, [0.0; TOGETHER]), new.echoed(earlier, [0.0; TOGETHER]));
+            for i in 0..TOGETHER {
+                own[i] = own[i] + (1.0 - slope[i] * slope[i]) * old[i] + slope[i] * slope[i] * new[i];
             }
-            let (kernel, earlier) = (&kernels[taps][period % 3], &samples[place - period / 3 - TAPS / 2..][..TAPS]);
-            let pairs: [f32; 4] = std::array::from_fn(|i| kernel[i] * earlier[i] + kernel[i + 4] * earlier[i + 4]);
-            gain * ((pairs[0] + pairs[2]) + (pairs[1] + pairs[3]))
-        };
-        let fading = if old == new { 0 } else { OVERLAP.min(places.len()) };
-        for (place, slope) in places.clone().zip(&slope[..fading]) {
-            let [old, new] = [old, new].map(|pitch| echo(&self.filtered, place, pitch));
-            self.filtered[place] += old + slope * slope * (new - old);
         }
-        if new.gain > 0.0 {
-            places.skip(fading).for_each(|place| self.filtered[place] += echo(&self.filtered, place, new));
+        for place in places.take_while(|_| new.gain > 0.0) {
+            let (earlier, own) = self.samples[..place + TOGETHER].split_at_mut(place);
+            own.copy_from_slice(&new.echoed(earlier, own.as_chunks().0[0]));
         }
     }
+}
+
+/// Behind a branch, since a clamp would double the time from each sample to the next.
+#[cold]
+#[inline(never)]
+fn loudest(sample: f32) -> f32 {
+    LOUDEST.copysign(sample)
 }
