@@ -1,5 +1,6 @@
 //! The weights in the model's file.
 
+use crate::frontend::onnx::floats;
 use rten_onnx::onnx::ModelProto;
 use std::collections::BTreeMap;
 
@@ -7,9 +8,8 @@ pub struct Tensors(BTreeMap<String, Vec<f32>>);
 
 impl Tensors {
     pub fn of(onnx: &[u8]) -> Option<Self> {
-        let floats = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
         let all = ModelProto::parse_buf(onnx).ok()?.graph?.initializer.into_iter();
-        Some(Self(all.filter_map(|tensor| Some((tensor.name?, floats(&tensor.raw_data?.borrow())))).collect()))
+        Some(Self(all.filter_map(|tensor| Some((tensor.name.clone()?, floats(&tensor)?))).collect()))
     }
 
     pub fn get(&self, name: &str) -> Option<&[f32]> {
