@@ -19,6 +19,14 @@ impl<'a> Bits<'a> {
         u64::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(|| padded(rest))) << (self.place % 8)
     }
 
+    /// Passes up to 33, and gives the next 24 or more. The load need not wait for the `count`.
+    #[inline(always)]
+    pub fn pass(&mut self, count: usize) -> u64 {
+        let word = self.peek();
+        self.place += count;
+        word << count
+    }
+
     /// Up to 32.
     #[inline(always)]
     pub fn take(&mut self, count: usize) -> usize {

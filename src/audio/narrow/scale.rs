@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-/// A line is stored as the power ¾ of its size.
-pub static SIZES: LazyLock<Box<[f32; 1 << 14]>> = LazyLock::new(|| {
+/// A line is stored as the power ¾ of its size. The upper half has the negative ones, as in two's complement.
+pub static SIZES: LazyLock<Box<[f32; 1 << 15]>> = LazyLock::new(|| {
+    let positive = Vec::from_iter((0..=1 << 14).map(f64::from).map(|stored| (stored * stored.cbrt()) as f32));
     let sizes: Box<[f32]> =
-        (0..1 << 14).map(|stored| f64::from(stored) * f64::from(stored).cbrt()).map(|size| size as f32).collect();
+        positive[..1 << 14].iter().copied().chain(positive[1..].iter().rev().map(|size| -size)).collect();
     sizes.try_into().expect("it has that length")
 });
 

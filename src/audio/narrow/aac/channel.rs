@@ -5,8 +5,9 @@ use super::noise::Noise;
 use super::shaping::Filter;
 use super::synthesis::Window;
 use crate::audio::narrow::bits::Bits;
-use crate::audio::narrow::huffman::Codebook;
+use crate::audio::narrow::huffman::{Codebook, Entry};
 use crate::audio::narrow::scale::{SIZES, gain};
+use crate::numeric::simd::vectorised;
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
@@ -34,9 +35,10 @@ const FORMS: [(usize, usize, bool); 12] = [
 /// Annex 4.A: that of scalefactors, and those of lines. A code's lines share 16 bits, with the first one lowest.
 static CODEBOOKS: LazyLock<Vec<Codebook>> = LazyLock::new(|| {
     Codebook::all(include_str!("codes.txt"), |book, _, place| {
-        let (count, values, _) = FORMS[book];
-        let line = |line: usize| (place / values.pow((count - 1 - line) as u32) % values) << (16 / count * line);
-        (0..count).map(line).sum::<usize>() as u16
+        let (count, values, is_signed) = FORMS[book];
+        let lines =
+            (0..count).map(|line| (place / values.pow((count - 1 - line) as u32) % values) << (16 / count * line));
+        (lines.clone().sum::<usize>() as u16, lines.filter(|&line| line > 0 && !is_signed).count() as u8)
     })
 });
 
@@ -46,7 +48,8 @@ pub struct Channel {
     /// Each band's kind and gain.
     bands: [(u8, f32); 128],
     filters: Vec<Filter>,
-    /// One window after another. Those above [`KEPT`] may be left as zeros.
+    /// One window after another, as they are coded and with their sizes. Those above [`KEPT`] may be left as zeros.
+    stored: [i16; LINES],
     pub lines: [f32; LINES],
 }
 
@@ -57,6 +60,7 @@ impl Default for Channel {
             last_shape: 0,
             bands: [(0, 0.0); 128],
             filters: Vec::new(),
+            stored: [0; LINES],
             lines: [0.0; LINES],
         }
     }
@@ -64,7 +68,7 @@ impl Default for Channel {
 
 impl Channel {
     /// If it `may_stop`, the bits are read only as far as it needs.
-    pub fn read(&mut self, bits: &mut Bits, layout: Option<Layout>, may_stop: bool, noise: &mut Noise) -> Option<()> {
+    pub fn read(&mut self, bits: &mut Bits, layout: Option<Layout>, may_stop: bool) -> Option<()> {
         let level = bits.take(8) as i32;
         self.layout = layout.or_else(|| Layout::read(bits))?;
         self.read_sections(bits)?;
@@ -85,23 +89,33 @@ impl Channel {
         // Gain control belongs to another profile.
         (!bits.flag()).then_some(())?;
 
-        let is_whole = !may_stop || self.needs_all_lines();
-        let (mut stored, mut own) = ([0; LINES], *bits);
-        self.layout.for_each(|band, lines| match (self.bands[band].0, &mut stored[lines.clone()]) {
-            _ if !is_whole && lines.start >= KEPT => {}
-            (book @ 1..=2, lines) => read_lines::<4, true>(&mut own, book, lines),
-            (book @ 3..=4, lines) => read_lines::<4, false>(&mut own, book, lines),
-            (book @ 5..=6, lines) => read_lines::<2, true>(&mut own, book, lines),
-            (book @ 7..=ESCAPED, lines) => read_lines::<2, false>(&mut own, book, lines),
-            _ => {}
-        });
-        *bits = own;
+        let wanted = if may_stop && !self.needs_all_lines() { KEPT } else { LINES };
+        self.stored.fill(0);
+        *bits = vectorised!(self.read_stored(*bits, wanted));
         for (line, more) in pulses {
-            let line = stored.get_mut(line)?;
+            let line = self.stored.get_mut(line)?;
             *line += if *line > 0 { more } else { -more };
         }
-        self.scale(&stored, if is_whole { LINES } else { KEPT }, noise);
         Some(())
+    }
+
+    /// Bands that follow one another with one codebook are read as one, since each loop's end is hard to foresee.
+    #[inline(always)]
+    fn read_stored<'a>(&mut self, mut bits: Bits<'a>, wanted: usize) -> Bits<'a> {
+        let (mut book, mut run) = (0, 0..0);
+        self.layout.for_each(
+            #[inline(always)]
+            |band, lines| {
+                let own = if lines.start < wanted { self.bands[band].0 } else { 0 };
+                if (own, lines.start) != (book, run.end) {
+                    read_run(&mut bits, book, &mut self.stored[run.clone()]);
+                    (book, run.start) = (own, lines.start);
+                }
+                run.end = lines.end;
+            },
+        );
+        read_run(&mut bits, book, &mut self.stored[run]);
+        bits
     }
 
     /// Short windows take turns in the stream, and a filter may start from the top.
@@ -130,9 +144,9 @@ impl Channel {
     fn read_gains(&mut self, bits: &mut Bits, mut level: i32) -> Option<()> {
         let (mut position, mut noise, mut has_noise, book) = (0, level - 90, false, &CODEBOOKS[0]);
         let step = |bits: &mut Bits| {
-            let (value, length) = book.read(bits.peek());
-            bits.place += length;
-            value as i32 - 60
+            let entry = book.read(bits.peek());
+            bits.place += usize::from(entry.length);
+            i32::from(entry.value) - 60
         };
         for (kind, own) in self.bands[..self.layout.all_bands()].iter_mut().filter(|band| band.0 > 0) {
             *own = match *kind {
@@ -154,21 +168,27 @@ impl Channel {
         Some(())
     }
 
-    /// Gives the `wanted` first lines their sizes.
-    fn scale(&mut self, stored: &[i16; LINES], wanted: usize, noise: &mut Noise) {
-        let sizes = &**SIZES;
-        self.lines.fill(0.0);
-        self.layout.for_each(|band, own| match (self.bands[band], &mut self.lines[own.clone()]) {
-            ((NOISE, _), lines) if own.start >= wanted => noise.skip(lines.len()),
-            _ if own.start >= wanted => {}
-            ((1..=ESCAPED, gain), lines) => {
-                for (line, &stored) in lines.iter_mut().zip(&stored[own]) {
-                    *line = (sizes[usize::from(stored.unsigned_abs()) % sizes.len()] * gain).copysign(stored.into());
+    /// Gives the lines their sizes, and the upper ones only if `all` are needed.
+    #[inline(always)]
+    pub fn scale(&mut self, all: bool, noise: &mut Noise) {
+        let (sizes, wanted) = (&**SIZES, if all { LINES } else { KEPT });
+        let coded =
+            if self.layout.is_short() { LINES } else { wanted.min(self.layout.edges()[self.layout.bands].into()) };
+        for (line, &stored) in self.lines[..coded].iter_mut().zip(&self.stored) {
+            *line = sizes[usize::from(stored as u16) % sizes.len()];
+        }
+        self.lines[coded..].fill(0.0);
+        self.layout.for_each(
+            #[inline(always)]
+            |band, own| match (self.bands[band], &mut self.lines[own.clone()]) {
+                ((NOISE, _), lines) if own.start >= wanted => noise.skip(lines.len()),
+                _ if own.start >= wanted => {}
+                ((NOISE, gain), lines) => noise.fill(lines, gain),
+                ((_, gain), lines) => {
+                    lines.as_chunks_mut::<4>().0.iter_mut().for_each(|four| *four = four.map(|line| line * gain));
                 }
-            }
-            ((NOISE, gain), lines) => noise.fill(lines, gain),
-            _ => {}
-        });
+            },
+        );
     }
 
     /// A long window's noise can be shaped in so many `bands`.
@@ -181,30 +201,43 @@ impl Channel {
     }
 }
 
+#[inline(always)]
+fn read_run(bits: &mut Bits, book: u8, lines: &mut [i16]) {
+    match book {
+        1..=2 => read_lines::<4, true>(bits, book, lines),
+        3..=4 => read_lines::<4, false>(bits, book, lines),
+        5..=6 => read_lines::<2, true>(bits, book, lines),
+        7..=ESCAPED => read_lines::<2, false>(bits, book, lines),
+        _ => {}
+    }
+}
+
 /// The signs follow a code, unless it `IS_SIGNED`, and then what a 16 stands for.
 #[inline(always)]
 fn read_lines<const COUNT: usize, const IS_SIGNED: bool>(bits: &mut Bits, book: u8, lines: &mut [i16]) {
     let (codes, middle) = (&CODEBOOKS[usize::from(book)], FORMS[usize::from(book)].1 as i16 / 2);
+    let mut word = bits.peek();
     for some in lines.as_chunks_mut::<COUNT>().0 {
-        let word = bits.peek();
-        let (all, mut used) = codes.read(word);
+        let Entry { value: all, length, signed_length } = codes.read(word);
+        let mut signs = word << length;
         for (place, line) in some.iter_mut().enumerate() {
-            let value = (all >> (16 / COUNT * place) & ((1 << (16 / COUNT)) - 1)) as i16;
-            let sign = ((word << used) as i64 >> 63) as i16;
+            let (value, sign) =
+                ((all >> (16 / COUNT * place) & ((1 << (16 / COUNT)) - 1)) as i16, (signs as i64 >> 63) as i16);
             *line = if IS_SIGNED { value - middle } else { (value ^ sign) - sign };
-            used += usize::from(!IS_SIGNED && value > 0);
+            signs <<= u8::from(value > 0);
         }
-        bits.place += used;
+        word = bits.pass(signed_length.into());
         if COUNT == 2 && !IS_SIGNED && all & 0x1010 != 0 {
             // Without branches, which could not be foreseen.
-            let (word, mut used) = (bits.peek(), 0);
+            let (rest, mut used) = (bits.peek(), 0);
             for line in some {
-                let (is_escaped, more) = (line.abs() == 16, (word << used).leading_ones().min(8));
-                let size = (16 << more) + (word << (used + more + 1) >> (60 - more)) as i16;
+                let (is_escaped, more) = (line.abs() == 16, (rest << used).leading_ones().min(8));
+                let size = (16 << more) + (rest << (used + more + 1) >> (60 - more)) as i16;
                 *line = select_unpredictable(is_escaped, *line / 16 * size, *line);
                 used += select_unpredictable(is_escaped, 2 * more + 5, 0);
             }
             bits.place += used as usize;
+            word = bits.peek();
         }
     }
 }

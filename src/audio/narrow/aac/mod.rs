@@ -7,6 +7,7 @@ mod shaping;
 mod synthesis;
 
 use super::bits::Bits;
+use crate::numeric::simd::vectorised;
 use channel::Channel;
 use layout::Layout;
 use noise::Noise;
@@ -70,7 +71,8 @@ impl Decoder {
             match (bits.take(3), bits.take(4)) {
                 (SINGLE, _) => {
                     let only = left.split_off_first_mut()?;
-                    only.read(bits, None, left.is_empty(), &mut self.noise)?;
+                    only.read(bits, None, left.is_empty())?;
+                    vectorised!(only.scale(only.needs_all_lines(), &mut self.noise));
                 }
                 (PAIR, _) => {
                     let [first, second] = std::mem::take(&mut left) else { return None };
@@ -78,8 +80,12 @@ impl Decoder {
                     let bands = layout.as_ref().map_or(0, Layout::all_bands);
                     let (mode, mut marked) = (if layout.is_some() { bits.take(2) } else { 0 }, [false; 128]);
                     marked[..bands].fill_with(|| mode == 2 || (mode == 1 && bits.flag()));
-                    first.read(bits, layout, false, &mut self.noise)?;
-                    second.read(bits, layout, !first.needs_all_lines(), &mut self.noise)?;
+                    first.read(bits, layout, false)?;
+                    second.read(bits, layout, !first.needs_all_lines())?;
+                    let all = first.needs_all_lines() || second.needs_all_lines();
+                    vectorised!(for channel in [&mut *first, second] {
+                        channel.scale(all, &mut self.noise);
+                    });
                     channel::separate(first, second, &marked[..bands]);
                 }
                 (DATA, _) => {

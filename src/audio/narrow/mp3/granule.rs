@@ -1,7 +1,7 @@
 //! One channel's 576 lines: their side information, scalefactors and codes.
 
 use crate::audio::narrow::bits::Bits;
-use crate::audio::narrow::huffman::Codebook;
+use crate::audio::narrow::huffman::{Codebook, Entry};
 use crate::audio::narrow::scale::{SIZES, gain};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -29,7 +29,12 @@ const QUADRUPLES: usize = 15;
 /// Table B.7. A pair has four bits for each line, and a quadruple one.
 static CODEBOOKS: LazyLock<Vec<Codebook>> = LazyLock::new(|| {
     let pair = |side: usize, place: usize| ((place / side) << 4) | (place % side);
-    let value = |book, count: usize, place| if book < QUADRUPLES { pair(count.isqrt(), place) } else { place } as u16;
+    let value = |book, count: usize, place: usize| {
+        let both = pair(count.isqrt(), place);
+        let signs =
+            if book < QUADRUPLES { u32::from(both > 15) + u32::from(both & 15 > 0) } else { place.count_ones() };
+        (if book < QUADRUPLES { both } else { place } as u16, signs as u8)
+    };
     Codebook::all(include_str!("codes.txt"), value)
 });
 
@@ -158,7 +163,8 @@ impl Granule {
             };
             for pair in lines[region].as_chunks_mut::<2>().0 {
                 let word = bits.peek();
-                let (both, mut used) = book.read(word);
+                let Entry { value, length, .. } = book.read(word);
+                let (both, mut used) = (usize::from(value), usize::from(length));
                 for (line, stored) in pair.iter_mut().zip([both >> 4, both & 15]) {
                     let more = if stored == 15 { escape } else { 0 };
                     let size = sizes[(stored + (word << used >> 32 >> (32 - more)) as usize) % sizes.len()];
@@ -170,15 +176,16 @@ impl Granule {
         }
         for some in lines[line..].chunks_mut(4) {
             let word = bits.peek();
-            let (all, mut used) = books[QUADRUPLES + self.quadruples].read(word);
-            if bits.place + used > end {
+            let Entry { value: all, length, signed_length } = books[QUADRUPLES + self.quadruples].read(word);
+            if bits.place + usize::from(length) > end {
                 break;
             }
+            let mut signs = word << length;
             for (line, place) in some.iter_mut().zip([3, 2, 1, 0]) {
-                *line = signed((all >> place & 1) as f32, word << used);
-                used += all >> place & 1;
+                *line = signed((all >> place & 1).into(), signs);
+                signs <<= all >> place & 1;
             }
-            bits.place += used;
+            bits.place += usize::from(signed_length);
         }
     }
 }
