@@ -34,9 +34,10 @@ impl Onnx {
 
     /// It takes one thread, so that the sums have one order.
     pub fn run(&self, shape: [usize; 3], values: &[f32]) -> Result<Vec<f32>, String> {
-        let ends = self.model.input_ids().first().zip(self.model.output_ids().first());
-        let (input, &output) =
-            ends.map(|(&input, output)| ((input, &shape[..], values), output)).ok_or("it has no input")?;
+        let ([first, ..], &[output, ..]) = (self.model.input_ids(), self.model.output_ids()) else {
+            return Err("it has no input".into());
+        };
+        let input = (*first, &shape[..], values);
         on_a_plain_thread(|| {
             let stem = self.past_stem(input);
             let known = stem.as_ref().and_then(|(node, shape, values)| Some((*node, &shape[..], values.as_slice()?)));

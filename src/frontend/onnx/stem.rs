@@ -1,18 +1,16 @@
 //! The thin convolutions over bands and time that speaker models begin with.
 //!
 //! rten gathers their inputs one number at a time, which takes longer than their products. With the channels last, a
-//! patch is a few runs of memory.
+//! patch is one run of memory.
 
 use super::tensor::floats;
 use crate::numeric::simd::Matrix;
-use ndarray::{Array3, ArrayView3, s};
+use ndarray::{Array3, ArrayView3, Axis};
 use rten_onnx::onnx::{GraphProto, NodeProto, TensorProto};
 use std::collections::HashMap;
 
 /// With more outputs, rten shares each gathered number among enough products.
 const MOST_OUTPUTS: usize = 64;
-/// The patches that are multiplied at once, which is whole tiles of every height.
-const SLAB: usize = 24;
 
 /// [bands, times, channels]
 type Image = Array3<f32>;
@@ -96,8 +94,8 @@ struct Convolution {
 
 impl Convolution {
     fn of(node: &NodeProto, tensors: &HashMap<&String, &TensorProto>) -> Option<Self> {
-        let (weights, sizes) =
-            (tensors.get(node.input.get(1)?)?, |all: &[i64]| Vec::from_iter(all.iter().map(|&own| own as usize)));
+        let weights = tensors.get(node.input.get(1)?)?;
+        let sizes = |all: &[i64]| Vec::from_iter(all.iter().map(|&own| own as usize));
         let [outputs @ 1..=MOST_OUTPUTS, inputs @ 1..=MOST_OUTPUTS, height @ 1..=7, width @ 1..=7] =
             sizes(&weights.dims)[..]
         else {
@@ -117,8 +115,11 @@ impl Convolution {
         let weights = floats(weights).filter(|own| own.len() == outputs * inputs * height * width)?;
         let biases = node.input.get(2).map_or(Some(vec![0.0; outputs]), |name| floats(tensors.get(name)?));
         let biases = biases.filter(|own| own.len() == outputs)?;
-        let weight =
-            |row: usize, output: usize| weights[(output * inputs + row % inputs) * height * width + row / inputs];
+        // A patch is [times, bands, channels].
+        let weight = |row: usize, output: usize| {
+            let (time, band, input) = (row / inputs / height, row / inputs % height, row % inputs);
+            weights[((output * inputs + input) * height + band) * width + time]
+        };
         let matrix = Matrix::new(height * width * inputs, outputs, weight).with_bias(|output| biases[output]);
         Some(Self { matrix, channels: [inputs, outputs], kernel: [height, width], strides, padding })
     }
@@ -127,26 +128,19 @@ impl Convolution {
         let (&Self { channels: [inputs, outputs], kernel, strides, padding, .. }, sizes) = (self, input.shape());
         let size = |axis: usize| Some((sizes[axis] + 2 * padding[axis]).checked_sub(kernel[axis])? / strides[axis] + 1);
         let mut output = (sizes[2] == inputs).then_some(Image::zeros([size(0)?, size(1)?, outputs]))?;
-        let mut rows = Image::zeros([kernel[0], sizes[1] + 2 * padding[1], inputs]);
-        let (run, mut patches) = (kernel[1] * inputs, vec![0.0; SLAB * kernel[0] * kernel[1] * inputs]);
+        let mut strip = vec![0.0; (sizes[1] + 2 * padding[1]) * kernel[0] * inputs];
         for (band, mut output) in output.outer_iter_mut().enumerate() {
-            for (tap, mut row) in rows.outer_iter_mut().enumerate() {
-                let mut inside = row.slice_mut(s![padding[1]..padding[1] + sizes[1], ..]);
+            for tap in 0..kernel[0] {
+                let places = strip.chunks_exact_mut(inputs).skip(padding[1] * kernel[0] + tap).step_by(kernel[0]);
                 match (band * strides[0] + tap).checked_sub(padding[0]).filter(|&own| own < sizes[0]) {
-                    Some(own) => inside.assign(&input.slice(s![own, .., ..])),
-                    None => inside.fill(0.0),
-                }
-            }
-            let rows = Vec::from_iter(rows.as_slice()?.chunks(rows.len() / kernel[0]));
-            for (slab, output) in output.as_slice_mut()?.chunks_mut(SLAB * outputs).enumerate() {
-                let times = slab * SLAB..slab * SLAB + output.len() / outputs;
-                for (time, patch) in times.zip(patches.chunks_exact_mut(kernel[0] * run)) {
-                    for (part, row) in patch.chunks_exact_mut(run).zip(&rows) {
-                        part.copy_from_slice(&row[time * strides[1] * inputs..][..run]);
+                    Some(own) => {
+                        let values = input.index_axis(Axis(0), own).to_slice()?.chunks_exact(inputs);
+                        places.zip(values).for_each(|(place, values)| place.copy_from_slice(values));
                     }
+                    None => places.for_each(|place| place.fill(0.0)),
                 }
-                self.matrix.apply(&patches, kernel[0] * run, output);
             }
+            self.matrix.apply(&strip, strides[1] * kernel[0] * inputs, output.as_slice_mut()?);
         }
         Some(output)
     }
