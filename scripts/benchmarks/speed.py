@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import wave
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,12 @@ def run(command: list[str]) -> Cost:
         sys.exit(f"{' '.join(command)} failed")
     kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, kilobytes * 1024 / 1e6)
+
+
+def side_by_side(command: list[str], count: int) -> float:
+    """The seconds until so many runs at once have ended."""
+    with ThreadPoolExecutor(count) as pool:
+        return max(cost.wall for cost in pool.map(run, [command] * count))
 
 
 def stages(binary: str, audio: str, flags: list[str]) -> dict[str, float]:
@@ -77,7 +84,8 @@ def main(binary: str, audio: str, baseline: str, campplus: str) -> None:
     cores, tables, speeds = os.cpu_count() or 1, {}, {}
     print(processor())
     print(f"{seconds / 60:.0f} minutes of audio, best of {REPEATS}, in CPU time on one thread")
-    print(f"{'':24}{'x real time':>12}{'baseline':>10}{'x baseline':>12}{'peak MB':>9}{f'gain on {cores} cores':>18}")
+    print(f"The gain is from {cores} threads, and its limit is what {cores} separate runs get at once.")
+    print(f"{'':24}{'x real time':>12}{'baseline':>10}{'x baseline':>12}{'peak MB':>9}{'gain':>7}{'limit':>7}")
     with tempfile.TemporaryDirectory() as folder:
         # Opus has no 44.1 kHz.
         coded = {
@@ -97,11 +105,15 @@ def main(binary: str, audio: str, baseline: str, campplus: str) -> None:
             # A shared machine's speed drifts, so each row has its own baseline.
             base = float(subprocess.check_output([sys.executable, baseline, audio], text=True).split()[0])
             command = [binary, "diarize", path, *flags, "--quiet", "--jobs"]
-            pairs = [[run([*command, str(jobs)]) for jobs in (1, cores)] for _ in range(REPEATS)]
-            alone, together = zip(*pairs, strict=True)
+            turns = [
+                (run([*command, "1"]), run([*command, str(cores)]), side_by_side([*command, "1"], cores))
+                for _ in range(REPEATS)
+            ]
+            alone, together, apart = zip(*turns, strict=True)
             speed, memory = seconds / min(c.cpu for c in alone), max(c.megabytes for c in alone + together)
-            gain = min(c.wall for c in alone) / min(c.wall for c in together)
-            print(f"{name:24}{speed:12.0f}{base:10.0f}{speed / base:12.2f}{memory:9.0f}{gain:18.2f}", flush=True)
+            wall = min(c.wall for c in alone)
+            gains = f"{wall / min(c.wall for c in together):7.2f}{cores * wall / min(apart):7.2f}"
+            print(f"{name:24}{speed:12.0f}{base:10.0f}{speed / base:12.2f}{memory:9.0f}{gains}", flush=True)
             tables[name], speeds[name] = stages(binary, path, flags), speed
 
         start, peer = str(Path(folder, "start.wav")), str(Path(__file__).with_name("peer.py"))
