@@ -88,7 +88,6 @@ struct Piece {
 #[derive(Default)]
 pub struct Summariser {
     needs: Needs,
-    stretch: usize,
     /// The frames of the next piece, and the first of its stretch.
     recent: LogMel,
     start: usize,
@@ -106,11 +105,7 @@ pub struct Summariser {
 
 impl Summariser {
     pub fn new(needs: Needs) -> Self {
-        Self {
-            needs: Needs { activity: needs.activity || needs.embeddings, ..needs },
-            stretch: STRETCH,
-            ..Self::default()
-        }
+        Self { needs: Needs { activity: needs.activity || needs.embeddings, ..needs }, ..Self::default() }
     }
 
     pub fn push(&mut self, frames: &LogMel) {
@@ -147,8 +142,8 @@ impl Summariser {
     /// Once there are the frames. Only those that the next piece needs too are copied.
     fn next_piece(&mut self, has_ended: bool) -> Option<Piece> {
         let (start, length) = (self.start, self.energies.len());
-        (start + if has_ended { 1 } else { self.stretch + CONTEXT[1] } <= length).then(|| {
-            self.start = length.min(start + self.stretch);
+        (start + if has_ended { 1 } else { STRETCH + CONTEXT[1] } <= length).then(|| {
+            self.start = length.min(start + STRETCH);
             let around = start.saturating_sub(CONTEXT[0])..length.min(self.start + CONTEXT[1]);
             let next = self.recent.rest(self.start.saturating_sub(CONTEXT[0]) - around.start);
             let mut log_mel = std::mem::replace(&mut self.recent, next);
@@ -189,18 +184,18 @@ mod tests {
 
     #[test]
     fn stretches_in_any_portions_give_what_one_run_over_the_recording_does() {
-        let (log_mel, stretch) = (sample().log_mel, 4 * PAGE);
+        let mut log_mel = LogMel::default();
+        (0..3).for_each(|_| log_mel.append(&sample().log_mel));
         let all = 0..log_mel.len();
         let activity = Activity::new(&log_mel, all.clone());
         let embeddings = Embeddings::new(&log_mel, &activity, all.clone(), true);
         for portion in [77, 9999] {
             let mut summariser = Summariser::new(Needs { embeddings: true, everywhere: true, ..Needs::default() });
-            summariser.stretch = stretch;
             for first in all.clone().step_by(portion) {
                 summariser.push(&log_mel.part(first..all.end.min(first + portion)));
             }
             let found = summariser.finish();
-            assert!(all.len() > 2 * stretch && found.activity.moments == activity.moments);
+            assert!(all.len() > 2 * STRETCH && found.activity.moments == activity.moments);
             assert!(
                 all.clone().all(|frame| found.embeddings.sum(frame..frame + 1) == embeddings.sum(frame..frame + 1))
             );

@@ -1,13 +1,12 @@
 //! Decodes the commonest MP3, AAC and Opus for analysis, which needs only what lies under 8 kHz, and mostly only the mix.
 //!
-//! The upper lines are not read where the format allows it, the channels are mixed as spectra, and the synthesis runs at
-//! a half or a third of the rate. No crate has a setting for that. The crates decode all else.
+//! The upper lines are not read where the format allows it, the channels are mixed as spectra, and MP3 and AAC are
+//! synthesised at half the rate. No crate has a setting for that. The crates decode all else.
 
 mod aac;
 mod bits;
 pub mod celt;
 mod huffman;
-mod mdct;
 mod mp3;
 mod scale;
 #[cfg(test)]

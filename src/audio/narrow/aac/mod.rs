@@ -2,6 +2,7 @@
 
 mod channel;
 mod layout;
+mod mdct;
 mod noise;
 mod shaping;
 mod synthesis;

@@ -1,7 +1,7 @@
 //! From the lower half of the lines to samples at half the rate, by transforms and windows of half the size.
 
 use super::layout::{KEPT, LINES, SHORT_WINDOWS, Sequence};
-use crate::audio::narrow::mdct::Mdct;
+use super::mdct::Mdct;
 use crate::numeric::simd::vectorised;
 use std::f64::consts::PI;
 use std::sync::LazyLock;
